@@ -1,0 +1,1 @@
+"""Courses: the authoring API, loading, answer keys and starters."""

@@ -1,0 +1,19 @@
+"""Inputs that many checks need."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def sizes(rng: np.random.Generator, *ranges: tuple[int, int]) -> tuple[int, ...]:
+    """One size from each inclusive range, no two alike, so that a swapped axis shows."""
+    chosen: list[int] = []
+    for low, high in ranges:
+        free = [size for size in range(low, high + 1) if size not in chosen]
+        chosen.append(free[rng.integers(len(free))])
+    return tuple(chosen)
+
+
+def design(rng: np.random.Generator, m: int, n: int) -> NDArray[np.float64]:
+    """An (m, n) matrix: a column of ones, then features that are correlated and off centre."""
+    features = rng.normal(0.3, 0.8, size=(m, n - 1)) + rng.normal(0, 0.5, size=(m, 1))
+    return np.column_stack([np.ones(m), features])

@@ -1,0 +1,1 @@
+"""From an attempt and an answer key to a scorecard."""

@@ -1,0 +1,1 @@
+"""The judge's side of the process boundary: start, feed, watch and end children."""

@@ -1,0 +1,1 @@
+"""The bottom layer: records, the wire format and the comparer."""

@@ -1,0 +1,53 @@
+"""Who handed in what, and where its bytes lie."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Handin(Struct, frozen=True, omit_defaults=True):
+    """One student's files, not yet read.
+
+    Without `members`, all of `path`: a file, a folder or a zip. With them, `path` is a class's
+    folder or zip, and each member maps a file's name there to the name that the student gave it.
+    """
+
+    path: str
+    members: dict[str, str] | None = None
+
+
+class Student(Struct, frozen=True, omit_defaults=True):
+    """A person as the platform knows them. `id` is unique in a class and safe as a file name."""
+
+    id: str
+    name: str = ""
+    # Further ways to find them in a gradebook, such as `email`, `sid` or `username`.
+    keys: dict[str, str] = {}
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """A student's latest attempt. Each member of a group has an entry for the same hand-in."""
+
+    student: Student
+    handin: Handin
+    # Without a time zone where the platform gives none.
+    submitted: datetime | None = None
+    # The platform's own verdict, where it gives no time.
+    late: bool = False
+    group: str = ""
+
+
+class LeftOut(Struct, frozen=True):
+    """A file of the download that is not graded."""
+
+    path: str
+    reason: str
+    superseded: bool = False
+
+
+class Download(Struct, frozen=True):
+    """A class's work. Every file in it belongs to an entry or is left out with a reason."""
+
+    layout: str
+    entries: tuple[Entry, ...]
+    left_out: tuple[LeftOut, ...] = ()

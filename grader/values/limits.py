@@ -1,0 +1,17 @@
+"""What one submission may use."""
+
+from msgspec import Struct
+
+MIB = 1 << 20
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    """Time, output and result limits apply to each call; the others to the whole process."""
+
+    cpu_seconds: float = 5.0
+    wall_seconds: float = 120.0
+    memory_mib: int = 1024
+    scratch_mib: int = 16
+    output_chars: int = 10_000_000
+    result_mib: int = 8
+    result_depth: int = 16

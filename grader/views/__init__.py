@@ -1,0 +1,1 @@
+"""A scorecard as text or as HTML."""
