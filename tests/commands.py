@@ -1,0 +1,46 @@
+"""Running the real command, as its users do."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def grader(*arguments, cwd=None, env=None, expect=0):
+    done = subprocess.run(
+        [sys.executable, "-m", "grader", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        timeout=240,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert expect is None or done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def grade(assignment, path, *options, **settings):
+    return json.loads(grader("grade", assignment, path, "--json", *options, **settings).stdout)
+
+
+def batch(assignment, source, out, *options, **settings):
+    """Grade a class in one command, and return the scorecards by student."""
+    grader("batch", assignment, source, "--out", out, *options, **settings)
+    return scorecards(out)
+
+
+def scorecards(out):
+    paths = Path(out, "scorecards").glob("*.json")
+    return {path.stem: json.loads(path.read_bytes()) for path in paths}
+
+
+def exercise(card, name):
+    return next(result for result in card["exercises"] if result["name"] == name)
+
+
+def solution(assignment):
+    return (ROOT / "solutions" / f"{assignment}.py").read_text(encoding="utf-8")
