@@ -35,14 +35,18 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     # The platform's own verdict, where it gives no time.
     late: bool = False
     group: str = ""
+    # The name under which the platform takes feedback back, where it does.
+    return_to: str = ""
 
 
 class LeftOut(Struct, frozen=True):
-    """A file of the download that is not graded."""
+    """A file of the download, or a whole folder, that is not graded."""
 
     path: str
     reason: str
     superseded: bool = False
+    # Nobody's work, such as a receipt or a `.DS_Store`: not worth a warning.
+    routine: bool = False
 
 
 class Download(Struct, frozen=True):
@@ -51,3 +55,5 @@ class Download(Struct, frozen=True):
     layout: str
     entries: tuple[Entry, ...]
     left_out: tuple[LeftOut, ...] = ()
+    # Students on the roster who handed nothing in.
+    absent: tuple[Student, ...] = ()

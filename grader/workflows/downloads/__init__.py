@@ -1,27 +1,71 @@
 """Recognising a class's download, and saying who handed in what."""
 
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.values.errors import InputError
-from grader.values.handin import Download, Entry, Handin, Student
+from grader.values.handin import Download, Entry, LeftOut, Student
+from grader.values.text import one_line
+from grader.workflows.downloads import layouts
+from grader.workflows.downloads.attempts import latest_entries
+from grader.workflows.downloads.ids import unique_ids
+from grader.workflows.downloads.listing import Listing
 
 
-def read_download(source: Path, roster: Path | None = None) -> Download:
-    if not source.is_dir():
-        raise InputError(f"{source} is not a folder.")
-    files: dict[str, list[Path]] = {}
-    for path in sorted(source.absolute().iterdir()):
-        if not path.name.startswith("."):
-            files.setdefault(path.name if path.is_dir() else path.stem, []).append(path)
-    if not files:
-        raise InputError(f"{source} holds no submissions.")
-    entries = [
-        Entry(
-            Student(name),
-            Handin(str(paths[0]))
-            if len(paths) == 1
-            else Handin(str(source.absolute()), {path.name: path.name for path in paths}),
+def read_download(source: Path, roster: Path | None = None, assignment: str = "") -> Download:
+    """`assignment` helps to tell a class of one student from a folder that wraps a class."""
+    enrolment = None
+    if roster:
+        from grader.workflows.downloads.roster import enrol, read_roster
+
+        enrolment = read_roster(roster)
+    with ExitStack() as stack:
+        listing, layout = _open(source, assignment, stack)
+        attempts = layouts.attempts(listing, layout, enrolment.keys if enrolment else ())
+        entries = latest_entries(listing, attempts)
+    if not entries:
+        example = next((f" {each.path}: {each.reason}" for each in listing.left_out), "")
+        raise InputError(
+            f"{source} holds no submissions. Give the platform's download, or a folder with a file "
+            f"or a subfolder for each student.{example and ' Left out: ' + one_line(example)}"
         )
-        for name, paths in files.items()
-    ]
-    return Download("plain", tuple(entries))
+    if enrolment is None:
+        return _download(layout.name, entries, {}, listing.left_out)
+    found = enrol(entries, enrolment)
+    return _download(layout.name, found.entries, found.absent, listing.left_out + found.left_out)
+
+
+def _open(source: Path, assignment: str, stack: ExitStack) -> tuple[Listing, layouts.Layout]:
+    listing = Listing(source, stack)
+    layout = layouts.recognise(listing, assignment)
+    if layout.name == "plain" and len(layout.items) == 1 and listing.archive is None:
+        # The folder into which the platform's zip was saved is not a class of one.
+        only = listing.path / layout.items[0].member
+        if only.suffix.lower() == ".zip" and not only.is_symlink():
+            with suppress(InputError):
+                inner = Listing(only, stack)
+                found = layouts.recognise(inner, assignment)
+                if found.name != "plain":
+                    layouts.attempts(listing, layout, ())
+                    inner.left_out += listing.left_out
+                    return inner, found
+    return listing, layout
+
+
+def _download(
+    layout: str, entries: dict[str, Entry], absent: dict[str, Student], left_out: list[LeftOut]
+) -> Download:
+    students = {identity: entry.student for identity, entry in entries.items()} | absent
+    ids = unique_ids({identity: student.id for identity, student in students.items()})
+    named = {
+        identity: Student(ids[identity], one_line(students[identity].name), students[identity].keys)
+        for identity in sorted(students, key=ids.__getitem__)
+    }
+    return Download(
+        layout,
+        tuple(replace(entries[key], student=each) for key, each in named.items() if key in entries),
+        tuple(left_out),
+        tuple(student for identity, student in named.items() if identity in absent),
+    )

@@ -24,6 +24,6 @@ def number_cell(number: float | None, places: int = 4) -> str:
 
 def csv_text(rows: Iterable[Sequence[str]], separator: str = ",", quote_all: bool = False) -> str:
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
+    dialect = "unix" if quote_all else "excel"
+    csv.writer(text, dialect, delimiter=separator, lineterminator="\r\n").writerows(rows)
     return text.getvalue()

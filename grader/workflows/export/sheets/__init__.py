@@ -1,0 +1,1 @@
+"""Reading what people and spreadsheets save: tables, numbers, times and lists of students."""
