@@ -1,5 +1,20 @@
 """From raw scorecards to the marks and feedback that a platform imports."""
 
-from grader.workflows.export.raw import grades_csv
+from typing import TYPE_CHECKING
 
-__all__ = ["grades_csv"]
+from grader.workflows.export.raw import grades_csv
+from grader.workflows.export.staff_files import offer_blanks
+from grader.workflows.results import Results
+
+if TYPE_CHECKING:
+    from grader.workflows.export.marks import Mark
+
+__all__ = ["final_marks", "grades_csv", "offer_blanks"]
+
+
+def final_marks(results: Results) -> dict[str, "Mark"]:
+    """Each student's mark after the policy and the overrides, by id."""
+    # Imported late, because a batch needs neither YAML nor dates.
+    from grader.workflows.export import marks
+
+    return marks.final_marks(results)

@@ -18,6 +18,12 @@ def text_cell(text: str) -> str:
     )
 
 
+def name_cell(name: str) -> str:
+    """A gradebook's own cell, exactly as it came unless a spreadsheet would run it."""
+    safe = text_cell(name)
+    return name if name == "-" or safe.count("'") == name.count("'") else safe
+
+
 def number_cell(number: float | None, places: int = 4) -> str:
     return "" if number is None else f"{number:.{places}f}".rstrip("0").rstrip(".")
 

@@ -112,3 +112,15 @@ def parse_duration(text: str) -> timedelta:
         if found and found[2] in spellings and parse_number(found[1]) <= _LONGEST / unit:
             return parse_number(found[1]) * unit
     raise ValueError(f"'{text}' is not a length of time. Write 15 minutes, 12 hours or 2 days.")
+
+
+def in_zone(time: datetime, zone: tzinfo | None) -> datetime:
+    """The time in the policy's zone, which is also what a time without one is taken to be in."""
+    if time.tzinfo:
+        return time.astimezone(zone) if zone else time
+    if zone is None:
+        raise ValueError(
+            f"{time:%Y-%m-%d %H:%M} has no time zone. "
+            "Add a line such as `time zone: Europe/Berlin` to policy.yaml."
+        )
+    return time.replace(tzinfo=zone)

@@ -1,0 +1,52 @@
+"""`grader export`."""
+
+from pathlib import Path
+
+import click
+
+_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["csv", *_PLATFORMS, "feedback"], case_sensitive=False),
+    help="A plain table, a platform's import file, or a feedback file for each student.",
+)
+@click.option(
+    "--gradebook",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="The platform's own export of its gradebook (Moodle: the grading worksheet).",
+)
+@click.option("--column", metavar="NAME", help="The gradebook's column, if it has several.")
+@click.option(
+    "--out",
+    required=True,
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="The file to write. For feedback, a .zip to upload, or a folder.",
+)
+def export(folder: Path, to: str, gradebook: Path | None, column: str | None, out: Path) -> None:
+    """Write the final marks for a platform, or the students' feedback.
+
+    DIR is the folder that `grader batch` wrote. Late penalties and dropped exercises come from
+    DIR/policy.yaml, and extensions and manual marks from DIR/overrides.csv. Blanks of both are put
+    there for you to fill in.
+    """
+    from grader.values.text import one_line
+    from grader.workflows.export import run
+
+    if to in _PLATFORMS and gradebook is None:
+        sheet = "grading worksheet" if to == "moodle" else "gradebook"
+        raise click.UsageError(f"Export the {sheet} from {to.title()}, and give it as --gradebook.")
+    if to not in _PLATFORMS and (gradebook or column):
+        raise click.UsageError(f"--to {to} uses no gradebook. Name its platform after --to.")
+    outcome = run.export(folder, to, out, gradebook, column)
+    for title, students in outcome.warnings.items():
+        if students:
+            lines = "".join(f"\n  {one_line(student)}" for student in students)
+            click.echo(f"{title} ({len(students)}):{lines}", err=True)
+    click.echo(one_line(f"Wrote {out}: {outcome.summary}", 5000))
