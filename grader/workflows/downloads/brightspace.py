@@ -9,7 +9,7 @@ from grader.workflows.downloads.listing import Item, Listing
 
 _NAME = re.compile(
     r"(?P<folder>(?P<user>\d+)-\d+ - (?P<who>.+?) ?- "
-    r"(?P<date>(?:(?! - ).){0,30}?\b20\d\d\b(?:(?! - ).){3,30}?))(?: - (?P<file>.+))?",
+    r"(?P<date>(?:(?! - ).){0,30}?(?<!\d)20\d\d(?!\d)(?:(?! - ).){3,30}?))(?: - (?P<file>.+))?",
     re.DOTALL,
 )
 # `907 PM`, since a file's name cannot hold the colon.
