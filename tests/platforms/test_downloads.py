@@ -99,6 +99,7 @@ def test_names_that_only_resemble_a_platforms(read, names):
         (["week3/a.py", "week3/b.py", "notes.txt"], ["a", "b"]),
         (["week3/week3/a/hw.py", "week3/week3/b/hw.py", "week3.zip"], ["a", "b"]),
         (["submissions/a.py"], ["a"]),
+        (["submissions/a.py", "submissions/b.py", "solution.py"], ["a", "b"]),
         (["a.py", "out/batch.json", "out/scorecards/a.json"], ["a"]),
     ],
 )
@@ -254,8 +255,12 @@ def test_a_roster_credits_groups(read):
     roster = "id;name;group\na;A;Team 1\nb;B;Team 1\nc;C;Team 2\nd;D;Team 2\ne;E;\nf;F;3\ng;G;3\n"
     download = read(["a.py", "team-2/hw.py", "f.py", "g.py"], roster)
     assert work(download) == {
-        **{"a": ["a.py"], "b": ["a.py"], "c": ["hw.py"], "d": ["hw.py"]},
-        **{"f": ["f.py"], "g": ["g.py"]},
+        "a": ["a.py"],
+        "b": ["a.py"],
+        "c": ["hw.py"],
+        "d": ["hw.py"],
+        "f": ["f.py"],
+        "g": ["g.py"],
     }
     assert [student.id for student in download.absent] == ["e"]
 
@@ -265,6 +270,22 @@ def test_a_groups_latest_attempt_counts_for_all(read):
     download = read(names, "username,team\na,1\nb,1\n")
     assert work(download) == {"a": ["b.py"], "b": ["b.py"]}
     assert superseded(download) == names[:1]
+
+
+def test_a_group_is_known_by_its_name_however_typed(read):
+    download = read(["a.py", "c.py"], "id,group\na,Équipe 1.1\nb,E\u0301QUIPE  1.1\nc,Équipe 11\n")
+    assert work(download) == {"a": ["a.py"], "b": ["a.py"], "c": ["c.py"]}
+
+
+def test_ids_that_are_equal_by_chance(read):
+    roster = "id,name,username\n31,Student B,sb\n55,Student A,sa\n"
+    (entry,) = read(["31-8 - Student A - Mar 4, 2026 907 PM/hw.py"], roster).entries
+    assert entry.student.keys["username"] == "sa"
+
+
+def test_another_classs_roster(read):
+    with pytest.raises(InputError, match="matches nobody"):
+        read(["a.py"], "id\nb\n")
 
 
 def test_a_tutorial_is_not_a_group(read):
@@ -281,6 +302,11 @@ def test_moodles_worksheet_is_a_roster_with_times(read):
 def test_the_folder_that_holds_the_zip(tmp_path):
     source = zipped(tmp_path / "submissions.zip", ["a_48211_9001_hw.py", "b_48212_9002_hw.py"])
     assert read_download(tmp_path) == read_download(source)
+
+
+def test_a_zip_in_a_zip_is_not_one_student(tmp_path):
+    with pytest.raises(InputError, match="Give that zip itself"):
+        read_download(zipped(tmp_path / "mail.zip", ["submissions.zip"]))
 
 
 def test_odd_zip_names(tmp_path):

@@ -39,7 +39,8 @@ def test_any_table_is_read_or_refused(text):
     [
         *(("id;name\n1;Étudiant Deux\n", each) for each in ("utf-8", "utf-16", "cp1252")),
         ("id;name\n1;Schüler Größe – “ok”\n", "cp1252"),
-        ("id,name\n1,학생 하나\n2,학생 둘\n", "cp949"),
+        # Each of these could pass for text in a Windows code page.
+        *((f"id,name\n1,{each}\n", "utf-8") for each in ("Sävâ-Niçvôlâ", "−1.5", "\x1b[0m学生")),
     ],
 )
 def test_encodings(text, encoding):
@@ -54,7 +55,7 @@ def test_numbers(text, number):
     assert parse_number(text) == number
 
 
-@pytest.mark.parametrize("text", ["1,000", "1.250", "1.2.3", "1e3", "inf", "85%", "7 5", ""])
+@pytest.mark.parametrize("text", ["1,000", "1.250", "1.2.3", "1e99", "inf", "85%", "7 5", ""])
 def test_doubtful_numbers(text):
     with pytest.raises(ValueError, match=r"could be|not a number"):
         parse_number(text)

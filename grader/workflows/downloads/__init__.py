@@ -23,6 +23,7 @@ def read_download(source: Path, roster: Path | None = None, assignment: str = ""
         enrolment = read_roster(roster)
     with ExitStack() as stack:
         listing, layout = _open(source, assignment, stack)
+        layouts.leave_out_the_rest(listing, layout)
         attempts = layouts.attempts(listing, layout, enrolment.keys if enrolment else ())
         entries = latest_entries(listing, attempts)
     if not entries:
@@ -40,17 +41,21 @@ def read_download(source: Path, roster: Path | None = None, assignment: str = ""
 def _open(source: Path, assignment: str, stack: ExitStack) -> tuple[Listing, layouts.Layout]:
     listing = Listing(source, stack)
     layout = layouts.recognise(listing, assignment)
-    if layout.name == "plain" and len(layout.items) == 1 and listing.archive is None:
-        # The folder into which the platform's zip was saved is not a class of one.
-        only = listing.path / layout.items[0].member
-        if only.suffix.lower() == ".zip" and not only.is_symlink():
-            with suppress(InputError):
-                inner = Listing(only, stack)
-                found = layouts.recognise(inner, assignment)
-                if found.name != "plain":
-                    layouts.attempts(listing, layout, ())
-                    inner.left_out += listing.left_out
-                    return inner, found
+    only = layout.items[0] if layout.name == "plain" and len(layout.items) == 1 else None
+    if only is None or not only.name.lower().endswith(".zip"):
+        return listing, layout
+    # The folder into which the class's zip was saved is not a class of one.
+    path, whole_class = listing.path / only.member, layouts.is_named_for_a_class(only)
+    if listing.archive is None and not path.is_symlink():
+        with suppress(InputError):
+            inner = Listing(path, stack)
+            found = layouts.recognise(inner, assignment)
+            if whole_class or found.name != "plain":
+                layouts.leave_out_the_rest(listing, layout)
+                inner.left_out += listing.left_out
+                return inner, found
+    if whole_class:
+        raise InputError(f"{source} holds only {one_line(only.name)}. Give that zip itself.")
     return listing, layout
 
 

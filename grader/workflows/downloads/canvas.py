@@ -33,7 +33,7 @@ def recognise(listing: Listing, items: list[Item]) -> list[Item]:
     if 2 * len(users) <= len(labels):
         return []
     # So does `lab_3_20261234_ann.py`, which would make the whole class one student.
-    if len(labels) == 1 and len(users) < len(uploads):
+    if len(labels) == 1 and labels != {"anon"} and len(users) < len(uploads):
         crowded = len(uploads) > 3 * len(users)
         repeated = len({upload.attachment for upload in uploads}) < len(uploads)
         if crowded or repeated or all(len(user) < 4 for user in users):

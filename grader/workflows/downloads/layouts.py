@@ -17,7 +17,8 @@ _PLATFORMS = {
     "canvas": (canvas.recognise, canvas.attempts),
 }
 _CLASS_WORDS = re.compile(
-    r"(?<![a-z])(submissions|class|downloads?|students|export|handins|repos)(?![a-z])", re.I
+    r"(?<![a-z])(submissions|class|downloads?|students|export|gradebook|handins|repos)(?![a-z])",
+    re.I,
 )
 _MAX_WRAPPERS = 5
 
@@ -54,13 +55,16 @@ def recognise(listing: Listing, assignment: str) -> Layout:
     return Layout("repositories" if clones else "plain", folders, items + data)
 
 
-def attempts(listing: Listing, layout: Layout, known: Collection[str]) -> list[Attempt]:
-    """The attempts in a layout, with everything else left out. `known` holds a roster's ids."""
+def leave_out_the_rest(listing: Listing, layout: Layout) -> None:
     used = {*layout.folders, *layout.items}
     for folder in layout.folders:
         for item in listing.children(folder):
             if item not in used:
                 _leave_out(listing, item, layout.name)
+
+
+def attempts(listing: Listing, layout: Layout, known: Collection[str]) -> list[Attempt]:
+    """`known` holds the ids in a roster, if there is one."""
     if layout.name == "plain":
         return plain.attempts(layout.items)
     if layout.name == "repositories":
@@ -99,10 +103,18 @@ def _is_results(listing: Listing, item: Item) -> bool:
 def _only_folder(listing: Listing, folder: Item) -> Item | None:
     """The one folder here, beside which may lie paperwork and the zip that it came from."""
     work = _work(listing, folder)
-    inner = next((item for item in work if item.is_folder), None)
-    if inner and all(item is inner or item.name == f"{inner.name}.zip" for item in work):
-        return inner
-    return None
+    folders = [item for item in work if item.is_folder]
+    if len(folders) != 1:
+        return None
+    inner = folders[0]
+    beside = [item for item in work if item is not inner and item.name != f"{inner.name}.zip"]
+    # Such as a solution, kept next to `submissions`.
+    strays = is_named_for_a_class(inner) and len(beside) < min(4, len(_work(listing, inner)))
+    return inner if not beside or strays else None
+
+
+def is_named_for_a_class(item: Item) -> bool:
+    return bool(_CLASS_WORDS.search(item.name))
 
 
 def _holds_a_class(listing: Listing, folders: list[Item], assignment: str) -> bool:
@@ -111,7 +123,7 @@ def _holds_a_class(listing: Listing, folders: list[Item], assignment: str) -> bo
     stems = {plain.stem(item) for item in work if may_hold_code(item)}
     if len(stems) < 4 and any(plain.stem(i) == assignment and not i.is_folder for i in work):
         return False
-    if _CLASS_WORDS.search(folder.name) or folder.name == folders[-2].name:
+    if is_named_for_a_class(folder) or folder.name == folders[-2].name:
         return True
     # Splitting one student in two shows at once. Merging a class into one student might not.
     return len(stems) > 1 and not listing.holds(folder, ".git")
@@ -128,4 +140,4 @@ def _leave_out(listing: Listing, item: Item, layout: str) -> None:
     elif layout in _PLATFORMS:
         listing.leave_out(item, f"It is not named as {layout.title()} names a student's work.")
     else:
-        listing.leave_out(item, "The folder of the same name is graded.")
+        listing.leave_out(item, "It lies outside the folder that holds the class.")

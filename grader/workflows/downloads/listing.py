@@ -14,6 +14,7 @@ from grader.values.handin import LeftOut
 from grader.values.text import printable
 
 MAX_FILES = 1_000_000
+_MAX_PATH = 1024
 _UTF8_FLAG = 0x800
 _ZIP_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -103,8 +104,8 @@ class Listing:
         path = _readable_name(info).replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".")]
         file = None if path.endswith("/") or not parts else parts.pop()
-        if ".." in parts or len(parts) > 100:
-            self.leave_out(Item(path, info.filename, False), "Its path is not one that is safe.")
+        if ".." in parts or len(path) > _MAX_PATH:
+            self.leave_out(Item(path, info.filename, False), "Its path is too long, or has `..`.")
             return
         folder = self.top
         for part in parts:

@@ -25,8 +25,7 @@ def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
         # The default group has no number.
         student = Student(number, name, {"moodle": number}) if number else Student(name, name)
         identity = f"{name}_{number}"
-        return_to = f"{identity}_assignsubmission_file" if number else ""
-        attempt = found.setdefault(identity, Attempt({identity: student}, return_to=return_to))
+        attempt = found.setdefault(identity, Attempt({identity: student}))
         folder = "" if parts["plugin"] == "file" else parts["plugin"]
         attempt.items.append((item, f"{folder}/{parts['file']}".strip("/")))
     return list(found.values())

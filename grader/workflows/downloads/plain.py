@@ -74,8 +74,7 @@ def _slug(folder: Item, items: list[Item]) -> str:
 
 def _identity(item: Item) -> str:
     # The name as stored: two names that look the same may still be two students' files.
-    name = item.member.replace("\\", "/").rpartition("/")[2]
-    return name if item.is_folder else _ENDINGS.sub("", name)
+    return item.member if item.is_folder else _ENDINGS.sub("", item.member)
 
 
 def _attempt(identity: str, items: list[Item], name: str) -> Attempt:

@@ -56,6 +56,12 @@ def read_roster(path: Path) -> Roster:
 def enrol(entries: dict[str, Entry], roster: Roster) -> Enrolled:
     students = [replace(entry.student, id=identity) for identity, entry in entries.items()]
     matches = match(students, roster.people)
+    if not matches.people and not matches.groups:
+        example = one_line(next(iter(entries.values())).student.id)
+        raise InputError(
+            f"{roster.table.source} matches nobody in the download. Check that it is this class's, "
+            f"and that a column 'id' holds ids such as '{example}'."
+        )
     owners = {person.row.line: identity for identity, person in matches.people.items()}
     submitted = roster.table.column(_SUBMITTED)
     result = Enrolled(dict(entries), {}, [])

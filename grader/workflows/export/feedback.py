@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -29,12 +30,15 @@ def feedback_zip(results: Results, marks: dict[str, Mark]) -> Outcome:
     download = results.manifest().download
     recipients = defaultdict(list)
     for entry in download.entries:
-        recipients[entry.return_to].append(entry)
+        recipients[_address(entry, download.layout)].append(entry)
     stranded = recipients.pop("", [])
     if not recipients:
         return Outcome(_zip(_by_id(results, marks)), plural(len(stranded), "feedback file"))
 
-    files = (_returned(results, download.layout, each, marks) for each in recipients.values())
+    files = (
+        _returned(results, download.layout, name, group, marks)
+        for name, group in recipients.items()
+    )
     summary = f"{plural(len(recipients), 'feedback file')} to upload to {download.layout.title()}"
     return Outcome(_zip(files), summary, {NO_WAY_BACK: [label(each.student) for each in stranded]})
 
@@ -53,10 +57,18 @@ def _by_id(results: Results, marks: dict[str, Mark]) -> Iterator[tuple[str, byte
         yield f"{student.id}.html", page.encode()
 
 
+def _address(entry: Entry, layout: str) -> str:
+    # Moodle files feedback by participant, even for a group's folder.
+    if layout == "moodle" and "moodle" in entry.student.keys:
+        name = re.sub(r"[\W_]+", " ", entry.student.name).strip() or "Participant"
+        return f"{name}_{entry.student.keys['moodle']}_assignsubmission_file"
+    return entry.return_to
+
+
 def _returned(
-    results: Results, layout: str, group: list[Entry], marks: dict[str, Mark]
+    results: Results, layout: str, name: str, group: list[Entry], marks: dict[str, Mark]
 ) -> tuple[str, bytes]:
-    card, name = card_of(results, group[0].student), group[0].return_to
+    card = card_of(results, group[0].student)
     lines = remarks(marks[group[0].student.id])
     # The whole group receives this file, and one member's extension is no business of the rest.
     if any(remarks(marks[entry.student.id]) != lines for entry in group):

@@ -11,7 +11,7 @@ from grader.workflows.export.directory import Directory
 from grader.workflows.export.policy import Policy
 from grader.workflows.export.sheets.numbers import parse_number
 from grader.workflows.export.sheets.table import Table, at_line, heading, parse_table
-from grader.workflows.export.sheets.times import in_zone, parse_duration, parse_time
+from grader.workflows.export.sheets.times import in_zone, is_day_number, parse_duration, parse_time
 from grader.workflows.export.staff_files import OVERRIDES, exercise_named, read_staff_file, unknown
 from grader.workflows.results import Manifest
 
@@ -141,7 +141,7 @@ class _Reader:
             return
         if rule.deadline is None:
             raise ValueError("policy.yaml has no deadline to extend. Add one, or write 'waived'.")
-        if re.fullmatch(r"\+?[\d.,]+\s*[^\W\d]*", text) and text.count(".") < 2:
+        if re.fullmatch(r"\+?\d*[.,]?\d+\s*[^\W\d]*", text) and not is_day_number(text):
             override.deadline = rule.deadline + parse_duration(text)
         else:
             override.deadline = in_zone(parse_time(text), self.policy.zone)
@@ -169,5 +169,5 @@ def _check_shape(cells: dict[str, str]) -> None:
             f"the comment is only the number '{cells['comment']}'. "
             "Move it to its column, and write a decimal comma as a point."
         )
-    if cells["exercise"] and not any(cells[name] for name in ("score", "adjust", "comment")):
+    if cells["exercise"] and not cells["score"] and not cells["adjust"]:
         raise ValueError(f"'{cells['exercise']}' is under 'exercise' but has no score. Add one.")

@@ -41,7 +41,9 @@ def export(folder: Path, to: str, out: Path, gradebook: Path | None, column: str
             results, marks
         )
     _write(out, outcome.content)
-    changed = sum(mark.final not in (None, mark.raw) for mark in marks.values())
+    changed = sum(
+        number_cell(mark.final) not in ("", number_cell(mark.raw)) for mark in marks.values()
+    )
     return replace(
         outcome,
         summary=f"{outcome.summary}. {POLICY} and {OVERRIDES} changed {plural(changed, 'mark')}.",

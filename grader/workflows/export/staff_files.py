@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.values.errors import InputError
-from grader.workflows.export.sheets.table import read_text
+from grader.workflows.export.sheets.table import heading, read_text
 
 POLICY = "policy.yaml"
 OVERRIDES = "overrides.csv"
@@ -64,7 +64,7 @@ def unknown(kind: str, word: str, known: list[str]) -> ValueError:
 
 
 def exercise_named(word: str, exercises: list[str]) -> str:
-    found = [name for name in exercises if name.casefold() == word.casefold()]
+    found = [name for name in exercises if heading(name) == heading(word)]
     if word not in exercises and len(found) != 1:
         raise unknown("an exercise", word, exercises)
     return word if word in exercises else found[0]

@@ -36,7 +36,10 @@ def fill_gradebook(
     marks: dict[str, Mark], platform: str, path: Path, column: str | None
 ) -> Outcome:
     book = PLATFORMS[platform](read_text(path), str(path), column)
-    matches = match([mark.student for mark in marks.values()], book.people)
+    if not book.people:
+        raise InputError(f"{path} lists no students by their ids. Export the gradebook again.")
+    present = [mark for mark in marks.values() if mark.status != "absent" or mark.final is not None]
+    matches = match([mark.student for mark in present], book.people)
     filler = _Filler(book)
     claims = _claims(marks, matches, book.people)
     for student, reason in matches.unmatched.items():
@@ -96,7 +99,6 @@ class _Filler:
 
     def fill(self, person: Person, claims: list[Mark]) -> None:
         who = f"{person.name} ({next(iter(person.keys.values()))})".lstrip()
-        claims = [mark for mark in claims if mark.status != "absent" or mark.final is not None]
         if not claims:
             self.warnings[ABSENT].append(who)
             return

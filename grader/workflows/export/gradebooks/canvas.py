@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from grader.values.errors import InputError
 from grader.workflows.export.cells import csv_text, name_cell
@@ -27,13 +28,10 @@ class Canvas(Gradebook):
         self.column = self.choose(columns, column, "Lab 3 (5501)")
         self.people = [_with_canvas_id(each) for each in read_people(table) if "id" in each.keys]
 
-        # Its label can be translated. It is the row above the students that holds numbers.
-        first = min((person.row.line for person in self.people), default=float("inf"))
-        points = [
-            row
-            for row in table.rows
-            if "pointspossible" in map(heading, row.cells)
-            or (row.line < first and re.match(r"\d", row.text(self.column.at)))
+        # Where its label is translated, it is the row above the students that holds numbers.
+        above = takewhile(lambda row: not row.text(table.column({"id"})), table.rows)
+        points = [row for row in table.rows if "pointspossible" in map(heading, row.cells)] or [
+            row for row in above if re.match(r"\d", row.text(self.column.at))
         ]
         if not points:
             raise InputError(

@@ -1,6 +1,7 @@
 """Moodle's offline grading worksheet, whose headings are in the instructor's language."""
 
 import re
+from itertools import compress
 
 from grader.values.errors import InputError
 from grader.workflows.export.cells import csv_text, name_cell
@@ -50,7 +51,8 @@ class Moodle(Gradebook):
             row[self.id] = person.row.text(self.id)
             row[self.column.at] = mark.replace(".", ",") if comma else mark
             rows.append(row)
-        return csv_text(rows).encode()
+        named = [bool(title) for title in rows[0]]
+        return csv_text(list(compress(row, named)) for row in rows).encode()
 
     def objection(self, person: Person, name: str) -> str:
         if heading(person.row.text(self.table.column({"gradecanbechanged"}))) == "no":

@@ -71,15 +71,16 @@ class _Matcher:
         self.matches = Matches()
         self.keys: dict[str, list[tuple[str, Person]]] = defaultdict(list)
         self.names: dict[str, list[Person]] = defaultdict(list)
-        self.groups = {plain_name(person.group): person.group for person in people}
-        self.groups.pop("", None)
+        self.groups: dict[str, set[str]] = defaultdict(set)
         # Pairs of kinds that were seen to hold the same ids.
         self.alike: set[tuple[str, str]] = set()
         for person in people:
             for kind, key in person.keys.items():
                 self.keys[plain_key(key)].append((kind, person))
-            for form in name_forms(person.name):
+            for form in name_forms(person.name or person.keys.get("id", "")):
                 self.names[form].append(person)
+            if plain_name(person.group):
+                self.groups[plain_name(person.group)].add(person.group)
 
     def by_key(self, student: Student) -> bool:
         # Moodle numbers a group's folder with the group's id, which may equal a participant's.
@@ -91,9 +92,13 @@ class _Matcher:
             for theirs, person in self.keys.get(plain_key(key), ())
             if _comparable(ours, theirs)
         ]
-        hits = [hit for hit in hits if hit[0] == hit[1] not in _UNTYPED] or hits
+        sure = [hit for hit in hits if hit[0] == hit[1] not in _UNTYPED]
+        # Ids of different kinds can be equal by chance, which shows if the name is another row's.
+        named = {person.row.line for person in self.names.get(plain_name(student.name), ())}
+        hits = sure or [hit for hit in hits if not named or hit[2].row.line in named]
         if not hits:
-            return any(self._as_group(student, key) for key in student.keys.values())
+            names = (student.keys.get(kind, "") for kind in ("file", "github", "username"))
+            return any(self._as_group(student, name) for name in names)
         lines = sorted({person.row.line for _, _, person in hits})
         if len(lines) > 1:
             self.matches.unmatched[student.id] = f"their ids fit lines {lines[0]} and {lines[1]}"
@@ -123,9 +128,12 @@ class _Matcher:
                 self.matches.unmatched[student] = f"line {person.row.line} fits another student too"
 
     def _as_group(self, student: Student, name: str) -> bool:
-        if group := self.groups.get(plain_name(name)):
-            self.matches.groups[student.id] = group
-        return bool(group)
+        groups = self.groups.get(plain_name(name), set())
+        if len(groups) == 1:
+            (self.matches.groups[student.id],) = groups
+        elif groups:
+            self.matches.unmatched[student.id] = f"it could be {' or '.join(sorted(groups))}"
+        return bool(groups)
 
     def _differ(self, student: Student, person: Person) -> bool:
         return any(

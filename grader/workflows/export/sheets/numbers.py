@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-_PLAIN = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", re.ASCII)
 _GROUPED = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?P<gap>[., '’])\d{3})(?!(?P=gap))(?P<fraction>[.,]\d+)?", re.ASCII
 )

@@ -1,6 +1,7 @@
 """The students in a roster or a gradebook, whatever its columns are called."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from grader.workflows.export.sheets.table import Row, Table, heading
@@ -53,6 +54,7 @@ def read_people(table: Table, moodle_id: int | None = None) -> list[Person]:
         keys["id"] = None
 
     people = []
+    spellings: dict[str, str] = {}
     for row in table.rows:
         # Brightspace puts `#` before its ids.
         found = {kind: row.text(column).removeprefix("#") for kind, column in keys.items()}
@@ -61,5 +63,6 @@ def read_people(table: Table, moodle_id: int | None = None) -> list[Person]:
         found = {kind: key for kind, key in found.items() if key}
         name = row.text(full) or ", ".join(filter(None, [row.text(last), row.text(first)]))
         if found or (name and name.casefold() != "points possible"):
-            people.append(Person(row, found, name, row.text(group)))
+            team = " ".join(unicodedata.normalize("NFKC", row.text(group)).split())
+            people.append(Person(row, found, name, spellings.setdefault(team.casefold(), team)))
     return people

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from grader.values.errors import InputError
@@ -16,8 +17,8 @@ from grader.values.text import one_line
 MAX_MIB = 64
 _HEADER_WITHIN_ROWS = 50
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Left to choose among all code pages, the detector reads a short Western file as Central European.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp932", "cp949", "gb18030"]
+# In order of trust. A few accents are too little to tell other code pages apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,10 @@ def decode(data: bytes, source: str) -> str:
 
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{source} is a workbook or a zip. Save it as CSV, and give that file.")
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if text is None:
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    if not readings:
         raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.")
-    return str(text)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def parse_table(

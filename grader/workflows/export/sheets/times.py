@@ -10,6 +10,7 @@ from dateutil import parser
 from grader.workflows.export.sheets.numbers import parse_number
 
 EXAMPLE = "2026-03-04 23:59"
+_AS_TEXT = f"Write it like {EXAMPLE}; in a spreadsheet, format the cell as text first."
 _UNITS = {
     timedelta(minutes=1): ("m", "min", "mins", "minute", "minutes"),
     timedelta(hours=1): ("h", "hr", "hrs", "hour", "hours"),
@@ -54,6 +55,8 @@ def parse_time(text: str) -> datetime:
     """A date with a time of day, and with a zone only if the text gives one."""
     # dateutil reads `UTC+2` as POSIX does, two hours behind.
     clean = re.sub(r"(?:UTC|GMT) ?(?=[+-]\d)", " ", unicodedata.normalize("NFKC", text).strip())
+    if is_day_number(clean):
+        raise ValueError(f"'{text}' is a spreadsheet's day number. {_AS_TEXT}")
     year_first = bool(re.match(r"\d{4}", clean))
     # Two readings, which differ in all that the text leaves open.
     try:
@@ -69,13 +72,15 @@ def parse_time(text: str) -> datetime:
     if one.date() != other.date():
         # Where dates have dots, the day always comes first.
         if not re.search(rf"\b\d\d?\. ?\d\d?\. ?{one.year}", clean):
-            raise ValueError(
-                f"'{text}' leaves the day and month in doubt. Write it like {EXAMPLE}."
-            )
+            raise ValueError(f"'{text}' leaves the day and month in doubt. {_AS_TEXT}")
         one = one.replace(month=other.month, day=other.day)
     if one.hour != other.hour:
         raise ValueError(f"'{text}' has no time of day. Write it like {one:%Y-%m-%d} 23:59.")
     return one
+
+
+def is_day_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{5}([.,]\d+)?", text))
 
 
 def _reading(text: str, default: datetime, day_first: bool) -> datetime:
