@@ -288,9 +288,11 @@ def test_another_classs_roster(read):
         read(["a.py"], "id\nb\n")
 
 
-def test_a_tutorial_is_not_a_group(read):
+@pytest.mark.parametrize(("rooms", "handed_in"), [(1, 1), (4, 18)])
+def test_a_tutorial_is_not_a_group(read, rooms, handed_in):
+    roster = "id,group\n" + "".join(f"s{n},Room {n % rooms}\n" for n in range(20))
     with pytest.raises(InputError, match="rename it 'section'"):
-        read(["s1.py"], "id,group\n" + "".join(f"s{n},Monday\n" for n in range(20)))
+        read([f"s{n}.py" for n in range(handed_in)], roster)
 
 
 def test_moodles_worksheet_is_a_roster_with_times(read):

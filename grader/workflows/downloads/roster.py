@@ -78,21 +78,41 @@ def enrol(entries: dict[str, Entry], roster: Roster) -> Enrolled:
         if person.group:
             groups[person.group].append(identity)
 
+    _check_groups(roster, groups, entries)
     named_after = defaultdict(list)
     for identity, group in matches.groups.items():
         named_after[group].append(identity)
+    # First to order a group's hand-ins, then for the members who have just been given one.
+    _fill_times(result.entries, times)
+    for group, members in groups.items():
+        _share(result, group, members, named_after[group])
+    _fill_times(result.entries, times)
+    return result
+
+
+def _check_groups(roster: Roster, groups: dict[str, list[str]], entries: dict[str, Entry]) -> None:
+    """Tutorial groups, taken for teams, would give a whole room one student's mark."""
+    mend = "If the column does not list teams that share one hand-in, rename it 'section'."
     for group, members in groups.items():
         if len(members) > MAX_GROUP:
             raise InputError(
                 f"{roster.table.source}: the group '{one_line(group)}' has {len(members)} members, "
-                f"and at most {MAX_GROUP} may share one hand-in. If the column lists tutorial "
-                "groups, rename it 'section'."
+                f"and the limit is {MAX_GROUP}. {mend}"
             )
-        _share(result, group, members, named_after[group])
-    for identity, entry in result.entries.items():
+    grouped = [identity for members in groups.values() if len(members) > 1 for identity in members]
+    # Moodle may give each member a copy of the group's work.
+    own = sum(each in entries and "moodle" not in entries[each].student.keys for each in grouped)
+    if own >= max(6, 0.75 * len(grouped)):
+        raise InputError(
+            f"{roster.table.source}: {own} of the {len(grouped)} students in groups handed in work "
+            f"of their own. {mend} Each is then marked on their own."
+        )
+
+
+def _fill_times(entries: dict[str, Entry], times: dict[str, str]) -> None:
+    for identity, entry in entries.items():
         if entry.submitted is None and times.get(identity):
-            result.entries[identity] = replace(entry, submitted=_time(times[identity]))
-    return result
+            entries[identity] = replace(entry, submitted=_time(times[identity]))
 
 
 def _student(person: Person) -> Student:

@@ -89,8 +89,10 @@ def _protect(results: Results, out: Path, gradebook: Path | None) -> None:
 def _write(out: Path, content: bytes | dict[str, bytes]) -> None:
     if isinstance(content, bytes):
         folder, files = out.parent, {out.name: content}
-        if out.is_dir():
-            raise InputError(f"--out {out} is a folder. Name a file, such as {out / 'marks.csv'}.")
+        if out.exists() and not out.is_file():
+            raise InputError(
+                f"--out {out} is a folder or a device. Name a file, such as marks.csv."
+            )
     else:
         folder, files = out, content
     try:

@@ -31,6 +31,7 @@ _BLANKS = {
 """,
     OVERRIDES: "student,exercise,score,adjust,extension,submitted,comment\n",
 }
+_NEVER_READ = {POLICY: "late.?policy", OVERRIDES: "extensions?"}
 _LOOKALIKES = {POLICY: "(late.?)?policy", OVERRIDES: "overrides?|extensions?"}
 _ENDINGS = r"ya?ml|[ct]sv|txt|xlsx?|ods|numbers|toml|json"
 
@@ -47,16 +48,17 @@ def read_staff_file(folder: Path, name: str) -> str:
     """The file's text, or "" if nobody has filled it in."""
     path = folder / name
     text = read_text(path) if path.is_symlink() or path.exists() else ""
-    if text.split() not in ([], _BLANKS[name].split()):
-        return text
-    lookalike = re.compile(rf"({_LOOKALIKES[name]})(\b.*)?\.({_ENDINGS})", re.IGNORECASE)
+    blank = text.split() in ([], _BLANKS[name].split())
+    # Beside a file that is filled in, one of a like name is a backup or the workbook behind it.
+    stems = _LOOKALIKES[name] if blank else _NEVER_READ[name]
+    lookalike = re.compile(rf"({stems})(\b.*)?\.({_ENDINGS})", re.IGNORECASE)
     for other in folder.iterdir():
         if lookalike.fullmatch(other.name) and not (path.exists() and other.samefile(path)):
             raise InputError(
-                f"{other} is not read: only {name} is, and that is blank. Save its contents as "
-                f"{path}, or move it out of the folder."
+                f"{other} is not read: only {name} is. "
+                f"Put its contents in {path}, and move it out of the folder."
             )
-    return ""
+    return "" if blank else text
 
 
 def unknown(kind: str, word: str, known: list[str]) -> ValueError:
