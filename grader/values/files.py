@@ -21,3 +21,10 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Mend that, then run the command again."
         ) from error
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from error

@@ -12,6 +12,6 @@ class Limits(Struct, frozen=True, kw_only=True):
     wall_seconds: float = 120.0
     memory_mib: int = 1024
     scratch_mib: int = 16
-    output_chars: int = 10_000_000
+    output_chars: int = 5_000_000
     result_mib: int = 8
     result_depth: int = 16

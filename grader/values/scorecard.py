@@ -1,6 +1,6 @@
 """The scorecard, which is safe to hand to its student, and the staff's notes beside it."""
 
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 import msgspec
 from msgspec import Struct
@@ -58,6 +58,11 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     # The learner's wrong helpers that were replaced by right ones to give these marks.
     follow_through: tuple[str, ...] = ()
 
+    @property
+    def first_failure(self) -> CheckResult | None:
+        """The check to explain. Public ones come first, and they have the most to say."""
+        return next((check for check in self.checks if check.status != "passed"), None)
+
 
 class Isolation(Struct, frozen=True):
     """What confined the learner's code."""
@@ -66,6 +71,9 @@ class Isolation(Struct, frozen=True):
     seccomp: bool
     process: Literal["fork", "spawn", "none"]
     landlock_abi: int = 0
+
+
+UNRUN = Isolation("none", seccomp=False, process="none")
 
 
 class Scorecard(Struct, frozen=True, kw_only=True):
@@ -106,6 +114,15 @@ class Graded(Struct, frozen=True):
 
     scorecard: Scorecard
     staff: dict[str, StaffNote]
+
+
+def json_schema() -> dict[str, Any]:
+    definitions = msgspec.json.schema(Scorecard)["$defs"]
+    # Every field is always written, also those that have a default here.
+    for record in definitions.values():
+        record["required"] = list(record["properties"])
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **definitions.pop("Scorecard"), "$defs": definitions}
 
 
 def to_json(record: object) -> bytes:

@@ -22,6 +22,8 @@ class Work(Struct, frozen=True):
 
     main: Source
     siblings: tuple[Source, ...] = ()
+    # For work split over several files: graded names that `main` lacks, and the sibling with each.
+    elsewhere: dict[str, str] = {}
 
     @classmethod
     def from_text(cls, path: str, text: str) -> "Work":

@@ -35,11 +35,23 @@ class Results:
     def manifest_path(self) -> Path:
         return self.folder / "batch.json"
 
+    @property
+    def scorecards(self) -> Path:
+        return self.folder / "scorecards"
+
+    @property
+    def staff(self) -> Path:
+        return self.folder / "staff"
+
+    @property
+    def withdrawn(self) -> Path:
+        return self.folder / "withdrawn"
+
     def scorecard_path(self, student: str) -> Path:
-        return self.folder / "scorecards" / f"{student}.json"
+        return self.scorecards / f"{student}.json"
 
     def staff_path(self, student: str) -> Path:
-        return self.folder / "staff" / f"{student}.json"
+        return self.staff / f"{student}.json"
 
     def manifest(self) -> Manifest:
         manifest = _read(self.manifest_path, Manifest)

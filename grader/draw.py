@@ -6,11 +6,20 @@ from numpy.typing import NDArray
 
 def sizes(rng: np.random.Generator, *ranges: tuple[int, int]) -> tuple[int, ...]:
     """One size from each inclusive range, no two alike, so that a swapped axis shows."""
-    chosen: list[int] = []
-    for low, high in ranges:
+
+    def extend(chosen: tuple[int, ...]) -> tuple[int, ...] | None:
+        if len(chosen) == len(ranges):
+            return chosen
+        low, high = ranges[len(chosen)]
         free = [size for size in range(low, high + 1) if size not in chosen]
-        chosen.append(free[rng.integers(len(free))])
-    return tuple(chosen)
+        while free:
+            if found := extend((*chosen, free.pop(rng.integers(len(free))))):
+                return found
+        return None
+
+    if found := extend(()):
+        return found
+    raise ValueError(f"{ranges} cannot give unequal sizes. Widen a range.")
 
 
 def design(rng: np.random.Generator, m: int, n: int) -> NDArray[np.float64]:

@@ -1,0 +1,73 @@
+from .public import (
+    absolute,
+    cost,
+    grid,
+    labels,
+    predict,
+    regression,
+    squared,
+    surface,
+    targets,
+    zero_one,
+)
+
+
+@predict.check(trials=2, weight=2)
+def many_features(rng):
+    """Works for any number of rows and features."""
+    X, _, theta = regression(rng, (6, 60), (3, 9))
+    return X, theta
+
+
+@predict.check(trials=2)
+def wide(rng):
+    """Works with more features than rows."""
+    X, _, theta = regression(rng, (2, 3), (4, 7))
+    return X, theta
+
+
+@cost.check(weight=2)
+def any_size(rng, trial):
+    """Works for any number of rows and features."""
+    return regression(rng, (110, 200) if trial % 3 == 2 else (6, 60), (3, 9))
+
+
+@cost.check(trials=2)
+def close_fit(rng):
+    """Stays accurate when the fit is close."""
+    X, _, theta = regression(rng, (4, 30), (2, 5))
+    return X, X @ theta + rng.normal(0, 0.05, size=len(X)), theta
+
+
+@zero_one.check(weight=2)
+def many_classes(rng, trial):
+    """Counts each wrong label once, whatever the classes are."""
+    return labels(rng, (7, 60), [-1, 1] if trial % 3 == 2 else [0, 1, 2, 3, 7])
+
+
+@absolute.check(weight=2)
+def errors_of_both_signs(rng):
+    """Works for any number of errors, above and below."""
+    y, y_hat = targets(rng, (5, 60))
+    y_hat[:2] = y[:2] + rng.uniform(0.5, 2, size=2) * [1, -1]
+    return y, y_hat
+
+
+@squared.check(weight=2)
+def many_squares(rng):
+    """Works for any number of errors."""
+    return targets(rng, (5, 60))
+
+
+@surface.check(trials=2, weight=2)
+def any_grid(rng, trial):
+    """Works for grids that are tall or wide."""
+    short, long = (2, 3), (4, 6)
+    return grid(rng, (7, 30), *((short, long) if trial % 2 else (long, short)))
+
+
+@surface.check(trials=1)
+def whole_numbers(rng):
+    """Keeps the fractions when the intercepts and slopes are whole numbers."""
+    x, y, _, _ = grid(rng, (5, 20), (2, 2), (3, 3))
+    return x, y, rng.permutation([-2, 1, 3]), rng.permutation([-1, 2])

@@ -1,0 +1,118 @@
+"""One call of a function: fresh arguments in, plain data out."""
+
+import errno
+import io
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from grader.values import wire
+from grader.values.limits import Limits
+from grader.values.messages import Outcome, Raised
+from grader.values.text import one_line, printable
+from grader.values.work import Place, Problem
+
+NO_VALUE = wire.encode(None)
+_KEPT_CHARS = 2000
+
+
+class Origin(Protocol):
+    """Where a function came from, which is what it takes to explain its exceptions."""
+
+    def place(self, filename: str, line: int) -> Place | None: ...
+
+    def explain(self, error: BaseException) -> Problem | None: ...
+
+
+class _Flood(BaseException):
+    """Not an `Exception`, so that a learner's `except Exception` does not carry on printing."""
+
+
+class Printout(io.TextIOBase):
+    """Stands in for standard output: counts all of it and keeps the start."""
+
+    encoding = "utf-8"
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.count = 0
+        self.kept = ""
+
+    def write(self, text: str) -> int:
+        if self.count < _KEPT_CHARS:
+            self.kept += text[: _KEPT_CHARS - self.count]
+        self.count += len(text)
+        if self.count > self.limit:
+            raise _Flood
+        return len(text)
+
+    def __enter__(self) -> "Printout":
+        self.count, self.kept = 0, ""
+        self._streams = sys.stdout, sys.stderr
+        sys.stdout = sys.stderr = self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout, sys.stderr = self._streams
+
+
+def call(
+    function: Callable[..., Any],
+    request: bytes,
+    limits: Limits,
+    origin: Origin,
+    printout: Printout,
+) -> tuple[Outcome, bytes]:
+    """The outcome, and apart from it the returned value in the wire format."""
+    script, arguments = wire.decode(request)
+    before = [_snapshot(argument) for argument in arguments]
+    outcome, value = Outcome(), NO_VALUE
+    with printout:
+        try:
+            result = script(function, *arguments) if script else function(*arguments)
+            value = wire.encode(result, limits)
+        except wire.TooLarge:
+            outcome.stop = "result_limit"
+        except MemoryError:
+            outcome.stop = "memory_limit"
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if isinstance(error, OSError) and error.errno == errno.EFBIG:
+                outcome.stop = "scratch_limit"
+            else:
+                outcome.error = _raised(error, origin)
+    if printout.count > printout.limit:
+        return Outcome(stop="output_limit"), NO_VALUE
+    outcome.printed = printable(printout.kept)
+    outcome.changed = tuple(
+        index for index, argument in enumerate(arguments) if _snapshot(argument) != before[index]
+    )
+    return outcome, value
+
+
+def _snapshot(value: Any, depth: int = 0) -> object:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, list | tuple | dict) and depth < 8:
+        items = value.items() if isinstance(value, dict) else value
+        return [_snapshot(item, depth + 1) for item in items]
+    return value if isinstance(value, int | float | str) else None
+
+
+def _raised(error: BaseException, origin: Origin) -> Raised:
+    place, shapes = None, {}
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if place := origin.place(frame.f_code.co_filename, line):
+            values = {name: frame.f_locals.get(name) for name in re.findall(r"\w+", place.code)}
+            shapes = {name: v.shape for name, v in values.items() if isinstance(v, np.ndarray)}
+            break
+    try:
+        text = one_line(str(error))
+    except BaseException:  # A learner's own __str__ may raise anything.
+        text = ""
+    return Raised(one_line(type(error).__name__, 60), text, place, shapes, origin.explain(error))

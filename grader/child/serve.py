@@ -1,0 +1,49 @@
+"""A child's life after it is confined: load the work, then answer calls until told no more."""
+
+import random
+import site
+import sys
+import warnings
+from typing import IO
+
+import msgspec
+import numpy as np
+
+from grader.child.calls import Printout, call
+from grader.child.loader import load
+from grader.values import wire
+from grader.values.limits import Limits
+from grader.values.messages import Call, Job, frame, outcome_frames, read_frame
+
+_JOB = msgspec.msgpack.Decoder(Job)
+_CALLS = msgspec.msgpack.Decoder(list[Call])
+
+
+def prepare_interpreter() -> None:
+    """What is the same for every child, so that a fork server does it once."""
+    site.setquit()
+    sys.dont_write_bytecode = True
+    warnings.simplefilter("ignore")
+    # Code that draws without a seed must still get the same marks on every run.
+    np.random.seed(0)
+    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+
+
+def serve(inbox: IO[bytes], outbox: IO[bytes], limits: Limits) -> None:
+    random.seed(0)
+    job = _JOB.decode(read_frame(inbox))
+    provided = {name: wire.decode(code) for name, code in job.provided.items()}
+    printout = Printout(limits.output_chars)
+    with printout:
+        loaded = load(job.work, job.wanted, job.only, provided)
+    _send(outbox, frame(msgspec.json.encode(loaded.report)))
+    while True:
+        for name, request in map(msgspec.structs.astuple, _CALLS.decode(read_frame(inbox))):
+            loaded.begin(name)
+            answer = call(loaded.functions[name], request, limits, loaded, printout)
+            _send(outbox, outcome_frames(*answer))
+
+
+def _send(outbox: IO[bytes], data: bytes) -> None:
+    outbox.write(data)
+    outbox.flush()

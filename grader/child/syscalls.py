@@ -1,0 +1,73 @@
+"""The system calls that a confined child may make. Any other fails with EPERM."""
+
+import errno
+import fcntl
+import os
+import termios
+
+import seccompy
+from seccompy import Action, CmpOp, Filter
+
+# Landlock, or the unprivileged user, decides which files these may touch.
+_HARMLESS = """
+    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe2 poll ppoll
+    select pselect6 stat fstat lstat newfstatat statx access faccessat faccessat2 getdents64
+    readlink readlinkat getcwd chdir fsync fdatasync
+    brk mmap munmap mremap mprotect madvise futex set_robust_list rseq membarrier
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer
+    alarm pause nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
+    getpid gettid getppid getuid geteuid getgid getegid getrusage uname sysinfo getrandom
+    sched_yield sched_getaffinity getcpu exit exit_group
+"""
+_WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate"
+# The C library falls back to `clone` and `openat`, whose arguments a filter can read.
+_ABSENT = "clone3 openat2"
+_CLONE_THREAD = 0x10000
+# Not F_SETOWN, F_SETLEASE or F_NOTIFY, which send signals, nor locks, which stall others.
+_FCNTLS = (
+    fcntl.F_GETFD,
+    fcntl.F_SETFD,
+    fcntl.F_GETFL,
+    fcntl.F_SETFL,
+    fcntl.F_DUPFD,
+    fcntl.F_DUPFD_CLOEXEC,
+)
+
+
+def system_call_filter(may_write: bool) -> Filter:
+    rules = Filter(default=Action.ERRNO | errno.EPERM)
+    for name in _on_this_processor(_HARMLESS + (_WRITING if may_write else "")):
+        rules.allow(name)
+    for name in _on_this_processor(_ABSENT):
+        rules.errno(name, errno.ENOSYS)
+    for name in _on_this_processor("open openat"):
+        _allow_opening(rules, name, may_write)
+    rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
+    rules.allow("prlimit64", args={0: 0, 2: 0})
+    for command in _FCNTLS:
+        rules.allow("fcntl", args={1: command})
+    rules.allow("ioctl", args={1: termios.FIOCLEX})
+    rules.errno("ioctl", errno.ENOTTY)
+    return rules
+
+
+def _allow_opening(rules: Filter, name: str, may_write: bool) -> None:
+    flags = 1 if name == "open" else 2
+    # Early Landlock lets a file that is opened for reading be truncated.
+    changing = os.O_ACCMODE | os.O_TRUNC | (0 if may_write else os.O_CREAT)
+    rules.allow(name, args=[(flags, CmpOp.MASKED_EQ, os.O_RDONLY, changing)])
+    if may_write:
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            rules.allow(name, args=[(flags, CmpOp.MASKED_EQ, mode, os.O_ACCMODE)])
+
+
+def _on_this_processor(names: str) -> list[str]:
+    """Arm lacks the older calls, such as `open` and `stat`."""
+    known = []
+    for name in names.split():
+        try:
+            seccompy.syscall_nr(name)
+        except ValueError:
+            continue
+        known.append(name)
+    return known

@@ -1,0 +1,114 @@
+"""Commands that grade."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from grader.cli.common import PATH, course
+
+Item = TypeVar("Item")
+_unconfined = click.option(
+    "--unconfined", is_flag=True, help="Run the code with no sandbox. Only for code you trust."
+)
+_fail_under = click.option(
+    "--fail-under", type=float, metavar="POINTS", help="Exit with 1 if a score is below this."
+)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("file", type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print the scorecard as JSON.")
+@click.option("--out", type=PATH, metavar="FILE", help="Also write the JSON scorecard here.")
+@click.option("--student", metavar="ID", help="Default: the name of FILE.")
+@_fail_under
+@_unconfined
+def grade(
+    name: str,
+    file: Path,
+    as_json: bool,
+    out: Path | None,
+    student: str | None,
+    fail_under: float | None,
+    unconfined: bool,
+) -> None:
+    """Grade one script, notebook, folder or zip."""
+    from grader.values.files import make_folder, write_atomically
+    from grader.values.scorecard import to_json
+    from grader.views.terminal import styled_text
+    from grader.workflows.grade import grade_file
+
+    if out and out.resolve() == file.resolve():
+        raise click.UsageError(f"--out would overwrite the submission {file}.")
+    card = grade_file(course().lesson(name), file, student, out, unconfined)
+    click.echo(to_json(card) if as_json else styled_text(card), nl=False)
+    if out:
+        make_folder(out.parent)
+        write_atomically(out, to_json(card))
+    _exit_if_under(fail_under, [card.score])
+
+
+@click.command()
+@click.argument("name")
+@click.argument("source", type=PATH)
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The results folder.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Default: every core.")
+@click.option("--roster", type=PATH, metavar="FILE", help="A table of students and their groups.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@_fail_under
+@_unconfined
+def batch(
+    name: str,
+    source: Path,
+    out: Path,
+    jobs: int | None,
+    roster: Path | None,
+    scheduler: str | None,
+    fail_under: float | None,
+    unconfined: bool,
+) -> None:
+    """Grade a class, from a folder or a platform's download."""
+    from grader.values.errors import CourseError
+    from grader.workflows.batch.run import run_batch
+    from grader.workflows.batch.summary import faults, summary_lines
+
+    summary = run_batch(
+        course().lesson(name),
+        source,
+        out,
+        jobs=jobs,
+        roster=roster,
+        scheduler=scheduler,
+        unconfined=unconfined,
+        track=_progress_bar,
+    )
+    click.echo("\n".join(summary_lines(summary)))
+    if fault := faults(summary):
+        raise CourseError(fault)
+    _exit_if_under(fail_under, [student.score for student in summary.students])
+
+
+@click.command()
+def doctor() -> None:
+    """Report how this machine can confine submissions. Exits with 1 if it cannot."""
+    from grader.workflows.doctor import examine
+
+    facts, safe = examine()
+    click.echo("\n".join(f"{label:<12} {fact}" for label, fact in facts.items()))
+    sys.exit(0 if safe else 1)
+
+
+def _progress_bar(finished: Iterable[Item], count: int) -> Iterator[Item]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        finished, count, "Grading", hidden=hidden, show_pos=True, file=sys.stderr
+    ) as bar:
+        yield from bar
+
+
+def _exit_if_under(least: float | None, scores: Iterable[float | None]) -> None:
+    if least is not None and any((score or 0) < least for score in scores):
+        sys.exit(1)

@@ -1,0 +1,148 @@
+"""Turning an author's functions into `Code`, with only what they refer to."""
+
+import ast
+import copy
+import dis
+import inspect
+import linecache
+import sys
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader.course.blame import location
+from grader.values.code import Code, Imported, Seeded, compiled
+from grader.values.errors import CourseError
+
+PACKAGE_PREFIX = "_course_"
+_PLAIN = (type(None), int, float, complex, str, np.ndarray, np.generic)
+
+
+def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) -> Any:
+    """`value` as the wire format takes it. The solution's code goes only when asked for."""
+    if isinstance(value, _PLAIN):
+        return value
+    if isinstance(value, list | tuple | range):
+        items = [pack(item, from_solution, within) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    if isinstance(value, dict):
+        return {key: pack(item, from_solution, within) for key, item in value.items()}
+    if isinstance(value, np.random.Generator):
+        return Seeded(int(value.integers(2**63)))  # So that its own state stays behind.
+    if not _is_authors(value):
+        return _imported(value)
+    module = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    if isinstance(value, ModuleType) or (module.endswith(".solution") and not from_solution):
+        user = location(within[-1]) if within else "A check's argument"
+        raise CourseError(
+            f"{user} refers to {value.__name__}, which would send the solution to the learner's "
+            "process. Write what it needs in the check's own file."
+        )
+    if value in within:
+        raise CourseError(f"{location(value)}: functions that call each other cannot be sent.")
+    inner = (*within, value)
+    name, source = _source(value)
+    scope = {key: pack(item, from_solution, inner) for key, item in references(value).items()}
+    defaults = pack(getattr(value, "__defaults__", None) or (), from_solution, inner)
+    keywords = pack(getattr(value, "__kwdefaults__", None) or {}, from_solution, inner)
+    return Code(name, source, scope, defaults, keywords)
+
+
+def references(defined: Any) -> dict[str, Any]:
+    """The outer variables that a function or class reads, itself apart."""
+    if isinstance(defined, FunctionType):
+        cells = (cell.cell_contents for cell in defined.__closure__ or ())
+        closure = dict(zip(defined.__code__.co_freevars, cells, strict=True))
+        visible = defined.__globals__ | closure
+    else:
+        visible = vars(sys.modules[defined.__module__])
+    own_name, source = _source(defined)
+    names = _names_read(source)
+    return {name: visible[name] for name in names if name in visible and name != own_name}
+
+
+def reached(defined: Any) -> set[Any]:
+    """The author's other functions and classes that `defined` uses, at any remove."""
+    found, pending = set(), [defined]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | tuple | dict):
+            pending += value.values() if isinstance(value, dict) else value
+        elif callable(value) and _is_authors(value) and value not in found:
+            found.add(value)
+            pending += references(value).values()
+    return found - {defined}
+
+
+def _is_authors(value: Any) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__.startswith(PACKAGE_PREFIX)
+    return isinstance(value, FunctionType | type) and value.__module__.startswith(PACKAGE_PREFIX)
+
+
+def _imported(value: Any) -> Imported:
+    if isinstance(value, ModuleType):
+        return Imported(value.__name__)
+    module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", "")
+    name = getattr(value, "__name__", "")
+    if module.startswith("grader") or getattr(sys.modules.get(module), name, None) is not value:
+        raise TypeError(
+            f"a {type(value).__name__} cannot be sent to the learner's code. "
+            "Use numbers, strings, arrays, lists, tuples, dicts, generators or plain functions."
+        )
+    return Imported(module, (name,))
+
+
+@cache
+def _names_read(source: str) -> list[str]:
+    def walk(code: CodeType) -> Iterator[str]:
+        for step in dis.get_instructions(code):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                yield step.argval
+            elif isinstance(step.argval, CodeType):
+                yield from walk(step.argval)
+
+    return sorted(name for name in set(walk(compiled(source))) if not name.startswith("__"))
+
+
+def _source(defined: Any) -> tuple[str, str]:
+    if isinstance(defined, FunctionType):
+        code = defined.__code__
+        return _function_source(_text(code.co_filename), code)
+    tree = _tree(_text(inspect.getfile(defined)))
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.name == defined.__name__:
+            return node.name, ast.unparse(node)
+    raise CourseError(f"The class {defined.__name__} must be defined at the top of its file.")
+
+
+@cache
+def _function_source(text: str, code: CodeType) -> tuple[str, str]:
+    """The definition without decorators or defaults, which have already been evaluated."""
+    found = [
+        node
+        for node in ast.walk(_tree(text))
+        if isinstance(node, ast.FunctionDef | ast.Lambda)
+        and getattr(node, "name", "<lambda>") == code.co_name
+        and (getattr(node, "decorator_list", None) or [node])[0].lineno == code.co_firstlineno
+    ]
+    if len(found) != 1:
+        raise CourseError(
+            f"{code.co_filename}, line {code.co_firstlineno}: put each lambda on its own line."
+        )
+    node = copy.deepcopy(found[0])
+    node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+    if isinstance(node, ast.Lambda):
+        return "_lambda", f"_lambda = {ast.unparse(node)}"
+    node.decorator_list = []
+    return node.name, ast.unparse(node)
+
+
+def _text(filename: str) -> str:
+    return "".join(linecache.getlines(filename))
+
+
+_tree = cache(ast.parse)

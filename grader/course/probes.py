@@ -1,0 +1,54 @@
+"""Pairs of calls that show whether a function listens to each of its arguments."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from grader.course.key import Probe, Trial
+from grader.course.lesson import Lesson
+from grader.course.trials import Unanswerable, answered
+from grader.course.verdicts import judge
+from grader.values import wire
+from grader.values.messages import Call, Outcome
+
+_PER_PARAMETER = 2
+
+
+def probes(lesson: Lesson, examples: Sequence[Trial]) -> list[Probe]:
+    found: dict[str, list[Probe]] = {}
+    for base in examples:
+        for index, (name, value) in enumerate(base.named_args.items()):
+            other = _another(value, [example.named_args.get(name) for example in examples])
+            if other is None or base.check.judge or len(found.get(name, ())) == _PER_PARAMETER:
+                continue
+            call = Call(base.call.name, with_argument(base, index, other))
+            with suppress(Unanswerable):
+                changed = answered(lesson, base.check, call, None, secret=False)
+                if not judge(base, Outcome(changed.expected)).passed:
+                    found.setdefault(name, []).append(Probe(name, base, changed))
+    return [probe for pair in found.values() if len(pair) == _PER_PARAMETER for probe in pair]
+
+
+def with_argument(trial: Trial, index: int, value: Any) -> bytes:
+    """The trial's request with one argument replaced."""
+    script, args = wire.decode(trial.call.request, revive=False)
+    return wire.encode((script, (*args[:index], value, *args[index + 1 :])))
+
+
+def _another(value: Any, elsewhere: list[Any]) -> Any:
+    """A different value that is very likely still valid, or None."""
+    if isinstance(value, str):
+        return next((other for other in elsewhere if other not in (None, value)), None)
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value - 1 if value > 1 else value + 1
+    if isinstance(value, float):
+        return value * 0.6
+    if isinstance(value, np.ndarray) and value.ndim:
+        # More than a new order, which a wrong formula may happen not to notice.
+        other = np.concatenate([value[:1], value[:-1]])
+        return other * 0.8 if value.dtype.kind == "f" else other
+    return None

@@ -1,0 +1,103 @@
+"""The starter: the solution's signatures and docstrings, and nothing of how it works."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.course.lesson import Lesson, read_text
+from grader.values.errors import CourseError
+
+_NUMPY = "import numpy as np"
+
+
+@dataclass(frozen=True)
+class Starter:
+    docstring: str
+    # Imports, constants and given helpers.
+    preamble: str
+    stubs: dict[str, str]
+
+    @property
+    def script(self) -> str:
+        head = f"{self.docstring}\n\n{self.preamble}".strip()
+        return "\n\n\n".join([head, *self.stubs.values()]) + "\n"
+
+
+def make_starter(lesson: Lesson) -> Starter:
+    cutter = _Cutter(lesson)
+    body = cutter.tree.body
+    by_name = {name: node for node in body for name in _bound(node)}
+    for name in lesson.settings.given:
+        if name.split(".")[0] not in by_name:
+            raise CourseError(f"{lesson.files.solution} has no {name}, which is named in `given`.")
+    stubs = {one.name: cutter.stub(by_name[one.name]) for one in lesson.exercises}
+    given = [by_name[name] for name in lesson.settings.given if name in by_name]
+    used = _names_in(ast.parse("\n".join(stubs.values()))) | {"annotations"}
+    kept = []
+    for node in reversed(body):
+        is_plain = isinstance(node, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign)
+        if node in given or (is_plain and used & _bound(node)):
+            kept.append(node)
+            used |= _names_in(node)
+    docstring = cutter.text(body[0]) if ast.get_docstring(cutter.tree) else ""
+    return Starter(docstring, cutter.preamble(kept[::-1], used), stubs)
+
+
+class _Cutter:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        source = read_text(lesson.files.solution)
+        self.lines, self.tree = source.split("\n"), ast.parse(source)
+
+    def text(self, node: ast.stmt, last: ast.stmt | None = None) -> str:
+        first = (getattr(node, "decorator_list", None) or [node])[0]
+        return "\n".join(self.lines[first.lineno - 1 : (last or node).end_lineno])
+
+    def preamble(self, kept: list[ast.stmt], used: set[str]) -> str:
+        text, end = "", 0
+        for node in kept:
+            gap = 2 if hasattr(node, "body") else min(node.lineno - end - 1, 1)
+            text, end = text + "\n" * (gap + 1) + self._needed(node, used), node.end_lineno or 0
+        if _NUMPY in text:
+            return text.strip()
+        _, future, rest = text.rpartition("from __future__ import annotations")
+        return f"{future}\n\n{_NUMPY}\n\n{rest.strip()}".strip()
+
+    def _needed(self, node: ast.stmt, used: set[str]) -> str:
+        if not isinstance(node, ast.ImportFrom):
+            return self.text(node)
+        names = [alias for alias in node.names if (alias.asname or alias.name) in used]
+        return ast.unparse(ast.ImportFrom(node.module, names, node.level))
+
+    def stub(self, node: ast.stmt) -> str:
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef) or not ast.get_docstring(node):
+            raise CourseError(
+                f"{self.lesson.files.solution}, line {node.lineno}: write this with `def` or "
+                "`class` and give it a docstring, which tells the student what to write."
+            )
+        head = self.text(node, node.body[0])
+        if isinstance(node, ast.ClassDef):
+            return "\n\n".join([head, *self._members(node)])
+        indent = self.lines[node.body[0].lineno - 1][: node.body[0].col_offset]
+        return f"{head}\n{indent}raise NotImplementedError"
+
+    def _members(self, owner: ast.ClassDef) -> Iterator[str]:
+        for node in owner.body:
+            name = getattr(node, "name", "_")
+            if f"{owner.name}.{name}" in self.lesson.settings.given:
+                yield self.text(node)
+            elif not name.startswith("_") or name.endswith("__"):
+                yield self.stub(node)
+
+
+def _bound(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).split(".")[0] for alias in node.names}
+    names = (name for name in ast.walk(node) if isinstance(name, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}

@@ -1,0 +1,114 @@
+"""The order in which causes are tried: the most telling first, and silence before a guess."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from grader.course.key import Probe, Trial
+from grader.course.verdicts import Verdict
+from grader.diagnosis.evidence import Evidence, says_something
+from grader.diagnosis.exceptions import as_diagnosis, explain
+from grader.diagnosis.general import (
+    no_result,
+    no_work,
+    right_only_when,
+    wrong_numbers,
+    wrong_returns,
+)
+from grader.diagnosis.matching import catalogued_mistake, derived_mistake
+from grader.values import wire
+from grader.values.messages import Outcome
+from grader.values.scorecard import Diagnosis
+from grader.values.text import one_line
+
+
+def diagnose(evidence: Evidence) -> Diagnosis | None:
+    """The cause of an exercise's failure, from its graded run."""
+    if not evidence.failures:
+        return _argument_changed(evidence)
+    if any(one.outcome.stop for one in evidence.failures):
+        return _endless(evidence)
+    causes = (
+        _suspicion,
+        _explained_by_loader,
+        no_result,
+        catalogued_mistake,
+        wrong_returns,
+        _told,
+        no_work,
+        wrong_numbers,
+        derived_mistake,
+    )
+    with np.errstate(all="ignore"):
+        return next(filter(None, (cause(evidence) for cause in causes)), None)
+
+
+def diagnose_further(
+    evidence: Evidence, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]
+) -> Diagnosis | None:
+    """A cause from the ungraded run of examples and probes, else a vaguer one."""
+    return (
+        _from_verdicts(examples)
+        or _argument_ignored(evidence.key.probes(), outcomes)
+        or right_only_when(evidence)
+        or _argument_changed(evidence)
+    )
+
+
+def _suspicion(evidence: Evidence) -> Diagnosis | None:
+    problem = None if evidence.sealed else evidence.definition.suspicion
+    return as_diagnosis(problem) if problem else None
+
+
+def _explained_by_loader(evidence: Evidence) -> Diagnosis | None:
+    errors = (one.outcome.error for one in evidence.failures if evidence.is_shown(one))
+    return next((explain(error) for error in errors if error and error.problem), None)
+
+
+def _told(evidence: Evidence) -> Diagnosis | None:
+    return _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
+
+
+def _from_verdicts(shown: Sequence[Verdict]) -> Diagnosis | None:
+    """An exception, or a judge's own sentence."""
+    for verdict in shown:
+        if verdict.outcome.error:
+            return explain(verdict.outcome.error)
+        if verdict.names_rule:
+            return Diagnosis("broken_rule", one_line(verdict.message, 500))
+    return None
+
+
+def _endless(evidence: Evidence) -> Diagnosis | None:
+    if all(one.outcome.stop != "timeout" for one in evidence.failures):
+        return None
+    return Diagnosis(
+        "endless_loop", "A loop does not end, or takes far too long. Look at what should stop it."
+    )
+
+
+def _argument_changed(evidence: Evidence) -> Diagnosis | None:
+    for verdict in evidence.verdicts:
+        for index, name in enumerate(verdict.trial.check.parameters):
+            if index in verdict.outcome.changed and evidence.key.argument_points:
+                return Diagnosis(
+                    "argument_changed",
+                    f"The caller's `{name}` is changed. Assigning to an entry, `-=` and the like "
+                    "write into the array that was passed, even under another name.",
+                )
+    return None
+
+
+def _argument_ignored(
+    probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]
+) -> Diagnosis | None:
+    def deaf(probe: Probe) -> bool:
+        before, after = outcomes.get(probe.base), outcomes.get(probe.changed)
+        if not before or not after or not says_something(before):
+            return False
+        return wire.encode(before.value) == wire.encode(after.value)
+
+    for name in dict.fromkeys(probe.parameter for probe in probes):
+        if all(deaf(probe) for probe in probes if probe.parameter == name):
+            return Diagnosis("argument_ignored", f"The result does not change when `{name}` does.")
+    return None

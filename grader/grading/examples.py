@@ -1,0 +1,55 @@
+"""A call and its result, written short enough to read."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.course.verdicts import Verdict
+from grader.diagnosis.exceptions import headline
+from grader.values.scorecard import Example
+from grader.values.text import one_line
+
+_ENTRIES = 24
+_ITEMS = 6
+
+
+def example_of(verdict: Verdict) -> Example:
+    trial, outcome = verdict.trial, verdict.outcome
+    inputs = ", ".join(f"{name}={show(value)}" for name, value in trial.named_args.items())
+    expected, got = show(trial.expected), show(outcome.value)
+    if expected == got:
+        expected, got = show(trial.expected, 12), show(outcome.value, 12)
+    if trial.check.judge:
+        expected = f"for instance {expected}"
+    if outcome.error:
+        got = headline(outcome.error)
+    elif verdict.passed:
+        changed = [name for i, name in enumerate(trial.check.parameters) if i in outcome.changed]
+        got = f"the same, but `{'` and `'.join(changed)}` changed"
+    return Example(one_line(inputs, 600), one_line(expected, 400), one_line(got, 400))
+
+
+def show(value: Any, digits: int = 5, depth: int = 0) -> str:
+    if isinstance(value, np.ndarray):
+        if value.size > _ENTRIES or value.ndim > 3 or not value.size:
+            start = ", ".join(show(entry, digits) for entry in value.ravel()[:3].tolist())
+            return f"[{start}, ...] of shape {value.shape}"
+        return _nested(value.tolist(), digits)
+    if isinstance(value, list | tuple | dict):
+        if depth > 2:
+            return "..."
+        items = list(value.items())[:_ITEMS] if isinstance(value, dict) else value[:_ITEMS]
+        more = ", ..." if len(value) > _ITEMS else ""
+        inside = ", ".join(show(item, digits, depth + 1) for item in items) + more
+        return f"({inside})" if isinstance(value, tuple) else f"[{inside}]"
+    if isinstance(value, np.random.Generator):
+        return "<a random generator>"
+    if callable(value):
+        return f"<{(value.__doc__ or 'a function').splitlines()[0].rstrip('.')}>"
+    return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
+
+
+def _nested(value: Any, digits: int) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_nested(item, digits) for item in value)}]"
+    return show(value, digits)

@@ -1,0 +1,139 @@
+"""Confined children, one at a time, and the conversation with each."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from grader.sandbox.policy import landlock_abi
+from grader.sandbox.processes import ForkServer, Process, Spawner, start_method
+from grader.sandbox.watchdog import Step, Watchdog
+from grader.values import wire
+from grader.values.errors import CourseError
+from grader.values.limits import Limits
+from grader.values.messages import (
+    Call,
+    Job,
+    Outcome,
+    Policy,
+    Setup,
+    frame,
+    read_frame,
+    read_outcome,
+    read_record,
+)
+from grader.values.scorecard import Isolation, Stop
+from grader.values.work import Loading
+
+Reply = TypeVar("Reply")
+_LOADING = msgspec.json.Decoder(Loading)
+
+
+class Stopped(Exception):
+    """The child is past a limit, dead, or talking nonsense. It cannot be used again."""
+
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+class Child:
+    def __init__(
+        self, process: Process, watchdog: Watchdog, limits: Limits, given_bytes: int
+    ) -> None:
+        self._process = process
+        self._watchdog = watchdog
+        self._limits = limits
+        self._given_bytes = given_bytes
+
+    def load(self, job: Job, seconds: float) -> Loading:
+        self.send(job)
+        return self._wait(lambda: read_record(self._process.replies, _LOADING), seconds)
+
+    def send(self, message: Job | Sequence[Call]) -> None:
+        def write() -> None:
+            self._process.requests.write(frame(msgspec.msgpack.encode(message)))
+            self._process.requests.flush()
+
+        # A child that will not listen is found out by the read that follows.
+        with suppress(Stopped):
+            self._wait(write, self._limits.cpu_seconds)
+
+    def outcome(self, seconds: float) -> Outcome:
+        outcome = self._wait(lambda: read_outcome(self._process.replies, self._limits), seconds)
+        if outcome.stop:
+            raise Stopped(outcome.stop)
+        return outcome
+
+    def _wait(self, action: Callable[[], Reply], seconds: float) -> Reply:
+        step = Step(self._process, seconds, self._given_bytes)
+        self._watchdog.watch(step)
+        try:
+            return action()
+        except (EOFError, OSError, wire.WireError):
+            raise Stopped(step.stop or "crashed") from None
+
+
+class Sandbox:
+    """Its processes start on first use, and again after `close`, so a closed one may be forked."""
+
+    def __init__(self, policy: Policy, limits: Limits) -> None:
+        abi = landlock_abi() if policy.files == "landlock" else 0
+        self.isolation = Isolation(policy.files, policy.seccomp, start_method(), abi)
+        self.limits = limits
+        self._policy = policy
+        self._running: tuple[ForkServer | Spawner, Watchdog, str] | None = None
+
+    def warm_up(self) -> tuple[ForkServer | Spawner, Watchdog, str]:
+        """Start the fork server, so that it imports NumPy while the caller does other work."""
+        if not self._running:
+            setup = Setup(self._policy, self.limits, tempfile.mkdtemp(prefix="grader-"))
+            starter = ForkServer(setup) if self.isolation.process == "fork" else Spawner(setup)
+            self._running = starter, Watchdog(setup), setup.scratch
+        return self._running
+
+    @contextmanager
+    def child(self, files: Mapping[str, bytes]) -> Iterator[Child]:
+        """A fresh child, with `files` and nothing else in its scratch folder."""
+        starter, watchdog, scratch = self.warm_up()
+        process = starter.start()
+        try:
+            _await_confinement(process)
+            _lay_out(files, scratch)
+            yield Child(process, watchdog, self.limits, sum(map(len, files.values())))
+        finally:
+            watchdog.watch(None)
+            process.release()
+
+    def close(self) -> None:
+        if self._running:
+            (starter, watchdog, _), self._running = self._running, None
+            watchdog.close()
+            starter.close()
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _await_confinement(process: Process) -> None:
+    try:
+        read_frame(process.replies, 0)
+    except (EOFError, OSError, wire.WireError):
+        raise CourseError("A child could not confine itself. Run `grader doctor`.") from None
+
+
+def _lay_out(files: Mapping[str, bytes], scratch: str) -> None:
+    for name, data in files.items():
+        path = Path(scratch, name)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            continue  # A zip can use one name for both a file and a folder.
+        except OSError as error:
+            raise CourseError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,54 @@
+"""Recipes for what is not plain data, so that it can cross to a child or into a kit."""
+
+import __future__
+
+from functools import cache, reduce
+from importlib import import_module
+from types import CodeType
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+
+class Code(Struct, frozen=True):
+    """One `def` or `class` statement that binds `name`, with the values that it refers to."""
+
+    name: str
+    source: str
+    scope: dict[str, Any]
+    defaults: tuple[Any, ...]
+    keyword_defaults: dict[str, Any]
+
+    def revive(self) -> Any:
+        namespace = {"__name__": "course", **self.scope}
+        exec(compiled(self.source), namespace)
+        defined = namespace[self.name]
+        if self.defaults or self.keyword_defaults:
+            defined.__defaults__, defined.__kwdefaults__ = self.defaults, self.keyword_defaults
+        return defined
+
+
+class Imported(Struct, frozen=True):
+    """An installed module, or something in it."""
+
+    module: str
+    path: tuple[str, ...] = ()
+
+    def revive(self) -> Any:
+        return reduce(getattr, self.path, import_module(self.module))
+
+
+class Seeded(Struct, frozen=True):
+    """A random generator."""
+
+    seed: int
+
+    def revive(self) -> Any:
+        return np.random.default_rng(self.seed)
+
+
+@cache
+def compiled(source: str) -> CodeType:
+    code: CodeType = compile(source, "<course>", "exec", __future__.annotations.compiler_flag)
+    return code

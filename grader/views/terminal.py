@@ -1,0 +1,80 @@
+"""A scorecard on one screen: a line for each exercise, and one explanation for each failure."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator
+
+import click
+
+from grader.values.scorecard import ExerciseResult, Scorecard
+from grader.values.text import one_line, plural
+
+_COLOURS = {"passed": "green", "partial": "yellow", "not_attempted": None}
+_LABEL = 10
+
+
+def plain_text(card: Scorecard) -> str:
+    return click.unstyle(styled_text(card, width=100))
+
+
+def styled_text(card: Scorecard, width: int | None = None, first_only: bool = False) -> str:
+    """Colour only repeats what the words say. `first_only` explains just the next thing to fix."""
+    width = width or max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    return "\n".join(_lines(card, width, first_only)) + "\n"
+
+
+def _lines(card: Scorecard, width: int, first_only: bool) -> Iterator[str]:
+    score = "no grade" if card.score is None else f"{card.score:g} / {card.max_score:g}"
+    who = one_line(card.student or card.file or "")
+    yield click.style("  ".join(filter(None, [card.assignment, who, score])), bold=True)
+    if card.status != "graded":
+        yield from _field(card.status.replace("_", " ").capitalize(), card.message, width)
+        return
+    column = max(len(result.name) for result in card.exercises)
+    failing = [result for result in card.exercises if result.status != "passed"]
+    # Work that has been begun comes before work that has not.
+    explained = sorted(failing, key=lambda one: one.status == "not_attempted")[:1]
+    for result in card.exercises:
+        marks = f"{result.score:g}/{result.max_score:g}"
+        status = click.style(result.status.replace("_", " "), _COLOURS.get(result.status, "red"))
+        helpers = " and ".join(result.follow_through)
+        credit = f", with a right {helpers} in place of yours" if helpers else ""
+        yield f"  {result.name:<{column}}  {marks:>9}  {status}{credit}"
+        if result in (explained if first_only else failing):
+            yield from _explanation(result, width)
+    for note in dict.fromkeys((*card.review, *card.notes)):
+        yield from _field("Note", note, width, indent=2)
+    if card.hidden_points:
+        yield f"Hidden checks decide {plural(card.hidden_points, 'more point')}."
+
+
+def _explanation(result: ExerciseResult, width: int) -> Iterator[str]:
+    if result.status == "not_attempted":
+        return
+    check, hint, example = result.first_failure, result.diagnosis, result.example
+    if check and not (hint and hint.message == check.message):
+        yield from _field("Check", f"{check.title} {check.message}", width)
+    if hint:
+        yield from (click.style(line, bold=True) for line in _field("Hint", hint.message, width))
+    if place := result.place:
+        code = "" if place.code.startswith(("def ", "class ")) else place.code
+        yield from _field("At", f"{place}: {code}".rstrip(": "), width)
+    if example:
+        yield from _field("Example", example.input, width, most=3)
+        outcome = f"expected {example.expected}", f"got {example.got}"
+        together = ", ".join(outcome)
+        for text in [together] if len(together) < width - 16 else outcome:
+            yield from _field("", text, width, most=2)
+
+
+def _field(label: str, text: str, width: int, indent: int = 6, most: int = 8) -> list[str]:
+    first = f"{'':{indent}}{label:<{_LABEL - 2}} "
+    return textwrap.wrap(
+        one_line(text, 1000),
+        width,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        break_on_hyphens=False,
+        max_lines=most,
+        placeholder=" ...",
+    )

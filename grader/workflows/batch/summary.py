@@ -1,0 +1,50 @@
+"""A batch in a few lines: the marks, whose moved, and what needs a person."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+
+from grader.values.text import one_line, plural
+from grader.workflows.batch.run import Summary
+
+_LISTED = 15
+
+
+def summary_lines(summary: Summary) -> Iterator[str]:
+    students, manifest, results = summary.students, summary.manifest, summary.results
+    graded = sum(one.regraded for one in students)
+    yield (
+        f"{manifest.assignment}: {plural(len(students), 'student')} ({manifest.download.layout}), "
+        f"{graded} graded, {len(students) - graded} unchanged."
+    )
+    if scores := [one.score for one in students if one.score is not None]:
+        most = round(sum(manifest.points.values()), 6)
+        yield (
+            f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
+            f"out of {most:g}; {scores.count(most)} with full marks."
+        )
+    moved = [one for one in students if None not in (one.before, one.score)]
+    changes = [f"{m.student}: {m.before:g} -> {m.score:g}" for m in moved if m.before != m.score]
+    yield from _listing("Marks that moved", changes)
+    flagged = [one.student for one in students if one.needs_review]
+    cards = filter(None, map(results.scorecard, flagged[:_LISTED]))
+    reasons = [f"{card.student}: {card.review[0]}" for card in cards]
+    yield from _listing("Needs a person", [*reasons, *flagged[_LISTED:]])
+    left_out = [f"{one.path}: {one.reason}" for one in manifest.download.left_out]
+    yield from _listing(f"Files not graded, all listed in {results.manifest_path.name}", left_out)
+    yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
+    yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
+
+
+def faults(summary: Summary) -> str:
+    """Empty when every student has a grade."""
+    messages = [one.fault for one in summary.students if one.fault]
+    lost = f"No grade for {plural(len(messages), 'student')}. Mend this and run the batch again:"
+    return "\n".join(_listing(lost, list(dict.fromkeys(messages)), counted=False))
+
+
+def _listing(title: str, lines: Sequence[str], counted: bool = True) -> Iterator[str]:
+    if lines:
+        yield f"{title} ({len(lines)}):" if counted else title
+        yield from (f"  {one_line(line)}" for line in lines[:_LISTED])
+    if len(lines) > _LISTED:
+        yield f"  and {len(lines) - _LISTED} more"

@@ -1,0 +1,62 @@
+"""Work spread over the cores, in processes that end with this one."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from grader.child.lifetime import die_with_parent
+from grader.values.errors import CourseError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_job: Callable[[Any], Any]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def in_parallel(
+    job: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> Iterator[Iterator[Result]]:
+    """The results as they finish. Workers are forked on entry, so start no thread before it.
+
+    They inherit `job`, which therefore need not be picklable. Where forking is unsafe, this
+    process does all the work.
+    """
+    workers = min(jobs or cores(), len(items))
+    if workers < 2 or sys.platform != "linux":
+        yield map(job, items)
+        return
+    size = max(1, min(16, len(items) // (workers * 16)))
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(workers, context, _begin, (job, os.getpid())) as pool:
+        try:
+            finished = as_completed(
+                [pool.submit(_work, items[i : i + size]) for i in range(0, len(items), size)]
+            )
+            yield (result for future in finished for result in future.result())
+        except BrokenProcessPool as error:
+            raise CourseError("A worker process was killed. Run the command again.") from error
+        finally:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+
+
+def _begin(job: Callable[[Any], Any], parent: int) -> None:
+    global _job
+    _job = job
+    die_with_parent(parent)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _work(items: Sequence[Any]) -> list[Any]:
+    return [_job(item) for item in items]

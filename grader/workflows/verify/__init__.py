@@ -1,0 +1,1 @@
+"""Proving a course: right answers earn everything, and wrong ones are caught and named."""
