@@ -1,0 +1,66 @@
+"""A scorecard as HTML: for a notebook's output, a student's feedback file or the class report."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from grader.values.scorecard import CheckResult, Scorecard
+from grader.values.text import plural, printable
+
+_BACKTICKS = re.compile(r"`([^`]+)`")
+
+
+def scorecard_fragment(card: Scorecard) -> str:
+    """For a notebook. It brings its own styles, and takes its colours from the theme around it."""
+    return template("fragment.html").render(card=card, remarks=())
+
+
+def scorecard_page(card: Scorecard, remarks: Sequence[str] = ()) -> str:
+    """A whole page for one student, with staff's `remarks` above the marks."""
+    return template("feedback.html").render(card=card, remarks=remarks)
+
+
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("grader.views"),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_without_controls,
+    )
+    environment.filters.update(
+        prose=_prose, marks=_marks, words=_words, plural=plural, check_list=_check_list
+    )
+    return environment
+
+
+def _without_controls(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def _prose(message: str) -> Markup:
+    return Markup(_BACKTICKS.sub(r"<code>\1</code>", str(escape(printable(message)))))
+
+
+def _marks(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+def _words(status: str) -> str:
+    return status.replace("_", " ").capitalize()
+
+
+# The checks are most of a scorecard, and most of a class pass and fail the same ones.
+@lru_cache(maxsize=4096)
+def _check_list(checks: tuple[CheckResult, ...]) -> Markup:
+    return Markup(template("checks.html").render(checks=checks))
