@@ -1,0 +1,90 @@
+import numpy as np
+
+from grader import Assignment, Exercise, draw
+
+assignment = Assignment(order=3, forbid=["sklearn"])
+
+gradient = Exercise("gradient", points=20)
+descent = Exercise("gradient_descent", points=30)
+standardize = Exercise("standardize", points=15)
+minimize = Exercise("minimize", points=15)
+sgd = Exercise("sgd", points=20, builds_on=["gradient_descent"])
+
+
+def regression(rng, rows, columns):
+    m, n = draw.sizes(rng, rows, columns)
+    return draw.design(rng, m, n), rng.normal(1, 2, size=m), rng.normal(size=n)
+
+
+def run(rng, rows, columns, steps):
+    m, n, iterations = draw.sizes(rng, rows, columns, steps)
+    return *regression(rng, (m, m), (n, n)), rng.uniform(0.03, 0.15), iterations
+
+
+def measurements(rng, rows, columns):
+    """Each column has its own centre and spread, and none is constant."""
+    m, n = draw.sizes(rng, rows, columns)
+    ranks = np.column_stack([rng.permutation(m) for _ in range(n)])
+    return (ranks * rng.integers(2, 9, size=n) + rng.uniform(-0.8, 0.8, (m, n)) + rng.normal(5, 9),)
+
+
+def bowl(rng, dimensions):
+    """The gradient of a bowl, and a start that is off its bottom along every axis."""
+    (n,) = draw.sizes(rng, dimensions)
+    bottom, curvature = rng.normal(0, 2, size=n), rng.uniform(0.8, 1.2, size=n)
+
+    def grad(x):
+        return curvature * (x - bottom)
+
+    return grad, bottom + rng.uniform(1.5, 3, size=n) * (-1) ** np.arange(n)
+
+
+def epoch(rng, m, batch_size):
+    """The order is not its own inverse, and its first batch is not the first rows."""
+    cycle = rng.permutation(m)
+    order = np.roll(cycle, 1)[np.argsort(cycle)]
+    return *regression(rng, (m, m), (2, 5)), rng.uniform(0.03, 0.12), order, batch_size
+
+
+@gradient.check(trials=2)
+def small_data(rng):
+    """Gives one derivative for each parameter."""
+    return regression(rng, (3, 8), (2, 4))
+
+
+@descent.check
+def a_few_steps(rng):
+    """Gives the parameters and the costs of a few steps."""
+    return run(rng, (4, 8), (2, 4), (3, 6))
+
+
+@standardize.check(trials=2)
+def a_few_columns(rng):
+    """Standardizes each column by itself."""
+    return measurements(rng, (3, 8), (2, 4))
+
+
+@minimize.check(trials=2, weight=2)
+def flat_enough(rng):
+    """Stops when the gradient is small."""
+    return *bowl(rng, (2, 4)), rng.uniform(0.2, 0.4), rng.uniform(0.05, 0.3), rng.integers(50, 90)
+
+
+@minimize.check(trials=1)
+def out_of_steps(rng):
+    """Stops after max_steps steps."""
+    return *bowl(rng, (2, 4)), rng.uniform(0.1, 0.3), rng.uniform(0.01, 0.05), rng.integers(3, 7)
+
+
+@sgd.check(trials=2, weight=2)
+def full_batches(rng):
+    """Takes one step for each batch."""
+    batch_size, batches = draw.sizes(rng, (2, 4), (3, 5))
+    return epoch(rng, batch_size * batches, batch_size)
+
+
+@sgd.check(trials=1)
+def one_row_left(rng):
+    """Takes a step for a last batch of one row."""
+    batch_size, batches = draw.sizes(rng, (2, 4), (2, 4))
+    return epoch(rng, batch_size * batches + 1, batch_size)
