@@ -1,20 +1,45 @@
-"""Auto-graded machine-learning assignments in NumPy."""
+"""Auto-graded machine-learning assignments in NumPy. See docs/api.md."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+__all__ = [
+    "Assignment",
+    "Case",
+    "CourseError",
+    "Exercise",
+    "InputError",
+    "Limits",
+    "Scorecard",
+    "check",
+    "grade",
+    "grade_batch",
+    "see_it_work",
+]
 
-# Imported on first use, so that `grader --help` and the child pay for none of them.
-_HOMES = {
-    "Assignment": "grader.course.authoring",
-    "Case": "grader.course.authoring",
-    "Exercise": "grader.course.authoring",
-    "Limits": "grader.values.limits",
-}
-__all__ = list(_HOMES)
+if TYPE_CHECKING:
+    from grader.api import grade, grade_batch
+    from grader.course.authoring import Assignment, Case, Exercise
+    from grader.values.errors import CourseError, InputError
+    from grader.values.limits import Limits
+    from grader.values.scorecard import Scorecard
+    from grader.workflows.student.demos import see_it_work
+    from grader.workflows.student.live import check
+else:
+    # Imported on first use, so that `grader --help` and the child pay for none of them.
+    _HOMES = {
+        "api": ("grade", "grade_batch"),
+        "course.authoring": ("Assignment", "Case", "Exercise"),
+        "values.errors": ("CourseError", "InputError"),
+        "values.limits": ("Limits",),
+        "values.scorecard": ("Scorecard",),
+        "workflows.student.demos": ("see_it_work",),
+        "workflows.student.live": ("check",),
+    }
 
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"grader.{home}"), name)
         raise AttributeError(f"module 'grader' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)

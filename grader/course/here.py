@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grader.child.calls import Printout, call
+from grader.child.calls import Origin, Printout, call
 from grader.values import wire
 from grader.values.limits import Limits
 from grader.values.messages import Outcome
@@ -26,9 +26,11 @@ class _File:
         return None
 
 
-def call_here(function: Callable[..., Any], request: bytes, limits: Limits) -> Outcome:
+def call_here(
+    function: Callable[..., Any], request: bytes, limits: Limits, origin: Origin | None = None
+) -> Outcome:
     code = getattr(function, "__code__", None)
-    origin = _File(code.co_filename if code else "")
+    origin = origin or _File(code.co_filename if code else "")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         outcome, value = call(function, request, limits, origin, Printout(limits.output_chars))

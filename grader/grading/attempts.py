@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from grader.child.calls import Origin
 from grader.course.here import call_here
 from grader.course.key import Key, Trial
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
@@ -43,6 +44,7 @@ class Live:
 
     functions: Mapping[str, Callable[..., Any]]
     limits: Limits
+    origin: Origin | None = None
 
     def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run:
         run = Run()
@@ -51,7 +53,8 @@ class Live:
             function = self.functions.get(name)
             run.definitions[name] = Definition() if callable(function) else missing(name)
             if callable(function):
-                run.outcomes[trial] = call_here(function, trial.call.request, self.limits)
+                request = trial.call.request
+                run.outcomes[trial] = call_here(function, request, self.limits, self.origin)
         return run
 
 

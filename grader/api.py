@@ -1,0 +1,51 @@
+"""Grading from a script. See docs/api.md."""
+
+from os import PathLike
+from pathlib import Path
+
+from grader.course.course import Course
+from grader.course.lesson import Lesson
+from grader.values.scorecard import Scorecard
+from grader.workflows.batch.run import run_batch
+from grader.workflows.grade import grade_file
+
+Location = str | PathLike[str]
+
+
+def grade(
+    assignment: str,
+    submission: Location,
+    *,
+    course: Location | None = None,
+    student: str | None = None,
+    unconfined: bool = False,
+) -> Scorecard:
+    """Grade one script, notebook, folder or zip, as `grader grade` does."""
+    return grade_file(_lesson(assignment, course), Path(submission), student, None, unconfined)
+
+
+def grade_batch(
+    assignment: str,
+    source: Location,
+    out: Location,
+    *,
+    course: Location | None = None,
+    roster: Location | None = None,
+    jobs: int | None = None,
+    unconfined: bool = False,
+) -> dict[str, Scorecard]:
+    """Grade a class into the folder `out`, as `grader batch` does. The scorecards, by student."""
+    summary = run_batch(
+        _lesson(assignment, course),
+        Path(source),
+        Path(out),
+        jobs=jobs,
+        roster=Path(roster) if roster else None,
+        unconfined=unconfined,
+    )
+    cards = (summary.results.scorecard(one.student) for one in summary.students)
+    return {card.student: card for card in cards if card}
+
+
+def _lesson(assignment: str, course: Location | None) -> Lesson:
+    return Course.find(Path(course) if course else None).lesson(assignment)

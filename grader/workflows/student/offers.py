@@ -1,0 +1,79 @@
+"""The assignments that can be checked from here, whether a kit or a course offers them."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from grader.course import recording
+from grader.course.course import Course
+from grader.course.practice import Practice
+from grader.sandbox.paths import PACKAGE
+from grader.values.errors import InputError
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    exercises: Callable[[], list[str]]
+    practice: Callable[[], Practice]
+
+
+def kit_around(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    return next((up for up in (folder, *folder.parents) if (up / recording.FOLDER).is_dir()), None)
+
+
+def kits_near(folder: Path) -> list[Path]:
+    """The kit that `folder` lies in, then the one that we stand in."""
+    return list(dict.fromkeys(filter(None, map(kit_around, (folder, Path.cwd())))))
+
+
+def course_at_hand(chosen: Path | None) -> Course | None:
+    """Staff stand in their course, where a kit that came with a student's work must not run."""
+    with suppress(*(() if chosen else (InputError,))):
+        course = Course.find(chosen)
+        if chosen or (Path.cwd().is_relative_to(course.root) and not kit_around(Path.cwd())):
+            return course
+    return None
+
+
+def offers(folder: Path, chosen: Path | None = None) -> dict[str, Offer]:
+    """By name, for work that lies in `folder`. The nearest source of a name wins."""
+    own = course_at_hand(chosen)
+    found = list(_from_course(own)) if own else []
+    if not chosen:
+        found += [offer for kit in (*kits_near(folder), PACKAGE.parent) for offer in _from_kit(kit)]
+        with suppress(InputError):
+            found += _from_course(Course.find())
+    if not found:
+        raise InputError("There is no assignment here. Go to the folder of your kit first.")
+    nearest: dict[str, Offer] = {}
+    for offer in found:
+        nearest.setdefault(offer.name, offer)
+    return nearest
+
+
+def _from_kit(kit: Path) -> Iterable[Offer]:
+    def offer(path: Path) -> Offer:
+        read = cache(partial(recording.read_recording, path))
+        return Offer(
+            path.stem,
+            lambda: [exercise.wanted.name for exercise in read().exercises],
+            lambda: recording.play(read()),
+        )
+
+    return map(offer, sorted((kit / recording.FOLDER).glob(f"[!.]*{recording.SUFFIX}")))
+
+
+def _from_course(course: Course) -> Iterable[Offer]:
+    def offer(name: str) -> Offer:
+        lesson = cache(partial(course.lesson, name))
+        return Offer(
+            name,
+            lambda: [exercise.name for exercise in lesson().exercises],
+            lambda: Practice.of(lesson()),
+        )
+
+    return map(offer, course.names)
