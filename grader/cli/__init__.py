@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from grader import __version__
-from grader.cli import author, export, instructor, student
+from grader.cli import author, export, instructor, report, student
 from grader.values.errors import GraderError
 from grader.values.text import printable
 
@@ -50,7 +50,7 @@ def main(context: click.Context, course: Path | None) -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
 
-for _module in (student, instructor, export, author):
+for _module in (student, instructor, export, report, author):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -41,6 +41,7 @@ def _environment() -> Environment:
     environment.filters.update(
         prose=_prose, marks=_marks, words=_words, plural=plural, check_list=_check_list
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 
 

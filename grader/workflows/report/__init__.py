@@ -1,0 +1,1 @@
+"""The class at a glance, on one page for staff."""
