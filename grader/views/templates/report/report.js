@@ -105,7 +105,10 @@ function show(student) {
   // A button that is really disabled would drop the keyboard's focus.
   $("#previous").setAttribute("aria-disabled", !neighbour(-1));
   $("#next").setAttribute("aria-disabled", !neighbour(1));
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) {
+    dialog.showModal();
+    $("#close").focus();
+  }
   dialog.scrollTop = 0;
 }
 
