@@ -31,8 +31,8 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     causes = (
         _suspicion,
         _explained_by_loader,
-        no_result,
         catalogued_mistake,
+        no_result,
         wrong_returns,
         _told,
         no_work,
