@@ -49,6 +49,7 @@ def cost_surface(x: Array, y: Array, intercepts: Array, slopes: Array) -> Array:
 
     Entry [i, j] is the cost, as in compute_cost, of the line intercepts[i] + slopes[j] * x.
     x is one feature of shape (m,), with no column of ones, and y is (m,).
+    intercepts and slopes are flat arrays, and they may hold whole numbers.
     """
     X = np.column_stack([np.ones(len(x)), x])
     return np.array([[compute_cost(X, y, np.array([a, b])) for b in slopes] for a in intercepts])

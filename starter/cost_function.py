@@ -48,5 +48,6 @@ def cost_surface(x: Array, y: Array, intercepts: Array, slopes: Array) -> Array:
 
     Entry [i, j] is the cost, as in compute_cost, of the line intercepts[i] + slopes[j] * x.
     x is one feature of shape (m,), with no column of ones, and y is (m,).
+    intercepts and slopes are flat arrays, and they may hold whole numbers.
     """
     raise NotImplementedError

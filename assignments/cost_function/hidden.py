@@ -26,10 +26,10 @@ def wide(rng):
     return X, theta
 
 
-@cost.check(weight=2)
+@cost.check(trials=4, weight=2)
 def any_size(rng, trial):
     """Works for any number of rows and features."""
-    return regression(rng, (110, 200) if trial % 3 == 2 else (6, 60), (3, 9))
+    return regression(rng, [(6, 60), (110, 200), (2, 3), (1, 1)][trial % 4], (4, 9))
 
 
 @cost.check(trials=2)
@@ -42,28 +42,30 @@ def close_fit(rng):
 @zero_one.check(weight=2)
 def many_classes(rng, trial):
     """Counts each wrong label once, whatever the classes are."""
-    return labels(rng, (7, 60), [-1, 1] if trial % 3 == 2 else [0, 1, 2, 3, 7])
+    if trial % 3 == 2:
+        return labels(rng, (110, 200), [-1, 1])
+    return labels(rng, (7, 60), [0, 1, 2, 3, 7])
 
 
 @absolute.check(weight=2)
-def errors_of_both_signs(rng):
+def errors_of_both_signs(rng, trial):
     """Works for any number of errors, above and below."""
-    y, y_hat = targets(rng, (5, 60))
+    y, y_hat = targets(rng, (110, 200) if trial % 3 == 2 else (5, 60))
     y_hat[:2] = y[:2] + rng.uniform(0.5, 2, size=2) * [1, -1]
     return y, y_hat
 
 
 @squared.check(weight=2)
-def many_squares(rng):
+def many_squares(rng, trial):
     """Works for any number of errors."""
-    return targets(rng, (5, 60))
+    return targets(rng, [(5, 60), (110, 200), (1, 1)][trial % 3])
 
 
 @surface.check(trials=2, weight=2)
 def any_grid(rng, trial):
     """Works for grids that are tall or wide."""
     short, long = (2, 3), (4, 6)
-    return grid(rng, (7, 30), *((short, long) if trial % 2 else (long, short)))
+    return grid(rng, (110, 200), short, long) if trial % 2 else grid(rng, (7, 30), long, short)
 
 
 @surface.check(trials=1)

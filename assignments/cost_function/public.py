@@ -7,7 +7,7 @@ cost = Exercise("compute_cost", points=30, builds_on=["squared_loss"])
 zero_one = Exercise("zero_one_loss", points=10)
 absolute = Exercise("absolute_loss", points=10)
 squared = Exercise("squared_loss", points=10)
-surface = Exercise("cost_surface", points=30)
+surface = Exercise("cost_surface", points=30, builds_on=["predict", "squared_loss"])
 
 
 def regression(rng, rows, columns):
