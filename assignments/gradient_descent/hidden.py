@@ -3,17 +3,36 @@ import numpy as np
 from grader import draw
 
 from .public import (
-    bowl,
     descent,
     epoch,
+    far_off,
     gradient,
     measurements,
     minimize,
     regression,
     run,
     sgd,
+    slope_of_squares,
     standardize,
 )
+
+
+def bowl(rng, dimensions):
+    """The gradient of a bowl, and a start. Every descent ends, even if max_steps is ignored."""
+    offset = far_off(rng, dimensions)
+    bottom, curvature = rng.normal(0, 2, size=len(offset)), rng.uniform(0.8, 1.2, size=len(offset))
+
+    def grad(x):
+        """The gradient of a bowl."""
+        return curvature * (x - bottom)
+
+    return grad, bottom + offset
+
+
+def theta_alone(gradient_descent, X, y, theta, alpha, steps):
+    """Right parameters earn something, even beside a wrong history."""
+    result = gradient_descent(X, y, theta, alpha, steps)
+    return result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
 
 
 @gradient.check(trials=2, weight=2)
@@ -33,6 +52,12 @@ def any_run(rng, trial):
     """Works for any number of rows, features and steps."""
     rows, steps = [((6, 40), (8, 20)), ((2, 3), (4, 7)), ((130, 200), (1, 2))][trial % 3]
     return run(rng, rows, (3, 7), steps)
+
+
+@descent.check(trials=2, weight=2, script=theta_alone)
+def final_parameters(rng):
+    """Reaches the right parameters."""
+    return run(rng, (6, 20), (3, 5), (3, 8))
 
 
 @descent.check(trials=2)
@@ -63,9 +88,9 @@ def any_shape(rng, trial):
 def any_tolerance(rng, trial):
     """Stops at the first point where the Euclidean norm of the gradient is small enough."""
     if trial % 2:
-        return *bowl(rng, (1, 3)), rng.uniform(0.6, 0.8), rng.uniform(1e-8, 9e-8), 200
+        return *bowl(rng, (1, 3)), rng.uniform(0.6, 0.8), rng.uniform(1e-7, 9e-7), 60
     # Short steps in many dimensions, so that any other norm stops at another step.
-    return *bowl(rng, (5, 8)), rng.uniform(0.08, 0.12), rng.uniform(0.2, 0.5), 300
+    return *bowl(rng, (5, 8)), rng.uniform(0.08, 0.12), rng.uniform(0.2, 0.5), 90
 
 
 @minimize.check(trials=2)
@@ -74,10 +99,11 @@ def any_function(rng, trial):
     slope, start = bowl(rng, (2, 5))
 
     def grad(x):
+        """The gradient of a bowl with straighter sides."""
         return np.tanh(slope(x)) + slope(x) / 2
 
-    alpha = rng.uniform(6, 7) if trial % 2 else rng.uniform(0.1, 0.3)
-    return grad, start, alpha, rng.uniform(0.001, 0.005), rng.integers(2, 7)
+    alpha = rng.uniform(0.95, 1) if trial % 2 else rng.uniform(0.1, 0.3)
+    return grad, start, alpha, rng.uniform(1e-6, 5e-6), rng.integers(3, 7)
 
 
 @minimize.check(trials=3)
@@ -93,11 +119,7 @@ def exactly_eps(rng):
     """Stops when the norm of the gradient is exactly eps."""
     # Halving the sides of a 3-4-5 triangle is exact in floating point.
     scale, steps = rng.integers(1, 9), rng.integers(2, 6)
-
-    def grad(x):
-        return np.array(x, dtype=float)
-
-    return grad, scale * np.array([3.0, -4.0]), 0.5, float(5 * scale / 2**steps), 20
+    return slope_of_squares, scale * np.array([3.0, -4.0]), 0.25, float(10 * scale / 2**steps), 20
 
 
 @sgd.check(weight=3)

@@ -28,19 +28,19 @@ def measurements(rng, rows, columns):
     return (ranks * rng.integers(2, 9, size=n) + rng.uniform(-0.8, 0.8, (m, n)) + rng.normal(5, 9),)
 
 
-def bowl(rng, dimensions):
-    """The gradient of a bowl, and a start that is off its bottom along every axis."""
+def far_off(rng, dimensions):
+    """An offset with entries of both signs, none of them small."""
     (n,) = draw.sizes(rng, dimensions)
-    bottom, curvature = rng.normal(0, 2, size=n), rng.uniform(0.8, 1.2, size=n)
+    return rng.uniform(1.5, 3, size=n) * (-1) ** np.arange(n)
 
-    def grad(x):
-        return curvature * (x - bottom)
 
-    return grad, bottom + rng.uniform(1.5, 3, size=n) * (-1) ** np.arange(n)
+def slope_of_squares(x):
+    """The function 2 * x."""
+    return 2 * np.asarray(x)
 
 
 def epoch(rng, m, batch_size):
-    """The order is not its own inverse, and its first batch is not the first rows."""
+    """The order is one long cycle, so that no batch holds the rows that stood in its place."""
     cycle = rng.permutation(m)
     order = np.roll(cycle, 1)[np.argsort(cycle)]
     return *regression(rng, (m, m), (2, 5)), rng.uniform(0.03, 0.12), order, batch_size
@@ -67,13 +67,15 @@ def a_few_columns(rng):
 @minimize.check(trials=2, weight=2)
 def flat_enough(rng):
     """Stops when the gradient is small."""
-    return *bowl(rng, (2, 4)), rng.uniform(0.2, 0.4), rng.uniform(0.05, 0.3), rng.integers(50, 90)
+    alpha, eps = rng.uniform(0.1, 0.2), rng.uniform(0.1, 0.5)
+    return slope_of_squares, far_off(rng, (2, 4)), alpha, eps, rng.integers(30, 50)
 
 
 @minimize.check(trials=1)
 def out_of_steps(rng):
     """Stops after max_steps steps."""
-    return *bowl(rng, (2, 4)), rng.uniform(0.1, 0.3), rng.uniform(0.01, 0.05), rng.integers(3, 7)
+    alpha, eps = rng.uniform(0.1, 0.2), rng.uniform(0.01, 0.05)
+    return slope_of_squares, far_off(rng, (2, 4)), alpha, eps, rng.integers(3, 7)
 
 
 @sgd.check(trials=2, weight=2)
