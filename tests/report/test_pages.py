@@ -134,6 +134,9 @@ def test_no_mark_is_never_a_zero(page, show_report, example_class, tmp_path):
     assert texts(page, "#rates b") == ["100%"] * 6
     assert texts(page, "#concerns .badge") == ["Grader error", "To review", "Absent", "Left out"]
     assert texts(page, "tbody td:nth-child(2)") == ["100", "–", "–", "100"]
+    page.click("text=List these 3 students")
+    assert listed(page) == ["b", "c", "d"]
+    page.click("#narrowed")
     for search, found in [("deux etudiant", "Étudiant Deux"), ("bee@", "b"), ("error", "c")]:
         page.fill("#search", search)
         assert listed(page) == [found]
@@ -186,7 +189,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(page, show_report, example_cla
     show_report(make_class(tmp_path / "r", example_class, people, left_out=(LeftOut(text, text),)))
     for part in ("#concerns", "#mistakes", "#puzzles", "tbody"):
         assert text in page.inner_text(part)
-    page.click("#concerns [data-rows]")
+    page.click("#concerns li [data-rows]")
     assert page.inner_text("#narrowed") == f"Look {text}"
     page.locator("tbody button").first.click()
     assert page.inner_text("#who") == text

@@ -41,7 +41,7 @@ def concerns(rows: Sequence[Row]) -> list[Concern]:
             alike[row.mark.status, reason].append(row)
     urgency = {"grader_error": 0, "graded": 2, "absent": 3}
     found = [Concern(status, reason, group) for (status, reason), group in alike.items()]
-    return sorted(found, key=lambda one: (urgency.get(one.status, 1), -len(one.rows)))
+    return sorted(found, key=lambda one: (urgency.get(one.status, 1), one.status, -len(one.rows)))
 
 
 def mistakes(rows: Sequence[Row]) -> list[Mistake]:
