@@ -2,11 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import textwrap
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
 
 
 def grader(*arguments, cwd=None, env=None, expect=0):
@@ -44,3 +48,27 @@ def exercise(card, name):
 
 def solution(assignment):
     return (ROOT / "solutions" / f"{assignment}.py").read_text(encoding="utf-8")
+
+
+def toy_course(folder, **files):
+    """A copy of the small test course, with any of its files replaced."""
+    shutil.copytree(SAMPLES / "toy", folder, dirs_exist_ok=True)
+    for name, text in files.items():
+        path = "solutions/toy.py" if name == "solution" else f"assignments/toy/{name}.py"
+        (folder / path).write_text(textwrap.dedent(text), encoding="utf-8")
+    return folder
+
+
+def write_class(folder, submissions):
+    folder.mkdir(parents=True, exist_ok=True)
+    for student, text in submissions.items():
+        (folder / f"{student}.py").write_text(textwrap.dedent(text), encoding="utf-8")
+    return folder
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise AssertionError("it never happened")

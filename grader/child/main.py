@@ -86,6 +86,6 @@ def _live(
         # Until this empty frame, any failure is ours and not the learner's.
         outbox.write(frame(b""))
         outbox.flush()
-        serve(inbox, outbox, setup.limits)
+        serve(inbox, outbox, setup)
     finally:
         os._exit(1)

@@ -1,5 +1,6 @@
 """The one folder that a child may write to. It is emptied before the next child starts."""
 
+import math
 import os
 import secrets
 
@@ -21,18 +22,19 @@ def empty(scratch: str) -> None:
             os.rmdir(entry)
 
 
-def holds_more_than(scratch: str, limit: int) -> bool:
+def size_of(scratch: str) -> float:
+    """In bytes; infinite when there are too many entries to count."""
     folders, size, count = [scratch], 0, 0
     while folders:
         try:
             for entry in os.scandir(folders.pop()):
                 size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
-                if size > limit or count > _MAX_ENTRIES:
-                    return True
+                if count > _MAX_ENTRIES:
+                    return math.inf
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:  # A folder made unreadable, or too deep to name, could hide anything.
-            return True
-    return False
+            return math.inf
+    return size

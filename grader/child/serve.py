@@ -11,9 +11,10 @@ import numpy as np
 
 from grader.child.calls import Printout, call
 from grader.child.loader import load
+from grader.child.scratch import size_of
 from grader.values import wire
-from grader.values.limits import Limits
-from grader.values.messages import Call, Job, frame, outcome_frames, read_frame
+from grader.values.limits import MIB
+from grader.values.messages import Call, Job, Setup, frame, outcome_frames, read_frame
 
 _JOB = msgspec.msgpack.Decoder(Job)
 _CALLS = msgspec.msgpack.Decoder(list[Call])
@@ -29,10 +30,12 @@ def prepare_interpreter() -> None:
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
 
 
-def serve(inbox: IO[bytes], outbox: IO[bytes], limits: Limits) -> None:
+def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
+    limits, scratch = setup.limits, setup.scratch
     random.seed(0)
     job = _JOB.decode(read_frame(inbox))
     provided = {name: wire.decode(code) for name, code in job.provided.items()}
+    room = size_of(scratch) + limits.scratch_mib * MIB
     printout = Printout(limits.output_chars)
     with printout:
         loaded = load(job.work, job.wanted, job.only, provided)
@@ -40,8 +43,11 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], limits: Limits) -> None:
     while True:
         for name, request in map(msgspec.structs.astuple, _CALLS.decode(read_frame(inbox))):
             loaded.begin(name)
-            answer = call(loaded.functions[name], request, limits, loaded, printout)
-            _send(outbox, outcome_frames(*answer))
+            outcome, value = call(loaded.functions[name], request, limits, loaded, printout)
+            # The judge watches the folder too, but a quick call could end between two looks.
+            if size_of(scratch) > room:
+                outcome.stop = "scratch_limit"
+            _send(outbox, outcome_frames(outcome, value))
 
 
 def _send(outbox: IO[bytes], data: bytes) -> None:

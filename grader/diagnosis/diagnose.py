@@ -28,6 +28,8 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         return _argument_changed(evidence)
     if any(one.outcome.stop for one in evidence.failures):
         return _endless(evidence)
+    # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
+    in_parts = isinstance(evidence.failures[0].trial.expected, tuple)
     causes = (
         _suspicion,
         _explained_by_loader,
@@ -36,8 +38,7 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         wrong_returns,
         _told,
         no_work,
-        wrong_numbers,
-        derived_mistake,
+        *((derived_mistake, wrong_numbers) if in_parts else (wrong_numbers, derived_mistake)),
     )
     with np.errstate(all="ignore"):
         return next(filter(None, (cause(evidence) for cause in causes)), None)

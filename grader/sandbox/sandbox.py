@@ -8,12 +8,13 @@ from typing import TypeVar
 
 import msgspec
 
+from grader.child.scratch import size_of
 from grader.sandbox.policy import landlock_abi
 from grader.sandbox.processes import ForkServer, Process, Spawner, start_method
 from grader.sandbox.watchdog import Step, Watchdog
 from grader.values import wire
 from grader.values.errors import CourseError
-from grader.values.limits import Limits
+from grader.values.limits import MIB, Limits
 from grader.values.messages import (
     Call,
     Job,
@@ -41,12 +42,12 @@ class Stopped(Exception):
 
 class Child:
     def __init__(
-        self, process: Process, watchdog: Watchdog, limits: Limits, given_bytes: int
+        self, process: Process, watchdog: Watchdog, limits: Limits, overfull: Callable[[], bool]
     ) -> None:
         self._process = process
         self._watchdog = watchdog
         self._limits = limits
-        self._given_bytes = given_bytes
+        self._overfull = overfull
 
     def load(self, job: Job, seconds: float) -> Loading:
         self.send(job)
@@ -68,7 +69,7 @@ class Child:
         return outcome
 
     def _wait(self, action: Callable[[], Reply], seconds: float) -> Reply:
-        step = Step(self._process, seconds, self._given_bytes)
+        step = Step(self._process, seconds, self._overfull)
         self._watchdog.watch(step)
         try:
             return action()
@@ -91,7 +92,7 @@ class Sandbox:
         if not self._running:
             setup = Setup(self._policy, self.limits, tempfile.mkdtemp(prefix="grader-"))
             starter = ForkServer(setup) if self.isolation.process == "fork" else Spawner(setup)
-            self._running = starter, Watchdog(setup), setup.scratch
+            self._running = starter, Watchdog(self.limits), setup.scratch
         return self._running
 
     @contextmanager
@@ -102,7 +103,8 @@ class Sandbox:
         try:
             _await_confinement(process)
             _lay_out(files, scratch)
-            yield Child(process, watchdog, self.limits, sum(map(len, files.values())))
+            room = self.limits.scratch_mib * MIB + sum(map(len, files.values()))
+            yield Child(process, watchdog, self.limits, lambda: size_of(scratch) > room)
         finally:
             watchdog.watch(None)
             process.release()

@@ -2,12 +2,11 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from grader.child import scratch
 from grader.sandbox.processes import Process
-from grader.values.limits import MIB
-from grader.values.messages import Setup
+from grader.values.limits import MIB, Limits
 from grader.values.scorecard import Stop
 
 _TICK = 0.05
@@ -20,8 +19,7 @@ class Step:
 
     process: Process
     seconds: float
-    # The size of the data files that the judge put in the scratch folder.
-    given_bytes: int
+    overfull: Callable[[], bool]
     stop: Stop | None = None
     spent: float = 0.0
     cpu: float | None = None
@@ -31,9 +29,9 @@ class Step:
 class Watchdog:
     """It looks every few hundredths of a second, so a quick call costs it nothing."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, limits: Limits) -> None:
         self._step: Step | None = None
-        self._setup = setup
+        self._limits = limits
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._patrol, daemon=True)
@@ -56,21 +54,18 @@ class Watchdog:
             with self._lock:
                 step = self._step
                 if step and not step.stop:
-                    step.stop = self._overfull(step) or (
-                        self._overspent(step) if step is previous else None
-                    )
+                    if step.overfull():
+                        step.stop = "scratch_limit"
+                    elif step is previous:
+                        step.stop = self._overspent(step)
                     if step.stop:
                         step.process.kill()
             previous = step
 
-    def _overfull(self, step: Step) -> Stop | None:
-        room = self._setup.limits.scratch_mib * MIB + step.given_bytes
-        return "scratch_limit" if scratch.holds_more_than(self._setup.scratch, room) else None
-
     def _overspent(self, step: Step) -> Stop | None:
         import psutil
 
-        limits = self._setup.limits
+        limits = self._limits
         try:
             process = psutil.Process(step.process.pid)
             with process.oneshot():

@@ -149,9 +149,10 @@ def _difference(got: Floats, expected: Floats, close: NDArray[np.bool_]) -> str:
 
 
 def describe(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.dtype.kind == "c":
+        return "complex numbers"
     if isinstance(value, np.ndarray) and value.ndim:
-        kind = "an empty array" if not value.size else "an array"
-        return f"{'a complex array' if value.dtype.kind == 'c' else kind} of shape {value.shape}"
+        return f"{'an array' if value.size else 'an empty array'} of shape {value.shape}"
     if isinstance(value, np.ndarray | int | float):
         return "a single number"
     if isinstance(value, list | tuple | dict):

@@ -15,7 +15,7 @@ from grader.values.handin import Download, LeftOut
 from grader.workflows.batch.desk import Desk, Progress
 from grader.workflows.batch.local import on_this_machine
 from grader.workflows.downloads import read_download
-from grader.workflows.export import grades_csv
+from grader.workflows.export import grades_csv, offer_blanks
 from grader.workflows.grade import proven_marker
 from grader.workflows.results import Manifest, Results
 
@@ -42,7 +42,10 @@ def run_batch(
     unconfined: bool = False,
     track: Tracker = lambda finished, count: finished,
 ) -> Summary:
-    download, results = _without(out, source, read_download(source, roster)), Results(out)
+    download, results = (
+        _without(out, source, read_download(source, roster, lesson.name)),
+        Results(out),
+    )
     with ExitStack() as stack:
         stack.enter_context(_claim(results, lesson.name))
         if scheduler:
@@ -69,6 +72,7 @@ def run_batch(
         withdrawn = _withdraw(results, {one.student for one in students})
         cards = filter(None, (results.scorecard(one.student) for one in students))
         write_atomically(out / "grades.csv", grades_csv(manifest, cards))
+        offer_blanks(out)
         results.save_manifest(manifest := replace(manifest, complete=True))
     return Summary(results, manifest, students, withdrawn)
 
@@ -81,7 +85,7 @@ def _without(out: Path, source: Path, download: Download) -> Download:
     if out.parent != source.resolve():
         return download
     entries = [one for one in download.entries if Path(one.handin.path).name != out.name]
-    left_out = (*download.left_out, LeftOut(out.name, "the results folder"))
+    left_out = (*download.left_out, LeftOut(out.name, "the results folder", routine=True))
     return replace(download, entries=tuple(entries), left_out=left_out)
 
 

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
+from grader.values.handin import Download
 from grader.values.text import one_line, plural
 from grader.workflows.batch.run import Summary
 
@@ -29,10 +30,18 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     cards = filter(None, map(results.scorecard, flagged[:_LISTED]))
     reasons = [f"{card.student}: {card.review[0]}" for card in cards]
     yield from _listing("Needs a person", [*reasons, *flagged[_LISTED:]])
-    left_out = [f"{one.path}: {one.reason}" for one in manifest.download.left_out]
-    yield from _listing(f"Files not graded, all listed in {results.manifest_path.name}", left_out)
+    yield from _not_graded(manifest.download)
     yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
+    yield "Set late penalties and overrides in policy.yaml and overrides.csv there, then export."
+
+
+def _not_graded(download: Download) -> Iterator[str]:
+    if superseded := sum(one.superseded for one in download.left_out):
+        yield f"{plural(superseded, 'file')} of earlier attempts superseded, listed in batch.json."
+    left_out = [one for one in download.left_out if not (one.routine or one.superseded)]
+    yield from _listing("Files not graded", [f"{one.path}: {one.reason}" for one in left_out])
+    yield from _listing("Handed nothing in", [one.name or one.id for one in download.absent])
 
 
 def faults(summary: Summary) -> str:

@@ -1,0 +1,107 @@
+"""A class into a results folder: again, after a kill, on a full disk, and beside another run."""
+
+import csv
+import json
+import random
+import subprocess
+import sys
+import time
+
+import pytest
+from commands import batch, grader, scorecards, toy_course, write_class
+from filelock import FileLock
+
+RIGHT = "def double(x): return 2 * x\ndef total(x): return x.sum()\n"
+STYLES = [RIGHT, RIGHT.replace("2 *", "3 *"), RIGHT.replace("sum", "mean"), "x = ("]
+UNSEEDED = "import numpy as np\ndef double(x): return 2 * x * np.random.default_rng().integers(2)"
+
+
+def class_of(folder, count):
+    work = {f"s{number:04}": f"# {number}\n{STYLES[number % 4]}" for number in range(count)}
+    return write_class(folder / "class", {**work, "unseeded": UNSEEDED})
+
+
+@pytest.fixture
+def course(tmp_path):
+    return toy_course(tmp_path / "course")
+
+
+def test_any_number_of_jobs_gives_the_same_files(tmp_path, course):
+    source = class_of(tmp_path, 12)
+    runs = [batch("toy", source, tmp_path / f"{n}", "--jobs", n, cwd=course) for n in (1, 2, 5)]
+    assert runs[0] == runs[1] == runs[2]
+    with (tmp_path / "5" / "grades.csv").open(encoding="utf-8-sig") as file:
+        marks = {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert marks == {student: card["score"] for student, card in runs[0].items()}
+    assert [marks[f"s000{number}"] for number in range(4)] == [20, 10, 10, 0]
+
+
+def test_a_second_run_grades_what_changed_and_says_whose_marks_moved(tmp_path, course):
+    source, out = class_of(tmp_path, 4), tmp_path / "class" / "results"
+
+    def again():
+        return grader("batch", "toy", source, "--out", out, cwd=course).stdout
+
+    assert "5 graded, 0 unchanged" in again()
+    assert "0 graded, 5 unchanged" in again()
+    (source / "s0001.py").write_text(RIGHT)
+    (source / "s0002.py").unlink()
+    (out / "scorecards" / "s0000.json").write_text("{")
+    report = again()
+    assert "2 graded, 2 unchanged" in report
+    assert "s0001: 10 -> 20" in report
+    assert (out / "withdrawn" / "s0002.json").exists()
+    (course / "assignments" / "seed.txt").write_text("another")
+    assert "4 graded, 0 unchanged" in again()
+
+
+def test_a_results_folder_is_not_shared(tmp_path, course):
+    source, out = class_of(tmp_path, 2), tmp_path / "out"
+    before = batch("toy", source, out, cwd=course)
+    done = grader("batch", "softmax", source, "--out", out, expect=2)
+    assert "holds the results of toy" in done.stderr
+    with FileLock(out / ".lock"):
+        done = grader("batch", "toy", source, "--out", out, cwd=course, expect=2)
+    assert "Another batch" in done.stderr
+    assert scorecards(out) == before
+
+
+def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
+    source, out = class_of(tmp_path, 1000), tmp_path / "out"
+    unbroken = batch("toy", source, tmp_path / "unbroken", cwd=course)
+    command = [sys.executable, "-m", "grader", "batch", "toy", source, "--out", out]
+    for moment in sorted(random.Random(1).sample(range(900), 20)):
+        with subprocess.Popen(command, cwd=course, stdout=subprocess.DEVNULL) as process:
+            while len(list(out.glob("scorecards/*.json"))) < moment and process.poll() is None:
+                time.sleep(0.01)
+            process.kill()
+        assert all(card == unbroken[student] for student, card in scorecards(out).items())
+    assert "has not finished" in grader("report", out, "--out", out / "r.html", expect=2).stderr
+    assert batch("toy", source, out, cwd=course) == unbroken
+    assert (out / "grades.csv").read_text() == (tmp_path / "unbroken" / "grades.csv").read_text()
+    assert not list(out.rglob("*.part"))
+
+
+def test_a_write_that_fails_loses_nothing(tmp_path, course):
+    source, out = class_of(tmp_path, 4), tmp_path / "out"
+    before = batch("toy", source, out, cwd=course)
+    (source / "s0000.py").write_text(STYLES[1])
+    command = ["prlimit", "--fsize=2000", sys.executable, "-m", "grader", "batch", "toy", source]
+    done = subprocess.run([*command, "--out", out], cwd=course, capture_output=True, text=True)
+    assert (done.returncode, "Cannot write" in done.stderr) == (2, True), done.stderr
+    assert scorecards(out) == before
+    assert batch("toy", source, out, cwd=course)["s0000"]["score"] == 10
+
+
+def test_a_judge_that_raises_leaves_that_student_ungraded(tmp_path, course):
+    hidden = course / "assignments" / "toy" / "hidden.py"
+    judge = (
+        "@total.judge\ndef same(got, case):\n    return abs(got - case.expected) < 1e-9 or 1 / 0"
+    )
+    hidden.write_text(f"{hidden.read_text()}\n{judge}\n")
+    out = tmp_path / "out"
+    done = grader("batch", "toy", class_of(tmp_path, 3), "--out", out, cwd=course, expect=3)
+    assert "the judge raised ZeroDivisionError" in done.stderr
+    cards = scorecards(out)
+    assert [cards[f"s000{number}"]["score"] for number in range(3)] == [20, 10, None]
+    assert "ZeroDivisionError" not in json.dumps(cards)

@@ -1,0 +1,119 @@
+"""Causes that are found on an assignment whose author catalogued nothing."""
+
+import textwrap
+
+import pytest
+from commands import batch, exercise, toy_course, write_class
+
+SOLUTION = """
+    import numpy as np
+
+    def score(X, w, bonus):
+        return X @ w / len(X) + bonus * w[0]
+
+    def spread(X):
+        return np.mean((X - X.mean(axis=0)) ** 2, axis=0)
+
+    def length(X):
+        return np.sqrt(np.sum(X**2))
+
+    def squash(X):
+        return np.tanh(X)
+
+    def grow(w, rate, steps):
+        sizes = []
+        for _ in range(steps):
+            w = w + rate * np.cos(w)
+            sizes.append(w @ w)
+        return w, sizes
+"""
+CHECKS = '''
+    def matrix(rng, trial):
+        """Any matrix."""
+        return (rng.normal(size=(rng.integers(5, 12), 3 + trial % 2)),)
+
+    def weighted(rng, trial):
+        """With and without a bonus."""
+        (X,) = matrix(rng, trial // 2)
+        return X, rng.normal(size=X.shape[1]), trial % 2 * rng.uniform(1, 2)
+
+    def walk(rng):
+        """A few steps."""
+        return rng.normal(size=3), rng.uniform(0.1, 0.5), rng.integers(4, 8)
+
+    for exercise, draw in [(score, weighted), (spread, matrix), (length, matrix), (grow, walk)]:
+        exercise.check(draw, trials=4)
+    squash.check(matrix)
+'''
+NAMES = ("score", "spread", "length", "squash", "grow")
+PUBLIC = "from grader import Exercise\n" + "".join(
+    f"{name} = Exercise('{name}', points=10)\n" for name in NAMES
+)
+LARGE = """
+@squash.check
+def large(rng):
+    "Large numbers."
+    return (rng.normal(size=(2, 3)) + [0, 900, 0],)
+"""
+# The exercise, the text to replace, its replacement, the cause, and words of the hint.
+SLIPS = [
+    ("spread", "return np.mean", "return 2 * np.mean", "factor", "twice"),
+    ("spread", "return np.mean", "return -np.mean", "factor", "wrong sign"),
+    ("spread", "np.mean((", "np.sum((", "factor", "m (the number of rows) times too large"),
+    ("spread", "return np.mean", "return len(X) ** 2 * np.mean", "factor", "m²"),
+    ("spread", "return np.mean", "return X.var(axis=0, ddof=1)  #", "factor", "m/(m − 1)"),
+    ("spread", "return np.mean", "return X.shape[1] * np.mean", "factor", "n (the number of col"),
+    ("spread", "return np.mean", "return 1 / np.log(2) * np.mean", "factor", "ln 2"),
+    ("spread", "return np.mean", "return 3.5 * np.mean", "factor", "3.5 times"),
+    ("spread", "return np.mean", "return 0.25 + np.mean", "offset", "+0.25"),
+    ("spread", "X.mean(axis=0)", "X.mean()", "wrong_axis", "axis"),
+    ("spread", "2, axis=0)", "2, axis=1)", "wrong_axis", "axis"),
+    ("spread", "return np.mean", "return (X - X.mean(0)) ** 2  #", "missing_reduction", "terms"),
+    ("spread", "return np.mean", "return X.var(axis=0).sum()  #", "extra_reduction", "summed"),
+    ("spread", "return np.mean", "return np.r_[0, X.var(axis=0)[1:]]  #", "one_entry", "first"),
+    ("spread", "return np.mean", "X -= X.mean(0); return np.mean", "argument_changed", "`X`"),
+    ("length", "np.sqrt(np.sum(X**2))", "np.sum(X**2)", "transformed", "square root"),
+    ("length", "np.sum(X**2)", "np.sum(X[:, :3] ** 2)", "one_size", "columns in `X`"),
+    ("length", "return np.sqrt(np.sum(X**2))", "print(np.linalg.norm(X))", "printed", "prints"),
+    ("length", "return np.sqrt(", "np.sqrt(", "no_return", "`return`"),
+    ("length", "np.sqrt(np.sum(X**2))", "0", "not_attempted", "zero"),
+    ("length", "np.sum(X**2)", "np.sum(X @ X)", "shape_error", "`X` is ("),
+    ("squash", "np.tanh(X)", "np.tanh(X).T", "transposed", "transposed"),
+    ("squash", "np.tanh(X)", "np.tanh(X).round(3)", "rounded", "rounded"),
+    ("squash", "np.tanh(X)", "np.sinh(X) / np.cosh(X)", "overflow", "overflow"),
+    ("squash", "np.tanh(X)", "__import__('math').tanh(X)", "array_as_number", "whole array"),
+    ("length", "np.sqrt(np.sum(X**2))", "int(np.linalg.norm(X))", "integer_storage", "fractions"),
+    ("score", " + bonus * w[0]", "", "argument_ignored", "`bonus`"),
+    ("score", "bonus * w[0]", "0.37 * w[0]", "argument_ignored", "`bonus`"),
+    ("score", "bonus * w[0]", "bonus * w[1]", "only_at_zero", "`bonus`"),
+    ("score", "bonus * w[0]", "bonus * w[0] / 2", "argument_scaled", "half"),
+    ("grow", "return w, sizes", "return sizes, w", "swapped_returns", "order"),
+    ("grow", "return w, sizes", "return w", "missing_returns", "one of the 2"),
+    ("grow", "range(steps)", "range(1, steps)", "step_count", "one less"),
+    ("grow", "range(steps)", "range(steps + 1)", "step_count", "one more"),
+    ("grow", "sizes = []", "sizes = [w @ w]", "length", "second value"),
+    ("length", "np.sum(X**2)", "np.sum(X**2 + np.sin(X) ** 4)", None, ""),
+    ("squash", "np.tanh(X)", "X * np.nan", None, ""),
+]
+
+
+@pytest.fixture(scope="module")
+def cards(tmp_path_factory):
+    folder, checks = tmp_path_factory.mktemp("causes"), textwrap.dedent(CHECKS)
+    hidden = f"from .public import *\n{checks.replace('def ', 'def more_')}"
+    hidden = hidden.replace(", weighted", ", more_weighted").replace(", walk", ", more_walk")
+    hidden = hidden.replace(", matrix", ", more_matrix").replace("(matrix", "(more_matrix") + LARGE
+    course = toy_course(folder / "course", solution=SOLUTION, public=PUBLIC + checks, hidden=hidden)
+    work = {n: SOLUTION.replace(old, new) for n, (_, old, new, _, _) in enumerate(SLIPS)}
+    return batch("toy", write_class(folder / "class", work), folder / "out", cwd=course)
+
+
+@pytest.mark.parametrize("number", range(len(SLIPS)), ids=lambda number: f"{SLIPS[number][3]}")
+def test_the_cause_is_named_or_nothing_is_said(cards, number):
+    name, _, _, cause, words = SLIPS[number]
+    result = exercise(cards[str(number)], name)
+    diagnosis = result["diagnosis"] or {"id": None, "message": ""}
+    assert (diagnosis["id"], words in diagnosis["message"]) == (cause, True), diagnosis
+    assert result["score"] < 10
+    assert result["example"]["expected"] != result["example"]["got"]
+    assert cards[str(number)]["score"] == 40 + result["score"]

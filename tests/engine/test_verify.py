@@ -1,0 +1,83 @@
+"""`verify` passes a sound course, and names each kind of gap in one that is not."""
+
+from xml.etree import ElementTree
+
+import pytest
+from commands import grader, toy_course
+
+MISTAKES = """
+    from .public import double, total
+
+    @total.mistake("Only the first five numbers count.")
+    def first_five(x):
+        return x[:5].sum()
+
+    @double.variant
+    def added(x):
+        return x + x
+"""
+PUBLIC, HIDDEN = "assignments/toy/public.py", "assignments/toy/hidden.py"
+KNOWN, SOLUTION = "assignments/toy/mistakes.py", "solutions/toy.py"
+
+
+def edit(course, path, old, new):
+    text = (course / path).read_text()
+    assert old in text
+    (course / path).write_text(text.replace(old, new))
+
+
+@pytest.fixture
+def course(tmp_path):
+    toy_course(tmp_path, mistakes=MISTAKES)
+    edit(tmp_path, HIDDEN, "integers(5, 9)", "integers(6, 9)")
+    grader("build", cwd=tmp_path)
+    return tmp_path
+
+
+def test_a_sound_course_passes_with_a_junit_report(course):
+    assert "ok     toy" in grader("verify", "--mutate", "--junit", "out.xml", cwd=course).stdout
+    suites = ElementTree.parse(course / "out.xml").getroot()
+    assert suites.get("failures") == "0"
+    assert int(suites.get("tests")) == len(suites.findall("testsuite/testcase")) > 5
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "words"),
+    [
+        (HIDDEN, "integers(6, 9)", "integers(3, 5)", "no hidden check of total catches first_five"),
+        (HIDDEN, "(rng.normal(", "(0 * rng.normal(", "returning zeros passes the check long"),
+        (KNOWN, "x + x", "x * 2.001", "added fails short"),
+        (KNOWN, "x + x", "x * 2.000001", "over a tenth of the tolerance"),
+        (
+            KNOWN,
+            '"Only the first five numbers count."',
+            'cause="offset"',
+            "first_five gets no hint",
+        ),
+        (SOLUTION, "2 * x", "2 * x + np.random.rand() * 1e-12", "two runs differ"),
+        (SOLUTION, "Return 2x.", "Twice x.", "starter/toy.py is stale. Run `grader build`"),
+        ("starter/toy.py", "def total", "def many(rng): ...\ndef total", "the hidden check many"),
+        ("assignments/toy/handout.md", " and `total`.", "\n>>> double(2)\n5\n", "Got:\n        4"),
+        (PUBLIC, "(rng.normal(size=3),)", "rng.normal(size=3)", "public.py, line"),
+    ],
+    ids=range(10),
+)
+def test_each_gap_is_named(course, path, old, new, words):
+    edit(course, path, old, new)
+    assert words in grader("verify", "--junit", "out.xml", cwd=course, expect=1).stdout
+    assert ElementTree.parse(course / "out.xml").find("testsuite/testcase/failure") is not None
+
+
+def test_a_survivor_is_shown_as_a_diff_until_it_is_marked_equivalent(course):
+    edit(course, SOLUTION, "return 2 * x", "return 2 * x + 0")
+    report = grader("verify", "--mutate", cwd=course, expect=1).stdout
+    assert "    - return 2 * x + 0\n    + return 2 * x - 0\n" in report
+    mark = 'equivalent = {"return 2 * x - 0": "Zero has no sign."}\n@double.variant'
+    edit(course, KNOWN, "@double.variant", mark)
+    grader("verify", "--mutate", cwd=course)
+
+
+def test_a_check_may_not_send_the_solution_to_a_child(course):
+    edit(course, HIDDEN, "from .public", "from . import solution\nfrom .public")
+    edit(course, HIDDEN, "@total.check(", "@total.check(script=lambda f, x: solution.total(x), ")
+    assert "would send the solution" in grader("verify", cwd=course, expect=1).stdout

@@ -1,0 +1,177 @@
+"""The probe, the doctor, honest code in the sandbox, and what is left when the grader dies."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from commands import ROOT, batch, exercise, grade, grader, toy_course, wait_for, write_class
+from installs import private_python
+from misbehaviour import GRADER, HONEST, WITHOUT_LANDLOCK
+
+NEEDS_ROOT = pytest.mark.skipif(os.geteuid() != 0, reason="the fallback is for root")
+# A machine with neither Landlock nor root.
+BARE = [*WITHOUT_LANDLOCK, sys.executable, "-c"]
+BARE += ["import os; os.geteuid = lambda: 1000; from grader.cli import main; main()"]
+USES = {
+    "threads": """
+        from concurrent.futures import ThreadPoolExecutor
+        def double(x):
+            with ThreadPoolExecutor(4) as pool:
+                return list(pool.map(lambda value: 2 * value, x))
+    """,
+    "scipy": """
+        from scipy.linalg import solve
+        def double(x):
+            return solve(np.eye(len(x)) / 2, x)
+    """,
+    "pandas": """
+        import pandas as pd
+        def double(x):
+            return pd.Series(x) * 2
+    """,
+    "plots": """
+        import matplotlib.pyplot as plt
+        def double(x):
+            plt.plot(x)
+            plt.show()
+            return 2 * x
+    """,
+    "standard_library": """
+        import decimal, logging, fractions, sqlite3, datetime, uuid
+        def double(x):
+            logging.warning("%s %s %s", datetime.datetime.now(), uuid.uuid4(), sqlite3)
+            return [2 * fractions.Fraction(decimal.Decimal(value)) for value in x]
+    """,
+}
+
+
+def run(command, *arguments):
+    return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+
+
+@pytest.fixture
+def patient_course(tmp_path):
+    """The toy course with the default limits."""
+    course = toy_course(tmp_path / "course")
+    public = course / "assignments" / "toy" / "public.py"
+    public.write_text(public.read_text().replace("assignment = ", "_ = lambda: "))
+    return course
+
+
+@pytest.mark.parametrize("prefix", [[], pytest.param(WITHOUT_LANDLOCK, marks=NEEDS_ROOT)])
+def test_honest_code_may_use_the_installed_libraries(tmp_path, patient_course, prefix):
+    work = {name: f"\n        import numpy as np{text}" for name, text in USES.items()}
+    source, out = write_class(tmp_path / "class", work), tmp_path / "out"
+    modes = [path.stat().st_mode for path in (patient_course, source)]
+    done = run([*prefix, *GRADER], "--course", patient_course, "batch", "toy", source, "--out", out)
+    assert done.returncode == 0, done.stderr
+    for name in USES:
+        card = json.loads((out / "scorecards" / f"{name}.json").read_text())
+        assert exercise(card, "double")["status"] == "passed", card
+        assert card["isolation"]["files"] == ("user" if prefix else "landlock")
+    assert [path.stat().st_mode for path in (patient_course, source)] == modes
+
+
+def test_scratch_is_writable_and_empty_for_each_student(tmp_path):
+    text = """
+        import os, tempfile
+        assert_empty = os.listdir(".")
+        def double(x):
+            assert not assert_empty
+            with open(os.path.join(tempfile.mkdtemp(), "kept"), "w") as file:
+                file.write("something")
+            return 2 * x
+    """
+    source = write_class(tmp_path / "class", {"a": text, "b": text})
+    cards = batch("toy", source, tmp_path / "out", "--jobs", 1, cwd=toy_course(tmp_path / "course"))
+    assert [card["score"] for card in cards.values()] == [10, 10]
+
+
+def test_a_hang_and_a_slow_loop_under_the_default_limits(tmp_path, patient_course):
+    work = """
+        import time
+        def double(x):
+            end = time.time() + 20
+            while time.time() < end: pass
+        def total(x, first=[True]):
+            end = time.process_time() + (1.5 if len(x) > 3 and first and first.pop() else 0)
+            while time.process_time() < end: pass
+            return sum(x)
+    """
+    card = grade("toy", write_class(tmp_path / "class", {"a": work}) / "a.py", cwd=patient_course)
+    assert [result["status"] for result in card["exercises"]] == ["timeout", "passed"]
+    assert exercise(card, "double")["diagnosis"]["id"] == "endless_loop"
+
+
+def test_a_busy_machine_changes_no_mark(tmp_path):
+    """Eight children share one core, so each takes several times its limit by the clock."""
+    work = """
+        import time
+        def double(x, first=[True]):
+            end = time.process_time() + (0.25 if first and first.pop() else 0)
+            while time.process_time() < end: pass
+            return 2 * x
+    """
+    source = write_class(tmp_path / "class", dict.fromkeys("abcdefgh", work))
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0))), *GRADER]
+    course, out = toy_course(tmp_path / "course"), tmp_path / "out"
+    done = run(one_core, "--course", course, "batch", "toy", source, "--out", out, "--jobs", 8)
+    assert "Mean 10.0 and median 10 " in done.stdout
+
+
+def test_without_confinement_grading_is_refused_until_the_opt_out(tmp_path):
+    course, source = toy_course(tmp_path / "course"), write_class(tmp_path / "class", {"a": HONEST})
+    for command in (("grade", "toy", source / "a.py"), ("batch", "toy", source, "--out", tmp_path)):
+        done = run(BARE, "--course", course, *command)
+        assert done.returncode == 2
+        assert all(words in done.stderr for words in ("toy.py", "write in", "--unconfined"))
+    assert not (tmp_path / "scorecards").exists()
+    done = run(BARE, "--course", course, "grade", "toy", source / "a.py", "--json", "--unconfined")
+    assert json.loads(done.stdout)["isolation"]["files"] == "none"
+
+
+def test_the_doctor_reports_what_it_found():
+    assert "Safe for grading" in grader("doctor").stdout
+    done = run(BARE, "doctor")
+    assert done.returncode == 1
+    assert "Landlock     not available" in done.stdout
+
+
+def test_a_course_among_the_libraries_stays_closed(tmp_path):
+    python, packages = private_python(tmp_path / "python")
+    course = toy_course(packages.parent / "deep" / "course")
+    work = f"def double(x):\n    open({str(course / 'solutions/toy.py')!r})\n    return 2 * x"
+    path = write_class(packages / "class", {"a": work}) / "a.py"
+    environment = ["env", f"LD_LIBRARY_PATH={tmp_path}/python/lib", f"PYTHONPATH={ROOT}", python]
+    done = run([*environment, "-m", "grader"], "--course", course, "grade", "toy", path, "--json")
+    assert exercise(json.loads(done.stdout), "double")["diagnosis"]["id"] == "blocked"
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_no_child_outlives_the_grader(tmp_path, patient_course, method, blow):
+    work = "import time\ndef double(x):\n    open('begun', 'w')\n    time.sleep(30)"
+    source = write_class(tmp_path / "class", dict.fromkeys("abcd", work))
+    (temporary := tmp_path / "temporary").mkdir()
+    command = [*GRADER, "batch", "toy", source, "--out", tmp_path / "out", "--jobs", "2"]
+    env = {**os.environ, "GRADER_START_METHOD": method, "TMPDIR": str(temporary)}
+    with subprocess.Popen(command, cwd=patient_course, env=env, stderr=subprocess.PIPE) as process:
+        wait_for(lambda: len(list(temporary.glob("*/begun"))) == 2)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(blow)
+        assert b"Traceback" not in process.stderr.read()
+    assert len(family) >= 4
+    wait_for(lambda: not any(map(_is_alive, family)))
+    if method == "fork":
+        assert not list(temporary.iterdir())
+
+
+def _is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
