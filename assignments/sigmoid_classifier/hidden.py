@@ -1,0 +1,102 @@
+import numpy as np
+
+from grader import draw
+
+from .public import (
+    classify,
+    cost,
+    descent,
+    either_sign,
+    fit,
+    gradient,
+    log_sigmoid,
+    problem,
+    sigmoid,
+    strength,
+    with_scores,
+)
+
+
+@sigmoid.check(trials=2, weight=1.5)
+@log_sigmoid.check(trials=2)
+def any_shape(rng, trial):
+    """Keeps the shape of any array."""
+    shape = draw.sizes(rng, *[(2, 5)] * (2 + trial % 2))
+    return (rng.uniform(-5, 5, size=shape),)
+
+
+@sigmoid.check(trials=2, weight=0.5)
+@log_sigmoid.check(trials=2, weight=0.5)
+def one_number(rng, trial):
+    """Works on a single number."""
+    return (int(rng.integers(1, 6)) if trial % 2 else float(rng.uniform(-5, -0.5)),)
+
+
+@sigmoid.check(trials=1, weight=0.5)
+@log_sigmoid.check(trials=1, weight=0.5)
+def whole_numbers(rng):
+    """Keeps the fractions when the scores are integers."""
+    return (rng.permutation([0, -1, 2, *rng.integers(-5, 6, size=3)]),)
+
+
+@sigmoid.check(trials=1, atol=1e-6)
+@log_sigmoid.check(trials=1, weight=2, atol=1e-6)
+def whole_range(rng):
+    """Stays accurate all the way from -1000 to 1000."""
+    bands = [(0.5, 3), (5, 7), (7, 10), (10, 12), (20, 36), (40, 100), (500, 700), (800, 1000)]
+    return (np.concatenate([*(either_sign(rng, *band, 1) for band in bands), [-1000, 1000]]),)
+
+
+@cost.check(trials=2)
+@gradient.check(trials=2)
+def any_size(rng, trial):
+    """Works for any number of rows and features when lam is 0."""
+    return *problem(rng, (110, 200) if trial % 2 else (7, 40), (3, 6)), 0.0
+
+
+@cost.check(trials=2, weight=2)
+@gradient.check(trials=2, weight=2)
+def any_penalty(rng, trial):
+    """Follows lam, for any number of rows and features."""
+    if trial % 2:
+        return *problem(rng, (3, 4), (5, 6)), float(rng.uniform(0.1, 0.7))
+    return *problem(rng, (7, 40), (3, 6)), strength(rng)
+
+
+@cost.check(trials=2, weight=0.5)
+@gradient.check(trials=2, weight=0.5)
+def one_class(rng, trial):
+    """Works when all the labels are the same, even for one row."""
+    X, y, theta = problem(rng, (3, 8), (2, 4))
+    if trial % 2:
+        return X[:1], np.ones(1), theta, strength(rng)
+    return X, 0 * y, theta, strength(rng)
+
+
+@classify.check(trials=2, weight=2)
+def near_the_boundary(rng):
+    """Puts the boundary at a probability of one half."""
+    bands = [(1e-4, 1e-3), (0.1, 0.4), (0.6, 1), (1, 6)]
+    scores = np.concatenate([either_sign(rng, *band, int(rng.integers(1, 4))) for band in bands])
+    return with_scores(rng, scores, (3, 6))
+
+
+@classify.check(trials=1, weight=0.75)
+def on_the_boundary(rng):
+    """Gives class 1 when the probability is exactly one half."""
+    middle, slope = int(rng.integers(1, 9)), rng.choice([-0.25, 0.25])
+    x = middle + rng.permutation([-6.0, -1.0, 0.0, 1.0, 5.0])
+    return np.column_stack([np.ones(len(x)), x]), slope * np.array([-middle, 1])
+
+
+@fit.check(trials=1)
+def many_steps(rng):
+    """Follows the start, the learning rate and the number of steps."""
+    return *descent(rng, (7, 40), (3, 6), (11, 20)), 0.0
+
+
+@fit.check(trials=2, weight=2)
+def any_penalised_descent(rng, trial):
+    """Follows lam, for any number of rows and features."""
+    rows = (110, 150) if trial % 2 else (7, 20)
+    return *descent(rng, rows, (3, 6), (3, 8)), strength(rng)
