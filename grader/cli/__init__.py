@@ -2,12 +2,12 @@
 
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from grader import __version__
-from grader.cli import author, export, instructor, report, student
 from grader.values.errors import GraderError
 from grader.values.text import printable
 
@@ -50,7 +50,8 @@ def main(context: click.Context, course: Path | None) -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
 
-for _module in (student, instructor, export, report, author):
-    for _command in vars(_module).values():
+# A student's kit holds only some of these modules, and so has only their commands.
+for _file in Path(__file__).parent.glob("[a-z]*.py"):
+    for _command in vars(import_module(f"grader.cli.{_file.stem}")).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

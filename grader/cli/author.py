@@ -11,6 +11,34 @@ from grader.cli.common import PATH, course
 
 
 @click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option(
+    "--copy", multiple=True, metavar="NAME", help="A built-in assignment to start with, or `all`."
+)
+def init(folder: Path, copy: tuple[str, ...]) -> None:
+    """Make a private course, with a secret seed of its own."""
+    from grader.workflows.scaffold import init
+
+    names = init(folder, copy)
+    click.echo(f"Made a course in {folder}{' with ' * bool(names)}{', '.join(names)}.")
+    click.echo("Keep it private. In it, `grader new NAME` adds an assignment.")
+
+
+@click.command()
+@click.argument("name")
+@click.pass_obj
+def new(chosen: Path | None, name: str) -> None:
+    """Add a small working assignment to the course."""
+    from grader.workflows.scaffold import new
+
+    own = course()
+    if not chosen and not Path.cwd().is_relative_to(own.root):
+        raise click.UsageError("There is no course here. Make one with `grader init DIR`.")
+    click.echo("\n".join(f"Wrote {path.relative_to(own.root)}" for path in new(own, name)))
+    click.echo(f"Make it yours, then run `grader build` and `grader verify {name}`.")
+
+
+@click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 def build(names: tuple[str, ...]) -> None:
     """Generate the starters from the solutions and handouts."""
@@ -46,3 +74,29 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
         make_folder(junit.parent)
         write_atomically(junit, claims.junit(found))
     sys.exit(1 if failures else 0)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--out", type=PATH, metavar="DIR", help="A folder, or the name of a .zip.")
+@click.option("--gradescope", is_flag=True, help="Write an autograder for Gradescope instead.")
+def release(name: str, out: Path | None, gradescope: bool) -> None:
+    """Prove an assignment, and write the kit that its students get."""
+    from grader.course.course import BUILTIN
+    from grader.workflows.release.run import release_autograder, release_kit
+
+    own = course()
+    if gradescope:
+        click.echo(f"Wrote {release_autograder(own, name, out or Path())}")
+        click.echo("Upload it to Gradescope. It holds the solution, so keep it from students.")
+    elif out:
+        click.echo(f"Wrote {release_kit(own, name, out)}")
+        click.echo("Hand it to your students. In it they run `pip install .` and `grader check`.")
+    else:
+        raise click.UsageError("Say where the kit should go, with --out DIR.")
+    if own.root == BUILTIN:
+        click.echo(
+            "Note: the built-in course's solutions and seed are public. "
+            f"`grader init DIR --copy {name}` makes a copy with a secret seed.",
+            err=True,
+        )

@@ -90,9 +90,9 @@ class Recording(Struct, frozen=True, kw_only=True):
 def draws_digest() -> str:
     """NumPy does not promise that a seed gives the same numbers in each version."""
     rng = np.random.default_rng(0)
-    sized = [rng.random, rng.uniform, rng.normal, rng.standard_normal, rng.exponential]
+    sized = ("random", "uniform", "normal", "standard_normal", "exponential")
     parts = [
-        *(draw(size=8) for draw in sized),
+        *(getattr(rng, name)(size=8) for name in sized),
         rng.integers(1000, size=8),
         rng.binomial(1, 0.5, size=32),
         rng.permutation(20),
