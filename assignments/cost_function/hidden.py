@@ -52,7 +52,8 @@ def errors_of_both_signs(rng, trial):
     """Works for any number of errors, above and below."""
     y, y_hat = targets(rng, (110, 200) if trial % 3 == 2 else (5, 60))
     y_hat[:2] = y[:2] + rng.uniform(0.5, 2, size=2) * [1, -1]
-    return y, y_hat
+    # The mean error takes each sign in turn.
+    return (y, y_hat) if (y.mean() > y_hat.mean()) == trial % 2 else (y_hat, y)
 
 
 @squared.check(weight=2)

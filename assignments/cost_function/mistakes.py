@@ -228,6 +228,11 @@ def signed(y, y_hat):
     return np.mean(y - y_hat)
 
 
+@absolute.mistake("Guesses that are too low count as negative. Only an error's size counts.")
+def signed_the_other_way(y, y_hat):
+    return np.mean(y_hat - y)
+
+
 @absolute.mistake("The errors cancel before the sign is dropped. Take the size of each one first.")
 def size_of_mean(y, y_hat):
     return abs(np.mean(y - y_hat))

@@ -26,7 +26,7 @@ def bowl(rng, dimensions):
         """The gradient of a bowl."""
         return curvature * (x - bottom)
 
-    return grad, bottom + offset
+    return grad, bottom - offset
 
 
 def theta_alone(gradient_descent, X, y, theta, alpha, steps):
@@ -88,7 +88,7 @@ def any_shape(rng, trial):
 def any_tolerance(rng, trial):
     """Stops at the first point where the Euclidean norm of the gradient is small enough."""
     if trial % 2:
-        return *bowl(rng, (1, 3)), rng.uniform(0.6, 0.8), rng.uniform(1e-7, 9e-7), 60
+        return *bowl(rng, (1, 1)), rng.uniform(0.6, 0.8), rng.uniform(1e-7, 9e-7), 60
     # Short steps in many dimensions, so that any other norm stops at another step.
     return *bowl(rng, (5, 8)), rng.uniform(0.08, 0.12), rng.uniform(0.2, 0.5), 90
 
@@ -132,5 +132,5 @@ def any_batches(rng, trial):
 @sgd.check(trials=2, weight=2)
 def short_batch(rng, trial):
     """Uses the mean gradient of a short last batch, even when it is the only batch."""
-    left, size = draw.sizes(rng, (3, 4), (5, 9))
+    left, size = draw.sizes(rng, (3, 4), (6, 9))
     return epoch(rng, left if trial % 2 else size * rng.integers(2, 5) + left, size)

@@ -435,6 +435,11 @@ def first_step_untested(grad, start, alpha, eps, max_steps):
     return eps_ignored(grad, start, alpha, eps, min(max(steps, 1), max_steps))
 
 
+@minimize.mistake("One step is always taken before any test. Test both reasons before each step.")
+def tests_after_the_step(grad, start, alpha, eps, max_steps):
+    return first_step_untested(grad, start, alpha, eps, max(max_steps, 1))
+
+
 @minimize.mistake(
     "One more step is taken after the gradient has become small. "
     "Test the gradient at the current point, before you step."
@@ -516,6 +521,12 @@ def last_batch_lost(X, y, theta, alpha, order, batch_size):
 @sgd.mistake("The last batch is always left out. Look at where your loop ends.")
 def stops_a_batch_early(X, y, theta, alpha, order, batch_size):
     return through(batches(order, batch_size)[:-1], X, y, theta, alpha)
+
+
+@sgd.mistake("The result is NaN when `batch_size` divides m. Is there an empty batch at the end?")
+def empty_last_batch(X, y, theta, alpha, order, batch_size):
+    starts = range(0, len(y) + 1, batch_size)
+    return through([order[i : i + batch_size] for i in starts], X, y, theta, alpha)
 
 
 @sgd.mistake("The short last batch is divided by `batch_size`. Divide by the rows that it has.")

@@ -14,6 +14,7 @@ from .public import (
     norm,
     times_matrix,
     times_vector,
+    with_numpys_infinity,
 )
 
 
@@ -102,7 +103,7 @@ def any_power(rng, trial):
     return mostly_negative(rng, (4, 40)), p
 
 
-@norm.check(trials=2, weight=2)
+@norm.check(trials=2, weight=2, script=with_numpys_infinity)
 def largest_size(rng, trial):
     """Gives the infinity norm, whatever the sign of the largest entry."""
     return mostly_negative(rng, (4, 40)) * (-1) ** trial, np.inf

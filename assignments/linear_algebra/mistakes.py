@@ -276,6 +276,13 @@ def singular_gives_none(A):
     return solution.inverse(A) if determinant(A) else None
 
 
+@inverse.mistake("A singular matrix raises a plain Exception. It should raise ValueError.")
+def plain_exception(A):
+    if determinant(A) == 0:
+        raise Exception("singular")
+    return solution.inverse(A)
+
+
 @inverse.mistake(cause="integer_storage")
 def stored_like_the_matrix(A):
     return solution.inverse(A).astype(A.dtype)
@@ -349,7 +356,7 @@ def always_euclidean(x, p):
 
 @norm.variant
 def with_builtins(x, p):
-    return max(map(abs, x)) if math.isinf(p) else math.pow(sum(abs(v) ** p for v in x), 1 / p)
+    return max(map(abs, x)) if p is np.inf else math.pow(sum(abs(v) ** p for v in x), 1 / p)
 
 
 @norm.variant

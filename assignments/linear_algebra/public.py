@@ -57,6 +57,11 @@ def inverse_or_error(inverse, matrix):
         return "ValueError"
 
 
+def with_numpys_infinity(vector_norm, x, p):
+    """A copy of np.inf would fail `p is np.inf`, which works when the learner tries it."""
+    return vector_norm(x, np.inf if p == np.inf else p)
+
+
 @inner.check(trials=2)
 def short_vectors(rng):
     """Gives one number for two vectors."""
@@ -103,7 +108,7 @@ def usual_norms(rng, trial):
     return mostly_negative(rng, (3, 6)), [2, 1][trial % 2]
 
 
-@norm.check(trials=1)
+@norm.check(trials=1, script=with_numpys_infinity)
 def infinity_norm(rng):
     """Gives the infinity norm."""
     return mostly_negative(rng, (3, 6)), np.inf

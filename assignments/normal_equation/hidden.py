@@ -46,22 +46,21 @@ def no_row_to_spare(rng, trial):
 @shortest.check(trials=2, weight=2)
 def wide(rng):
     """Works for any wide X with independent rows."""
-    X, y = regression(rng, (3, 6), (8, 14))
-    return shrunk(X), y
+    return shrunk(*regression(rng, (3, 6), (8, 14)))
 
 
 @shortest.check(weight=2)
 def tall(rng, trial):
     """Works for any tall X, whether its columns are dependent or not."""
     X, y = regression(rng, (8, 30), (2, 5)) if trial % 3 == 2 else dependent(rng, (8, 40))
-    return shrunk(X), y
+    return shrunk(X, y)
 
 
 @shortest.check(trials=2)
 def repeated_row(rng):
     """Works when X is wide and one row appears twice, with different targets."""
     X, y = regression(rng, (2, 4), (6, 9))
-    return shrunk(np.vstack([X, X[0]])), np.append(y, y[0] + rng.uniform(1, 3))
+    return shrunk(np.vstack([X, X[0]]), np.append(y, y[0] + rng.uniform(1, 3)))
 
 
 @ridge.check(weight=3)

@@ -171,6 +171,11 @@ def columns_dropped(X, y):
     return theta
 
 
+@shortest.mistake(cause="broken_rule")
+def small_penalty(X, y):
+    return solve(X.T @ X + 1e-6 * np.eye(X.shape[1]), X.T @ y)
+
+
 @shortest.mistake(cause="singular")
 def plain_inverse(X, y):
     return inv(X.T @ X) @ X.T @ y

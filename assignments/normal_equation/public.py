@@ -30,24 +30,29 @@ def regression(rng, rows, columns):
     return well_conditioned(rng, *draw.sizes(rng, rows, columns))
 
 
-def shrunk(X):
+def shrunk(X, y):
     """Small features keep the rounding in a zero singular value far below any library's cut-off.
 
     With features as large as the ones, SciPy's `lstsq` sometimes takes it for a real value.
     """
-    return np.column_stack([X[:, 0], X[:, 1:] / 50])
+    return np.column_stack([X[:, 0], X[:, 1:] / 50]), y / 50
 
 
 @shortest.judge
 def is_the_shortest(got, case):
     X, y = case.args
     gap = np.abs(got - case.expected).max() / np.abs(case.expected).max()
-    if gap <= 1e-6:
+    if gap <= 1e-5:
         return True
     if np.allclose(X @ got, X @ case.expected, rtol=0, atol=1e-9 * np.abs(y).max()):
         return (
             "This theta fits as well as any can, but a shorter one fits equally well. "
             "No column may be dropped, and theta[0] counts in the length too."
+        )
+    if gap < 0.05:
+        return (
+            "This theta is near the right one, but not equal to it. "
+            "Rounding, a small penalty or a descent gives only an approximation."
         )
     return False
 
@@ -68,14 +73,14 @@ def small_data(rng):
 def useless_feature(rng, trial):
     """Works when one feature is always zero, or twice another."""
     X, y = regression(rng, (4, 9), (2, 3))
-    return shrunk(np.column_stack([X, [0, 2][trial % 2] * X[:, 1]])), y
+    useless = 2 * X[:, 1] if trial % 2 else np.zeros(len(X))
+    return shrunk(np.column_stack([X, useless]), y)
 
 
 @shortest.check(trials=2)
 def more_features_than_rows(rng):
     """Picks the shortest of the exact fits when X is wide."""
-    X, y = regression(rng, (2, 3), (3, 6))
-    return shrunk(X), y
+    return shrunk(*regression(rng, (2, 3), (3, 6)))
 
 
 @ridge.check(trials=2)
