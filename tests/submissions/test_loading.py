@@ -15,18 +15,22 @@ CLEAN = {
     "last wins": "def f(): return 1\ng = f\ndef f(): return g() + 1",
     "augmented": "a = [1]\na += [2]\nn = 1\nn *= 5\ndef f(): return a, n",
     "loop": "t = {}\nfor i in range(3):\n    t[i] = i * i\ni = 9\ndef f(): return t, i",
-    "read midway": "t = []\nn = len(t)\nt.append(1)\nk = len(t)\nt.append(2)\ndef f(): return t, n, k",
-    "generator": "import numpy as np\nr = np.random.default_rng(0)\na = r.random()\nb = r.random()\n"
+    "read midway": "t = []\nn = len(t)\nt.append(1)\nk = len(t)\nt.append(2)\n"
+    "def f(): return t, n, k",
+    "generator": "import numpy as np\nr = np.random.default_rng(0)\na = r.random()\n"
+    "b = r.random()\n"
     "def f(): return b, a",
     "alias": "a = []\nb = a\nb.append(1)\nc = d = {}\nd[1] = 2\ndef f(): return a, c",
     "rows": "t = [[], []]\nfor row in t:\n    row.append(0)\ndef f(): return t",
     "filled by a helper": "t = []\ndef fill(x): x.append(1)\nfill(t)\ndef f(): return t",
     "filled by numpy": "import numpy as np\nt = np.zeros((2, 2))\nnp.fill_diagonal(t, 3)\n"
     "def f(): return t.tolist()",
-    "global": "def setup():\n    global k\n    k = 4\ndef main(): setup()\nmain()\ndef f(): return k",
+    "global": "def setup():\n    global k\n    k = 4\ndef main(): setup()\nmain()\n"
+    "def f(): return k",
     "counter": "n = 0\ndef bump():\n    global n\n    n += 1\nbump()\nbump()\n"
     "def f():\n    bump()\n    return n",
-    "registry": "R = {}\ndef add(g):\n    R[g.__name__] = g\n    return g\n@add\ndef one(): return 1\n"
+    "registry": "R = {}\ndef add(g):\n    R[g.__name__] = g\n    return g\n@add\n"
+    "def one(): return 1\n"
     "add(lambda: 2)\ndef f(): return [g() for g in R.values()]",
     "registry object": "class R:\n    all = []\n    def __call__(self, g): self.all.append(g)\n"
     "r = R()\n@r\ndef one(): return 1\ndef f(): return len(r.all)",
@@ -39,17 +43,21 @@ CLEAN = {
     "def f(): return g(1.0), g(1), g('')",
     "wrapped": "import functools\ndef f(x=1): return x\nf = functools.partial(f, 5)",
     "helper's result": "def table(): return [1]\ntable = table()\ndef f(): return table",
-    "conditional": "import sys\nif sys.maxsize:\n    def f(): return 1\nelse:\n    def f(): return 2",
+    "conditional": "import sys\nif sys.maxsize:\n    def f(): return 1\nelse:\n"
+    "    def f(): return 2",
     "not taken": "a = 1\nif a > 1:\n    a = 5\ndef f(): return a",
     "try import": "try:\n    import cupy_ as xp\nexcept ImportError:\n    import math as xp\n"
     "def f(): return xp.pi",
-    "try name": "try:\n    a\nexcept NameError:\n    b = 1\nelse:\n    b = 2\na = 0\ndef f(): return b",
+    "try name": "try:\n    a\nexcept NameError:\n    b = 1\nelse:\n    b = 2\na = 0\n"
+    "def f(): return b",
     "del": "max = 1\na = max\ndel max\ndef f(): return max(a, 2)",
     "builtin's name": "iter = 10\nid = 3\ndef f(): return iter + id",
-    "star": "def sum(x): return 0\nfrom numpy import *\ne = 2\ndef f(): return sum([[1, 2]]), e, pi",
+    "star": "def sum(x): return 0\nfrom numpy import *\ne = 2\n"
+    "def f(): return sum([[1, 2]]), e, pi",
     "submodule": "import os.path\nimport xml.dom\nimport xml.sax\n"
     "def f(): return xml.dom.__name__, xml.sax.__name__",
-    "main guard": "a = 1\ndef f(): return a\nif __name__ == '__main__':\n    a = 2\nelse:\n    a += 5",
+    "main guard": "a = 1\ndef f(): return a\nif __name__ == '__main__':\n    a = 2\n"
+    "else:\n    a += 5",
     "dataclass": "from __future__ import annotations\nfrom dataclasses import dataclass, fields\n"
     "from typing import ClassVar\n@dataclass\nclass P:\n    n: ClassVar[int] = 1\n    x: int = 2\n"
     "def f(): return [p.name for p in fields(P)]",
@@ -61,7 +69,8 @@ CLEAN = {
     "walrus and match": "print(a := 2)\nmatch a:\n    case 2:\n        b = 1\ndef f(): return a, b",
     "class body": "a = 1\nclass A:\n    b = a\n    c = [a for _ in range(2)]\na = 2\n"
     "def f(): return A.b, A.c",
-    "seterr": "import numpy as np\nnp.seterr(divide='raise')\ndef f(): return np.geterr()['divide']",
+    "seterr": "import numpy as np\nnp.seterr(divide='raise')\n"
+    "def f(): return np.geterr()['divide']",
     "with": "import io\nwith io.StringIO('3') as s:\n    a = s.read()\ndef f(): return a",
     "modulo": "a = (7\n%4)\nb = '''\n!ls\n%time x\n'''\ndef f(): return a, b",
     "long chain": "a = 0\n" + "a = a + 1\n" * 200 + "def f(): return a",
@@ -115,6 +124,8 @@ def test_the_starter_is_blank():
         RIGHT.replace(IMPORT, "%pylab inline\n").replace("np.sum", "sum"),
         RIGHT.replace(IMPORT, f"if __name__ == '__main__':\n    {IMPORT}"),
         RIGHT + "import cupy_ as np\nfrom course import cost\n",
+        RIGHT + "K = " + "+".join("1" * 1500) + "\na" + ".b" * 1500 + " = 1\n",
+        RIGHT + "if a: pass\n" + "elif a: pass\n" * 1200,
         RIGHT + "def run(): return 1.0\ncost = run()\n",
         RIGHT.replace("(2 *", "(TWO *") + "TWO = 2\nTWO = int(open('absent').read())\n",
         "log = []\n"
@@ -131,7 +142,8 @@ def test_what_is_lacking_beside_a_right_function_costs_nothing(text):
     "loop",
     [
         "while True:\n    k = 1\n",
-        "while True:\n    try:\n        k = int('a' * sum(range(9999)) * 0)\n    except:\n        pass\n",
+        "while True:\n    try:\n        k = int('a' * sum(range(9999)) * 0)\n    except:\n"
+        "        pass\n",
     ],
 )
 def test_an_endless_statement_costs_only_those_that_need_it(loop, has_timer, monkeypatch):

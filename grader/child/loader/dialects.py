@@ -82,7 +82,7 @@ def _without_tabs(text: str) -> str:
     for width in (4, 8):
         try:
             readings[ast.unparse(_blanked(text.expandtabs(width)))] = text.expandtabs(width)
-        except IndentationError:
+        except (IndentationError, ValueError, RecursionError, MemoryError):
             continue
         except SyntaxError:
             return text.expandtabs(width)

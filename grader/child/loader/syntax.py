@@ -1,4 +1,4 @@
-"""Small questions about syntax trees."""
+"""Small questions about syntax trees. None recurses, as a tree may be very deep."""
 
 import ast
 from collections.abc import Iterator
@@ -10,10 +10,11 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 
 def dotted(node: ast.AST) -> str:
     """`a.b.c` for such an expression, and nothing for any other."""
-    if isinstance(node, ast.Attribute):
-        owner = dotted(node.value)
-        return owner and f"{owner}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else ""
+    words = []
+    while isinstance(node, ast.Attribute):
+        words.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(words)]) if isinstance(node, ast.Name) else ""
 
 
 def root(node: ast.AST) -> str:
@@ -29,11 +30,12 @@ def last_word(node: ast.AST) -> str:
 
 def within(node: ast.AST) -> Iterator[ast.AST]:
     """A statement and those in its blocks, but none inside a function or a class."""
-    yield node
-    if not isinstance(node, DEFINITIONS):
-        for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-            for child in getattr(node, field, ()):
-                yield from within(child)
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, DEFINITIONS):
+            for field in ("finalbody", "orelse", "cases", "handlers", "body"):
+                pending += reversed(getattr(node, field, ()))
 
 
 def targets(node: ast.AST) -> Iterator[ast.AST]:
@@ -105,23 +107,24 @@ def _does_nothing(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -
     return True
 
 
-def is_main_guard(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.If)
-        and isinstance(node.test, ast.Compare)
-        and isinstance(node.test.ops[0], ast.Eq)
-        and {ast.unparse(node.test.left), ast.unparse(node.test.comparators[0])}
-        == {"__name__", "'__main__'"}
-    )
+def is_main_guard(node: ast.If) -> bool:
+    match node.test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+        case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
+            return True
+    return False
 
 
 def computes(node: ast.AST) -> bool:
     """Whether a statement calls or loops, as a constant, an alias or a lambda does not."""
-    if isinstance(node, (ast.Call, ast.For, ast.While, ast.comprehension)):
-        return True
-    return not isinstance(node, (ast.Lambda, *DEFINITIONS)) and any(
-        map(computes, ast.iter_child_nodes(node))
-    )
+    pending = [node]
+    for part in pending:
+        if isinstance(part, (ast.Call, ast.For, ast.While, ast.comprehension)):
+            return True
+        if not isinstance(part, (ast.Lambda, *DEFINITIONS)):
+            pending += ast.iter_child_nodes(part)
+    return False
 
 
 def assigns_literal(node: ast.AST) -> bool:
