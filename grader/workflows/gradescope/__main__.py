@@ -40,7 +40,8 @@ def grade(root: Path) -> None:
         if needs_public_run(card):
             public = _card(Marker(Practice.of(lesson).key(), marker.sandbox), root)
     write_atomically(root / "results" / "results.json", to_json(results(card, public)))
-    print(plain_text(card))  # Only staff see what is printed.
+    # Only staff see what is printed.
+    print(f"{plain_text(card)}Isolation: {card.isolation.files}")
 
 
 def _card(marker: Marker, root: Path) -> Scorecard:
