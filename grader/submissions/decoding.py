@@ -13,6 +13,11 @@ _NOT_CODE = {
     rb"Rar!|7z\xbc\xaf|\x1f\x8b|BZh\d1AY|\xfd7zXZ|(?s:.{257})ustar": "an archive other than a zip",
     rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html))": "a web page",
 }
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "latin_1"),
+    *("cp949", "gb18030", "cp950", "cp932", "cp874", *(f"cp{page}" for page in range(1250, 1259))),
+]
+_COMMENT_OR_STRING = re.compile(r"(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|#.*|\"[^\"\n]*\"|'[^'\n]*'")
 
 
 def check_kind(name: str, data: bytes) -> None:
@@ -26,11 +31,19 @@ def decode(name: str, data: bytes) -> str:
         return text
     from charset_normalizer import from_bytes
 
-    # Python's own syntax is ASCII, which rules out the encodings that change it.
-    match = from_bytes(data, cp_exclusion=["cp037", "cp273", "cp424", "cp500", "cp1026"]).best()
-    if match is None:
+    readings = [str(match) for match in from_bytes(data, cp_isolation=_ENCODINGS)]
+    if not readings:
         raise Refused("unreadable", f"{name} is not text. Hand in the .py or .ipynb file itself.")
-    return str(match)
+    return next(filter(_reads_as_code, readings), readings[0])
+
+
+def _reads_as_code(text: str) -> bool:
+    """A few bytes fit many code pages, but a variable called θ must stay a name."""
+    # In Big5 and Shift JIS, the second byte of a character may be that of a backslash.
+    if re.search(r"""[^\0-\x7f]\\["']""", text):
+        return False
+    code = _COMMENT_OR_STRING.sub("", text)
+    return all(f"_{word}".isidentifier() for word in re.findall(r"[^\0-\x7f]+[\\`~]?", code))
 
 
 def _as_utf8(data: bytes) -> str | None:

@@ -19,6 +19,15 @@ def test_right_work_earns_everything_and_wrong_work_does_not(name, tmp_path):
         assert found(files).review == ()
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp949", "오차"), ("gbk", "θ"), ("cp950", "誤差"), ("cp932", "誤差"), ("cp1252", "résidu")],
+)
+def test_names_that_are_not_ascii_survive_a_code_page(encoding, name):
+    text = RIGHT.replace("r = X", f"{name} = X").replace("r**2", f"{name}**2")
+    assert earned(loaded({"work.py": text.encode(encoding)})) == BOTH
+
+
 def test_outputs_of_50_megabytes_are_skipped(tmp_path):
     cell = {"cell_type": "code", "source": RIGHT, "outputs": [{"data": "@"}]}
     (tmp_path / "big.ipynb").write_text(notebook(cell).replace('"@"', f'"{"A" * 50_000_000}"'))

@@ -13,11 +13,9 @@ from grader.child.loader import shortcuts, syntax
 from grader.child.loader.clock import TooSlow
 from grader.child.loader.module import Module
 from grader.child.loader.program import Program
-from grader.child.loader.reach import Reach
-from grader.child.loader.statement import Statement
 from grader.child.loader.tripwire import Shortcut
 from grader.values.text import one_line
-from grader.values.work import Place, Problem, Wanted
+from grader.values.work import Place, Problem
 
 _REMOVED = {
     **{name: name for name in ("float", "int", "complex", "object", "str", "bool")},
@@ -51,7 +49,6 @@ _USUAL_IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
 }
 _NOT_A_SCALAR = re.compile(r"only 0-dimensional arrays can be converted|ndim > 0 to a scalar")
-_DATA_NAMES = ("m", "n", "N", "X", "x", "Y", "y")
 _DEEPEST = 8
 
 
@@ -219,36 +216,3 @@ def missing(module: Module, name: str) -> Problem:
                 )
                 return Problem("missing", message, statement.passage.place(node.lineno))
     return Problem("missing", f"`{name}` is not defined. Keep the name that the starter gave it.")
-
-
-def suspicion(reach: Reach, wanted: Wanted) -> Problem | None:
-    """A variable from outside that the function seems to read in place of an argument."""
-    for link in reach.data:
-        for user in reach.code:
-            if user.statement.is_definition and link.name in user.statement.reads:
-                problem = _stands_in(link.name, link.statement, user.statement, wanted)
-                if problem and user.module is link.module:
-                    return problem
-    return None
-
-
-def _stands_in(name: str, binder: Statement, user: Statement, wanted: Wanted) -> Problem | None:
-    for function in ast.walk(user.node):
-        if not isinstance(function, syntax.FUNCTIONS) or name in syntax.parameters(function):
-            continue
-        nodes = [n for part in function.body for n in ast.walk(part) if isinstance(n, ast.Name)]
-        lines = [node.lineno for node in nodes if node.id == name]
-        if not lines or "lambda" in binder.text:
-            continue
-        arguments = syntax.parameters(function)
-        used = {"self", *(node.id for node in nodes)}
-        unused = [argument for argument in arguments if argument not in used]
-        is_size = re.search(r"\blen\(|\.shape|\.size|loadtxt|read_csv", binder.text)
-        is_constant = name.lstrip("_").isupper() and len(name) > 1
-        looks_like_data = name in _DATA_NAMES or is_size or name in wanted.parameters
-        if (unused and not is_constant) or looks_like_data or closest(name, arguments):
-            meant = closest(name, unused, 0) or closest(name, arguments)
-            mend = f"Use the argument `{meant}`." if meant else "Work it out from the arguments."
-            message = f"`{name}` is read from outside the function ({binder.place}). {mend}"
-            return Problem("notebook_variable", message, user.passage.place(min(lines)))
-    return None

@@ -8,6 +8,7 @@ from grader.child.loader.module import ABSENT
 from grader.child.loader.notes import notes_on
 from grader.child.loader.program import Program
 from grader.child.loader.reach import Reach, mark_ingredients
+from grader.child.loader.suspicion import suspicion
 from grader.values.work import Definition, Loading, Place, Problem, Wanted, Work
 
 
@@ -51,7 +52,7 @@ class Loaded:
         if wanted.forbid and shortcuts.may_evade(reach, wanted.forbid):
             self._watched[name] = wanted.forbid
         blank = bool(statement and statement is own[0] and syntax.is_blank(statement.node))
-        return Definition(place, None, blank, calls, causes.suspicion(reach, wanted))
+        return Definition(place, None, blank, calls, suspicion(reach, wanted))
 
     def _fetch(self, name: str) -> Problem | None:
         module = self._program.exercise_home(name)
