@@ -37,8 +37,6 @@ class Confinement:
         # File modes cannot keep a stranger out of /tmp, where it could leave hidden inputs for
         # the next child to print. So a stranger writes nowhere.
         self._filter = system_call_filter(not self._as_stranger) if policy.seccomp else None
-        if self._filter:
-            _ = self._filter.program  # Compiled here, and not in every child.
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         wishes = {
             resource.RLIMIT_AS: pages * resource.getpagesize() + limits.memory_mib * MIB,

@@ -48,6 +48,8 @@ def system_call_filter(may_write: bool) -> Filter:
         rules.allow("fcntl", args={1: command})
     rules.allow("ioctl", args={1: termios.FIOCLEX})
     rules.errno("ioctl", errno.ENOTTY)
+    # Both are slow the first time, which should be here and not in every child.
+    assert seccompy.supported() and rules.program
     return rules
 
 
