@@ -25,6 +25,7 @@ class Marked:
 
     evidence: Evidence
     result: ExerciseResult
+    wrong_helpers: tuple[str, ...] = ()
 
     @property
     def failing(self) -> bool:
@@ -51,7 +52,8 @@ def mark_exercises(key: Key, attempt: Attempt) -> tuple[list[Marked], tuple[str,
 
 
 def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, attempt: Attempt) -> None:
-    again = _follow_through(one, [helper.name for helper in helpers], key, attempt)
+    one.wrong_helpers = tuple(helper.name for helper in helpers)
+    again = _follow_through(one, key, attempt)
     if not one.failing:
         return
     diagnosis: Diagnosis | None
@@ -70,16 +72,14 @@ def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, attempt: 
     one.result = replace(one.result, diagnosis=diagnosis)
 
 
-def _follow_through(
-    one: Marked, wrong_helpers: Sequence[str], key: Key, attempt: Attempt
-) -> Evidence | None:
+def _follow_through(one: Marked, key: Key, attempt: Attempt) -> Evidence | None:
     """Mark an exercise again with right helpers, and keep those marks if they are higher.
 
     Each exercise gets a child of its own, since one exercise's helper is another's answer.
     """
     exercise = one.evidence.key
-    allowed = exercise.helpers() if wrong_helpers else {}
-    provided = {name: allowed[name] for name in wrong_helpers if name in allowed}
+    allowed = exercise.helpers() if one.wrong_helpers else {}
+    provided = {name: allowed[name] for name in one.wrong_helpers if name in allowed}
     if not provided:
         return None
     again = weigh(exercise, attempt.run(exercise.trials, provided), sealed=True)
@@ -105,7 +105,10 @@ def _illustrate(failing: Sequence[Marked], key: Key, attempt: Attempt) -> None:
         if shown:
             error = shown.outcome.error
             place = tidy(error.place if error else None) or one.result.place
-            one.result = replace(one.result, example=example_of(shown), place=place)
+            example = example_of(shown)
+            if one.wrong_helpers:  # The hint may be about the function alone, and this is not.
+                example = replace(example, got=f"{example.got} (with your {one.wrong_helpers[0]})")
+            one.result = replace(one.result, example=example, place=place)
         if one in puzzles:
             diagnosis = diagnose_further(one.evidence, [shown] if shown else [], outcomes)
             one.result = replace(one.result, diagnosis=diagnosis)

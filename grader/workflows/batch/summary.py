@@ -17,7 +17,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"{manifest.assignment}: {plural(len(students), 'student')} ({manifest.download.layout}), "
         f"{graded} graded, {len(students) - graded} unchanged."
     )
-    if scores := [one.score for one in students if one.score is not None]:
+    if scores := [one.score or 0.0 for one in students if one.status == "graded"]:
         most = round(sum(manifest.points.values()), 6)
         yield (
             f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
