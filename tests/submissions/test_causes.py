@@ -179,3 +179,15 @@ def test_an_operator_can_be_forbidden_and_a_sibling_is_no_hiding_place():
         "utils.py": IMPORT + "def size(r): return np.linalg.norm(r)",
     }
     assert loaded(files, RULES).report.definitions["cost"].problem.place.file == "utils.py"
+
+
+@pytest.mark.parametrize(
+    "answer", ["from statistics import fmean as cost", "cost = __import__('statistics').fmean"]
+)
+def test_a_forbidden_function_cannot_be_the_answer_itself(answer):
+    problem = loaded(f"{ALONE}{answer}\n", RULES).report.definitions["cost"].problem
+    assert problem.id == "forbidden"
+
+
+def test_a_namesake_imported_for_comparison_does_not_replace_the_answer():
+    assert earned(loaded(RIGHT + "from statistics import fmean as cost\n", RULES)) == BOTH

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-SECONDS = 2.0
+SECONDS = 1.0
 _LEAST_SECONDS = 0.05
 _TICK = 0.05
 
@@ -64,7 +64,7 @@ class Clock:
     def _wind(self) -> None:
         # Processor time is fair on a busy machine; the wall clock ends a sleep.
         allowance = self._allowance
-        self._deadlines = time.process_time() + allowance, time.monotonic() + 2 * allowance
+        self._deadlines = time.process_time() + allowance, time.monotonic() + 4 * allowance
         self._has_rung = False
 
     def _is_overdue(self, frame: FrameType | None) -> bool:

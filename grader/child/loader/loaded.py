@@ -1,6 +1,7 @@
 """Loading a learner's work: its functions, a report on each, and explanations of their errors."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from grader.child.loader import causes, shortcuts, syntax
@@ -10,6 +11,8 @@ from grader.child.loader.program import Program
 from grader.child.loader.reach import Reach, mark_ingredients
 from grader.child.loader.suspicion import suspicion
 from grader.values.work import Definition, Loading, Place, Problem, Wanted, Work
+
+_ROUTINES = (FunctionType, BuiltinFunctionType, type)
 
 
 class Loaded:
@@ -46,7 +49,7 @@ class Loaded:
         statement = next((s for s in own if s.is_definition), own[0] if own else None)
         place = statement.place if statement else None
         calls = tuple(other for other in self._program.graded if other in reach.names - {name})
-        problem = shortcuts.find_shortcut(reach, wanted.forbid) or self._fetch(name)
+        problem = shortcuts.find_shortcut(reach, wanted.forbid) or self._fetch(wanted)
         if problem:
             return Definition(place or problem.place, problem, calls=calls)
         if wanted.forbid and shortcuts.may_evade(reach, wanted.forbid):
@@ -54,9 +57,12 @@ class Loaded:
         blank = bool(statement and statement is own[0] and syntax.is_blank(statement.node))
         return Definition(place, None, blank, calls, suspicion(reach, wanted))
 
-    def _fetch(self, name: str) -> Problem | None:
+    def _fetch(self, wanted: Wanted) -> Problem | None:
+        name = wanted.name
         module = self._program.exercise_home(name)
         value = module.get(name)
+        if isinstance(value, _ROUTINES) and (problem := shortcuts.borrowed(value, wanted.forbid)):
+            return problem
         if callable(value):
             self.functions[name] = value
             return None

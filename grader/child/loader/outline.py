@@ -16,6 +16,7 @@ from grader.values.work import Source
 END = 1 << 60
 # Calls that bind no name, yet change how the graded functions behave.
 _SETTINGS = {"seterr", "seterrcall", "seed", "setrecursionlimit", "simplefilter", "filterwarnings"}
+_REFERENCES = ("numpy", "scipy", "sklearn", "statsmodels", "statistics", "torch")
 _MAY_BE_CALLABLE = (ast.Name, ast.Attribute, ast.Subscript, ast.Lambda, ast.IfExp, ast.BoolOp)
 
 
@@ -103,7 +104,9 @@ class Outline:
 
     def _merely_overwrites(self, statement: Statement, name: str) -> bool:
         """As `cost = cost(X, y)` does. Where the syntax leaves doubt, the value settles it."""
-        if statement.is_definition or name in statement.imports:
+        if name in statement.imports:
+            return statement.is_import and self._is_comparison(statement, name)
+        if statement.is_definition:
             return False
         values = []
         for part in syntax.within(statement.node):
@@ -114,6 +117,14 @@ class Outline:
         if not values or any(self._may_be_callable(value, name) for value in values):
             return False
         return self.is_function(name, statement.index)
+
+    def _is_comparison(self, statement: Statement, name: str) -> bool:
+        """A library's function of the same name, fetched to compare with the learner's own."""
+        return (
+            name in self.graded
+            and statement.imports[name].partition(".")[0] in _REFERENCES
+            and any(s.is_definition and s.index < statement.index for s in self.binders[name])
+        )
 
     def _may_be_callable(self, value: ast.AST | None, name: str) -> bool:
         if isinstance(value, ast.Call):

@@ -96,7 +96,7 @@ class Program:
             return stand_in
         if name == "numpy" and not members and "import numpy." not in importer.outline.text:
             return sys.modules[name]
-        with self.clock.paused():
+        with self.clock.paused(), self.tripwire.lifted():
             library = builtins.__import__(name, fromlist=members)
             if not members:
                 _import_submodules(package, importer)

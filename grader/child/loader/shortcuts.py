@@ -24,14 +24,25 @@ def find_shortcut(reach: Reach, rules: Sequence[str]) -> Problem | None:
     for link in reach.code:
         text = link.module.outline.text
         likely = [rule for rule in rules if rule.rpartition(".")[2] in text]
-        if likely and not link.statement.is_import and (uses := list(_uses(link, likely))):
+        if likely and (uses := list(_uses(link, likely))):
             line, rule = min(uses)
             return forbidden(rule, link.statement.passage.place(line))
     return None
 
 
+def borrowed(function: object, rules: Sequence[str]) -> Problem | None:
+    """An answer that is a library's own function, however it came by the exercise's name."""
+    module = getattr(function, "__module__", None) or ""
+    rule = broken_rule(f"{module}.{getattr(function, '__name__', '')}", rules)
+    return forbidden(rule, None) if rule else None
+
+
 def _uses(link: Link, rules: Sequence[str]) -> Iterator[tuple[int, str]]:
     outline = link.module.outline
+    # An import is a use only when it supplies the answer itself.
+    origin = link.statement.imports.get(link.name, "") if link.name in outline.graded else ""
+    if rule := broken_rule(_through_siblings(origin, link), rules):
+        yield link.statement.node.lineno, rule
     for path, line in library_names(outline, link.statement):
         if rule := broken_rule(_through_siblings(path, link), rules):
             yield line, rule
