@@ -1,7 +1,7 @@
 """Small numerical edits to a solution. `verify` hunts them, and diagnosis recognises some."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 _OPERATORS: dict[type[ast.operator], tuple[type[ast.operator], ...]] = {
@@ -41,11 +41,15 @@ class Mutant:
     source: str
 
 
-def mutants(source: str, owners: set[str]) -> Iterator[Mutant]:
+def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Iterator[Mutant]:
+    """Edits to `owners`, except to their `given` methods, which the learner does not write."""
     lines = source.encode().splitlines(keepends=True)
     for owner in ast.parse(source).body:
         if not isinstance(owner, ast.FunctionDef | ast.ClassDef) or owner.name not in owners:
             continue
+        owner.body = [
+            one for one in owner.body if f"{owner.name}.{getattr(one, 'name', '')}" not in given
+        ]
         for parent, node in _code(owner):
             for kind, replacement in _edits(node):
                 text = ast.unparse(replacement)

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.course.key import ExerciseKey
 from grader.course.verdicts import Verdict
-from grader.values.compare import Floats, Mismatch, leaves, standard
+from grader.values.compare import Floats, Mismatch, Tolerance, leaves, standard
 from grader.values.messages import Outcome
 from grader.values.work import Definition
 
@@ -53,7 +53,8 @@ def says_something(outcome: Outcome) -> bool:
     return any((np.isfinite(part) & (part != 0)).any() for part in numbers_of(outcome) or ())
 
 
-def alike(one: Outcome, other: Outcome) -> bool:
+def alike(one: Outcome, other: Outcome, tolerance: Tolerance | None = None) -> bool:
+    """Where a check accepts a rough answer, its `tolerance` accepts a rough mistake too."""
     if one.error and other.error:
         return one.error.kind == other.error.kind
     if not (one.returned and other.returned):
@@ -66,4 +67,7 @@ def alike(one: Outcome, other: Outcome) -> bool:
     # A list of rows and a matrix are the same answer.
     a, b = (np.concatenate([part.ravel() for part in parts]) for parts in (ours, theirs))
     finite = np.isfinite(b)
-    return np.array_equal(np.isfinite(a), finite) and close(a[finite], b[finite])
+    if not np.array_equal(np.isfinite(a), finite):
+        return False
+    a, b = a[finite], b[finite]
+    return close(a, b) or bool(tolerance and tolerance.accepts(a, b).all())

@@ -74,7 +74,15 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
             return Diagnosis(
                 "missing_returns", f"Only one of the {len(expected)} values is returned."
             )
+    if all(map(_passes_transposed, failures)):
+        return Diagnosis("transposed", "The result is transposed.")
     return None
+
+
+def _passes_transposed(verdict: Verdict) -> bool:
+    """A judged result has no single right value for `wrong_numbers` to compare it with."""
+    value = numbers_in(verdict.outcome.value) if verdict.trial.check.judge else None
+    return value is not None and judge(verdict.trial, Outcome(value.T)).passed
 
 
 def _all_pass(failures: Sequence[Verdict], order: Sequence[int]) -> bool:

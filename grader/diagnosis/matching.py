@@ -36,4 +36,4 @@ def _agrees(candidate: Lookalike, verdict: Verdict) -> bool:
     outcome = candidate.outcome(verdict.trial)
     if verdict.passed:  # Two right answers need not be equal.
         return judge(verdict.trial, outcome).passed
-    return alike(verdict.outcome, outcome)
+    return alike(verdict.outcome, outcome, verdict.trial.check.tolerance)

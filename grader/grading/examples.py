@@ -1,5 +1,6 @@
 """A call and its result, written short enough to read."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -45,8 +46,21 @@ def show(value: Any, digits: int = 5, depth: int = 0) -> str:
     if isinstance(value, np.random.Generator):
         return "<a random generator>"
     if callable(value):
-        return f"<{(value.__doc__ or 'a function').splitlines()[0].rstrip('.')}>"
+        return _function(value, digits)
     return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
+
+
+def _function(function: Any, digits: int) -> str:
+    """Its docstring's first line, then the drawn numbers that the line names."""
+    line = (function.__doc__ or "a function").splitlines()[0].rstrip(".")
+    scope = getattr(function, "__globals__", {})
+    named = {name: scope.get(name) for name in re.findall(r"\w+", line)}
+    numbers = [
+        f"{name}={show(value, digits)}"
+        for name, value in named.items()
+        if isinstance(value, int | float | np.ndarray)
+    ]
+    return f"<{line}, with {', '.join(numbers)}>" if numbers else f"<{line}>"
 
 
 def _nested(value: Any, digits: int) -> str:

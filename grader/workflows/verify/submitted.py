@@ -46,7 +46,7 @@ def mutation_gaps(lesson: Lesson, key: Key) -> tuple[int, list[str]]:
         for name in key.names
     }
     owners = set[str]().union(*needs.values()) - set(lesson.settings.given)
-    tried = list(mutants(read_text(lesson.files.solution), owners))
+    tried = list(mutants(read_text(lesson.files.solution), owners, lesson.settings.given))
     limits = replace(key.limits, cpu_seconds=key.limits.cpu_seconds * _MUTANT_TIME_SHARE)
     with Sandbox(courteous_policy([lesson.files.root]), limits) as sandbox:
         survivors = [one for one in tried if _survives(one, needs, key, sandbox)]
