@@ -27,6 +27,8 @@ def reaches_every_row(got, case):
 
 
 def nearest_neighbour(X, y):
+    """The nearest neighbour."""
+
     def model(X_new):
         gaps = np.atleast_2d(X_new)[:, None] - np.asarray(X)
         return np.ravel(y)[np.sum(gaps**2, axis=2).argmin(axis=1)]
@@ -34,7 +36,13 @@ def nearest_neighbour(X, y):
     return model
 
 
+def squared_loss(y, y_hat):
+    """The mean squared error."""
+    return np.mean((np.ravel(y) - np.ravel(y_hat)) ** 2)
+
+
 def worst_loss(y, y_hat):
+    """The largest absolute error."""
     return np.max(np.abs(np.ravel(y) - np.ravel(y_hat)))
 
 
@@ -63,9 +71,9 @@ def drawn_from_rng(rng):
 @holdout.check(trials=1, script=split_for_each_seed, judge=reaches_every_row, any_size=True)
 def every_row_has_a_chance(rng):
     """Can put any row in either set."""
-    # A fair split leaves one of the rows unmoved about once in a hundred million runs.
+    # A fair split leaves one of the rows unmoved about once in three million runs.
     seed = int(rng.integers(10**6))
-    return 6, 3, list(range(seed, seed + 30))
+    return 7, 3, list(range(seed, seed + 30))
 
 
 @k_fold.check(weight=2)
@@ -93,7 +101,7 @@ def any_model(rng, trial):
     """Uses the fit and the loss that it is given, on any number of folds."""
     k, size = draw.sizes(rng, (4, 6), (3, 8))
     if trial % 2:
-        return nearest_neighbour, worst_loss, *regression(rng, [size] * k, 3)
+        return nearest_neighbour, squared_loss, *regression(rng, [size] * k, 3)
     return least_squares, absolute_loss, *regression(rng, [size + 3] * 2, 3)
 
 
@@ -106,7 +114,7 @@ def order_of_the_loss(rng):
 @error.check(trials=1, weight=0.5)
 def any_fold_sizes(rng):
     """Works for folds of any size, even one row."""
-    return least_squares, absolute_loss, *regression(rng, [3, 1, int(rng.integers(4, 9))], 2)
+    return least_squares, worst_loss, *regression(rng, [3, 1, int(rng.integers(4, 9))], 2)
 
 
 @error.check(trials=1, weight=0.5)

@@ -89,11 +89,13 @@ def are_folds(got, case):
 
 
 def least_squares(X, y):
+    """Least squares."""
     theta = np.linalg.lstsq(X, np.ravel(y), rcond=None)[0]
     return lambda X_new: np.dot(X_new, theta)
 
 
 def absolute_loss(y, y_hat):
+    """The mean absolute error."""
     return np.mean(np.abs(np.ravel(y) - np.ravel(y_hat)))
 
 
@@ -126,7 +128,8 @@ def curve(rng, sizes, degrees, coefficients):
 @holdout.check(trials=1)
 def one_split(rng):
     """Puts test_size rows in the test set, and the rest in the training set."""
-    return *draw.sizes(rng, (7, 40), (2, 3)), rng
+    test_size, extra = draw.sizes(rng, (4, 20), (1, 9))
+    return 2 * test_size + extra, test_size, rng
 
 
 @holdout.check(

@@ -11,7 +11,7 @@ response = Exercise("mean_response", points=10)
 partition = Exercise("log_partition", points=10)
 likelihood = Exercise("log_likelihood", points=15, builds_on=["mean_response"])
 gradient = Exercise("glm_gradient", points=20)
-fit = Exercise("fit_glm", points=25, builds_on=["log_likelihood"])
+fit = Exercise("fit_glm", points=25, builds_on=["log_likelihood", "poisson_deviance"])
 deviance = Exercise("poisson_deviance", points=10)
 
 FAMILIES = ("poisson", "bernoulli", "gaussian")

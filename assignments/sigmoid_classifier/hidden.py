@@ -3,6 +3,7 @@ import numpy as np
 from grader import draw
 
 from .public import (
+    around_the_boundary,
     classify,
     cost,
     descent,
@@ -81,12 +82,10 @@ def near_the_boundary(rng):
     return with_scores(rng, scores, (3, 6))
 
 
-@classify.check(trials=1, weight=0.75)
-def on_the_boundary(rng):
-    """Gives class 1 when the probability is exactly one half."""
-    middle, slope = int(rng.integers(1, 9)), rng.choice([-0.25, 0.25])
-    x = middle + rng.permutation([-6.0, -1.0, 0.0, 1.0, 5.0])
-    return np.column_stack([np.ones(len(x)), x]), slope * np.array([-middle, 1])
+@classify.check(trials=1, weight=0.5)
+def several_ties(rng):
+    """Gives class 1 to every row on the boundary."""
+    return around_the_boundary(rng, [-6, -1, 0, 0, 1, 5])
 
 
 @fit.check(trials=1)

@@ -42,6 +42,13 @@ def with_scores(rng, scores, columns):
     return X, theta
 
 
+def around_the_boundary(rng, distances):
+    """Whole numbers and quarters, so that a distance of 0 gives a score of exactly 0."""
+    middle, slope = int(rng.integers(1, 9)), rng.choice([-0.25, 0.25])
+    x = middle + rng.permutation(distances)
+    return np.column_stack([np.ones(len(x)), x]), slope * np.array([-middle, 1])
+
+
 @sigmoid.check(trials=1)
 @log_sigmoid.check(trials=1)
 def a_few_scores(rng):
@@ -74,6 +81,12 @@ def with_penalty(rng):
 def both_classes(rng):
     """Gives each row a label of 0 or 1."""
     return with_scores(rng, [*either_sign(rng, 0.1, 0.4, 1), *either_sign(rng, 1, 3, 1)], (2, 3))
+
+
+@classify.check(trials=1, weight=0.5)
+def one_tie(rng):
+    """Gives class 1 when the probability is exactly one half."""
+    return around_the_boundary(rng, [-1, 0, 1])
 
 
 @fit.check(trials=1)

@@ -103,8 +103,11 @@ def absent_in_training(rng):
 
 @predict.check(weight=3)
 def any_classes(rng, trial):
-    """Works for any number of classes, and for scores of either sign."""
-    X, W = contest(rng, (20, 50), (3, 6), [(4, 6), (2, 2), (7, 12)][trial % 3])
-    if trial % 3 == 0:
-        W[0] -= 12  # Every score falls below zero, and their order stays.
-    return X, W
+    """Works for any number of classes."""
+    return contest(rng, (20, 50), (3, 6), [(4, 6), (2, 2), (7, 12)][trial % 3], offset=12)
+
+
+@predict.check(trials=1)
+def negative_scores(rng):
+    """Works when all the scores are negative."""
+    return contest(rng, (6, 20), (2, 4), (3, 5), offset=-12)

@@ -20,6 +20,10 @@ def model(X, y, W):
 
 
 WHOLE_ARRAY = "The whole array adds up to one. Each row should add up to one by itself."
+LOST_AXIS = (
+    "One number for each row is held in a flat array, which NumPy lines up with the columns. Keep "
+    "the rows' totals and maxima as columns of shape (m, 1)."
+)
 COLUMNS = "Each column adds up to one, but an example is a row. Look at the axis of your sum."
 
 
@@ -73,12 +77,25 @@ def column_sums(Z):
     return shifted(Z) / shifted(Z).sum(axis=0)
 
 
-@softmax.mistake(
-    "The row totals have lost their axis, so NumPy lines them up with the columns. Keep them as "
-    "a column of shape (m, 1)."
-)
+@softmax.mistake(LOST_AXIS)
 def totals_lose_their_axis(Z):
     return shifted(Z) / shifted(Z).sum(axis=1)
+
+
+@softmax.mistake(LOST_AXIS)
+def unshifted_totals_lose_their_axis(Z):
+    return np.exp(Z) / np.exp(Z).sum(axis=1)
+
+
+@softmax.mistake(LOST_AXIS)
+def maxima_lose_their_axis(Z):
+    return normalised(np.exp(Z - Z.max(axis=1)))
+
+
+@softmax.mistake(LOST_AXIS)
+def both_lose_their_axis(Z):
+    powers = np.exp(Z - Z.max(axis=1))
+    return powers / powers.sum(axis=1)
 
 
 @softmax.mistake("The scores are shifted above the fraction bar but not below it.")
@@ -133,6 +150,13 @@ def width_from_largest_label(y, k):
 @one_hot.mistake("Only the classes found in `y` get a column. An absent class needs one too.")
 def only_present_classes(y, k):
     return y[:, None] == np.unique(y)
+
+
+@one_hot.mistake(
+    "The width is the number of different labels. It should be `k`, whatever `y` holds."
+)
+def width_from_distinct_labels(y, k):
+    return np.eye(len(set(y)))[y]
 
 
 @one_hot.mistake("Each 1 is one column too far left. The classes are numbered from 0.")
@@ -358,6 +382,11 @@ def by_recursion(X, y, W, alpha, iterations):
 @predict.mistake("This is the best row for each class. Find the best class for each row.")
 def best_row_of_each_class(X, W):
     return solution.softmax(X @ W).argmax(axis=0)
+
+
+@predict.mistake("This is one position in the whole table of scores. Find one class for each row.")
+def best_of_the_whole_table(X, W):
+    return solution.softmax(X @ W).argmax()
 
 
 @predict.mistake("This is the highest probability in each row. Return the class that has it.")

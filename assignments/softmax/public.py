@@ -33,11 +33,12 @@ def descent(rng, data, steps):
     return *data, float(rng.uniform(0.2, 0.7)), int(rng.integers(*steps))
 
 
-def contest(rng, rows, columns, classes):
+def contest(rng, rows, columns, classes, offset=0):
     """Rows and weights for which the first class wins somewhere, and so does the last."""
     m, n, k = draw.sizes(rng, rows, columns, classes)
     while True:
         X, W = draw.design(rng, m, n), rng.normal(size=(n, k))
+        W[0] += offset  # This moves every score, and keeps their order.
         ranked = np.sort(X @ W)
         if {0, k - 1} <= set((X @ W).argmax(axis=1)) and min(ranked[:, -1] - ranked[:, -2]) > 1e-6:
             return X, W
@@ -51,15 +52,24 @@ def small_scores(rng):
 
 @softmax.check(trials=1, weight=0.5)
 def large_scores(rng):
-    """Stays right when the scores are large."""
-    return (scores(rng, (2, 6), (3, 5)) + 1000,)
+    """Stays right when rows lie far above or below zero."""
+    Z = scores(rng, (2, 6), (3, 5))
+    Z[:2] += [[1000], [-1000]]
+    return (Z,)
 
 
-@one_hot.check(trials=2)
+@one_hot.check(trials=1)
 def every_class(rng):
     """Puts a 1 in the column of each label."""
     m, k = draw.sizes(rng, (5, 9), (3, 4))
     return labels(rng, m, k), k
+
+
+@one_hot.check(trials=1, weight=0.5)
+def last_class_absent(rng):
+    """Has k columns, even when the last class is absent."""
+    m, k = draw.sizes(rng, (4, 9), (3, 4))
+    return labels(rng, m, k - 1), k
 
 
 @loss.check(trials=2)
