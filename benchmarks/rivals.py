@@ -84,7 +84,8 @@ class Otter:
     SCRIPT = """
 import glob, json, sys
 from otter.execute import grade_notebook
-results = grade_notebook(sys.argv[1], tests_glob=glob.glob("tests/*.py"), script=True, test_dir="tests")
+tests = sorted(glob.glob("tests/*.py"))
+results = grade_notebook(sys.argv[1], tests_glob=tests, script=True, test_dir="tests")
 print(json.dumps([name for name, test in results.results.items() if test.passed_all]))
 """
 
@@ -95,7 +96,8 @@ print(json.dumps([name for name, test in results.results.items() if test.passed_
         for name, check in self.checks.items():
             (folder / "tests" / f"{name}.py").write_text(
                 f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {name!r}\n"
-                "@test_case(points=1)\ndef test(gradient_descent):\n    from checking import passes\n"
+                "@test_case(points=1)\ndef test(gradient_descent):\n"
+                "    from checking import passes\n"
                 f"    passes({check!r}, gradient_descent.__globals__)\n"
             )
 

@@ -1,9 +1,8 @@
 """Wrong behaviours with a name: the author's catalogue, and those derived from the reference."""
 
 import ast
-import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,103 +11,80 @@ from grader.course.authoring import Exercise, Function
 from grader.course.here import call_here
 from grader.course.key import Lookalike, Trial
 from grader.course.lesson import Lesson, read_text
+from grader.course.misreadings import Misreading, misreadings
 from grader.course.mutants import mutants
 from grader.course.packing import reached
-from grader.course.probes import with_argument
+from grader.course.probes import with_arguments
+from grader.values.limits import Limits
 from grader.values.messages import Outcome
 
-_STEPS = re.compile("iter|step|epoch|pass|round")
+# By the kind of edit that gives the behaviour, the more telling kinds first.
 _EDITS = {
     "axis": ("wrong_axis", "Something is taken along the wrong axis, or over the whole array."),
     "reduction": ("sum_or_mean", "A sum and a mean are mixed up somewhere."),
+    "extreme": ("max_or_min", "The largest and the smallest are mixed up somewhere."),
     "boundary": ("boundary", "A comparison goes the wrong way when its two sides are equal."),
     "comparison": ("reversed_test", "A comparison is the opposite of what it should be."),
     "sign": ("sign", "A plus and a minus are mixed up somewhere."),
     "transpose": ("transposed", "A transpose is missing, or one too many."),
     "abs": ("missing_abs", "Negative values are kept where only their size should count."),
     "sqrt": ("missing_root", "A square root is missing."),
-}
-Change = Callable[[Any, int], Any]
-_SCALINGS: dict[str, Change] = {
-    "twice as large": lambda value, m: value * 2,
-    "half as large": lambda value, m: value / 2,
-    "of the opposite sign": lambda value, m: -value,
-    "squared": lambda value, m: value**2,
-    "multiplied by the number of rows": lambda value, m: value * m,
-    "divided by the number of rows": lambda value, m: value / m,
+    "slice": ("missing_slice", "All of an array is used where only a part of it should be."),
+    "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
 }
 
 
 def lookalikes(lesson: Lesson, exercise: Exercise, trials: Sequence[Trial]) -> list[Lookalike]:
     """None of them is run until a learner's results are compared with it."""
-
-    def behaviour(function: Callable[[], Function]) -> Callable[[Trial], Outcome]:
-        return cache(
-            lambda trial: call_here(function(), trial.call.request, lesson.settings.limits)
-        )
-
-    catalogue = [
-        Lookalike(one.diagnosis_id, one.hint, True, behaviour(lambda one=one: one.function))  # type: ignore[misc]
+    limits, reference = lesson.settings.limits, lesson.reference(exercise.name)
+    found = [
+        Lookalike(one.diagnosis_id, one.hint, True, cache(partial(_run, one.function, limits)))
         for one in exercise.mistakes
         if one.hint
     ]
-    reference = lesson.reference(exercise.name)
     source = read_text(lesson.files.solution)
     owners = {defined.__name__ for defined in (reference, *reached(reference))}
     # These run with no time limit, and a wrong value can keep a `while` loop going for ever.
     if _loops_freely(source, owners):
-        return catalogue
-    edited = [
-        Lookalike(*_EDITS[one.kind], False, behaviour(_edited(one.source, exercise.name)))
-        for one in mutants(source, owners)
-        if one.kind in _EDITS
-    ]
-    return [*catalogue, *_misread_arguments(lesson, trials), *edited]
+        return found
+    for one in misreadings(trials):
+        found.append(_derived(one.id, one.hint, partial(_misread, one, reference, limits)))
+    edits = list(mutants(source, owners))
+    for kind, (cause, hint) in _EDITS.items():
+        for mutant in (edit for edit in edits if edit.kind == kind):
+            function = _edited(mutant.source, exercise.name)
+            found.append(_derived(cause, hint, partial(_run, function, limits)))
+    return found
+
+
+def _derived(cause: str, hint: str, behaviour: Callable[[Trial], Outcome]) -> Lookalike:
+    # It stops at its first NaN, on which LAPACK may print to our standard output, or hang.
+    guarded = np.errstate(invalid="raise", divide="raise")(behaviour)
+    return Lookalike(cause, hint, False, cache(guarded))
+
+
+def _run(function: Function, limits: Limits, trial: Trial) -> Outcome:
+    return call_here(function, trial.call.request, limits)
+
+
+def _misread(misreading: Misreading, reference: Function, limits: Limits, trial: Trial) -> Outcome:
+    outcome = call_here(reference, with_arguments(trial, misreading.arguments(trial)), limits)
+    if misreading.scale and isinstance(outcome.value, float | np.ndarray):
+        outcome.value = outcome.value * misreading.scale(trial)
+    return outcome
+
+
+def _edited(source: str, name: str) -> Function:
+    namespace: dict[str, Any] = {"__name__": "mutant"}
+
+    def function(*args: Any, **options: Any) -> Any:
+        if name not in namespace:
+            exec(source, namespace)
+        return namespace[name](*args, **options)
+
+    return function
 
 
 def _loops_freely(source: str, owners: set[str]) -> bool:
     bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
     return any(isinstance(node, ast.While) for body in bodies for node in ast.walk(body))
-
-
-def _edited(source: str, name: str) -> Callable[[], Function]:
-    @cache
-    def function() -> Function:
-        namespace: dict[str, Any] = {"__name__": "mutant"}
-        exec(source, namespace)
-        return namespace[name]  # type: ignore[no-any-return]
-
-    return function
-
-
-def _misread_arguments(lesson: Lesson, trials: Sequence[Trial]) -> Iterator[Lookalike]:
-    def as_if(name: str, change: Change) -> Callable[[Trial], Outcome]:
-        @cache
-        def outcome(trial: Trial) -> Outcome:
-            request = trial.call.request
-            if type(trial.named_args.get(name)) in (int, float, np.ndarray):
-                rows = next((len(one) for one in trial.args if getattr(one, "ndim", 0)), 1)
-                value = change(trial.named_args[name], rows)
-                request = with_argument(trial, trial.check.parameters.index(name), value)
-            return call_here(lesson.reference(trial.call.name), request, lesson.settings.limits)
-
-        return outcome
-
-    kinds = {
-        name: type(value) for one in reversed(trials) for name, value in one.named_args.items()
-    }
-    for name, kind in kinds.items():
-        if kind in (float, np.ndarray):
-            hint = f"Your results are those for `{name}` equal to zero, whatever is passed."
-            yield Lookalike("argument_ignored", hint, False, as_if(name, lambda v, m: v * 0))
-        if kind is float:
-            for words, change in _SCALINGS.items():
-                hint = (
-                    f"Your results are right for `{name}` {words}. Look at the term that uses it."
-                )
-                yield Lookalike("argument_scaled", hint, False, as_if(name, change))
-        if kind is int:
-            cause = "step_count" if _STEPS.search(name) else "off_by_one"
-            for words, change in (("more", lambda v, m: v + 1), ("less", lambda v, m: v - 1)):
-                hint = f"Your results are right for `{name}` one {words}. Look at how you count."
-                yield Lookalike(cause, hint, False, as_if(name, change))

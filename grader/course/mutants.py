@@ -23,9 +23,12 @@ _OPPOSITES = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,
 }
-_PAIRS = (("max", "min"), ("argmax", "argmin"), ("maximum", "minimum"), ("zeros", "ones"))
-_NAMES = {**dict(_PAIRS), **{b: a for a, b in _PAIRS}, "std": "var", "log": "log10"}
-_REDUCTIONS = {"mean": "sum", "sum": "mean"}
+_EXTREMES = (("max", "min"), ("argmax", "argmin"), ("maximum", "minimum"))
+_RENAMINGS = {
+    "reduction": {"mean": "sum", "sum": "mean"},
+    "extreme": {**dict(_EXTREMES), **{low: high for high, low in _EXTREMES}},
+    "function": {"zeros": "ones", "ones": "zeros", "std": "var", "log": "log10"},
+}
 _DROPPABLE = ("abs", "sqrt")
 
 Edit = tuple[str, ast.AST]
@@ -119,7 +122,7 @@ def _call_edits(call: ast.Call) -> Iterator[Edit]:
     name = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
     if name in _DROPPABLE and call.args:
         yield name, call.args[0]
-    for kind, table in (("reduction", _REDUCTIONS), ("function", _NAMES)):
+    for kind, table in _RENAMINGS.items():
         if name in table and isinstance(call.func, ast.Attribute):
             yield (
                 kind,

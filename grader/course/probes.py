@@ -19,11 +19,11 @@ _PER_PARAMETER = 2
 def probes(lesson: Lesson, examples: Sequence[Trial]) -> list[Probe]:
     found: dict[str, list[Probe]] = {}
     for base in examples:
-        for index, (name, value) in enumerate(base.named_args.items()):
+        for name, value in base.named_args.items():
             other = _another(value, [example.named_args.get(name) for example in examples])
             if other is None or base.check.judge or len(found.get(name, ())) == _PER_PARAMETER:
                 continue
-            call = Call(base.call.name, with_argument(base, index, other))
+            call = Call(base.call.name, with_arguments(base, {name: other}))
             with suppress(Unanswerable):
                 changed = answered(lesson, base.check, call, None, secret=False)
                 if not judge(base, Outcome(changed.expected)).passed:
@@ -31,10 +31,12 @@ def probes(lesson: Lesson, examples: Sequence[Trial]) -> list[Probe]:
     return [probe for pair in found.values() if len(pair) == _PER_PARAMETER for probe in pair]
 
 
-def with_argument(trial: Trial, index: int, value: Any) -> bytes:
-    """The trial's request with one argument replaced."""
+def with_arguments(trial: Trial, changes: dict[str, Any]) -> bytes:
+    """The trial's request, with the named arguments replaced."""
     script, args = wire.decode(trial.call.request, revive=False)
-    return wire.encode((script, (*args[:index], value, *args[index + 1 :])))
+    names = dict(enumerate(trial.check.parameters))
+    changed = tuple(changes.get(names.get(index, ""), one) for index, one in enumerate(args))
+    return wire.encode((script, changed))
 
 
 def _another(value: Any, elsewhere: list[Any]) -> Any:

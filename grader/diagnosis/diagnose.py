@@ -6,15 +6,10 @@ import numpy as np
 
 from grader.course.key import Probe, Trial
 from grader.course.verdicts import Verdict
+from grader.diagnosis.circumstances import circumstance
 from grader.diagnosis.evidence import Evidence, says_something
 from grader.diagnosis.exceptions import as_diagnosis, explain
-from grader.diagnosis.general import (
-    no_result,
-    no_work,
-    right_only_when,
-    wrong_numbers,
-    wrong_returns,
-)
+from grader.diagnosis.general import empty_result, no_result, no_work, wrong_numbers, wrong_returns
 from grader.diagnosis.matching import catalogued_mistake, derived_mistake
 from grader.values import wire
 from grader.values.messages import Outcome
@@ -39,6 +34,7 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         _told,
         no_work,
         *((derived_mistake, wrong_numbers) if in_parts else (wrong_numbers, derived_mistake)),
+        empty_result,
     )
     with np.errstate(all="ignore"):
         return next(filter(None, (cause(evidence) for cause in causes)), None)
@@ -51,7 +47,7 @@ def diagnose_further(
     return (
         _from_verdicts(examples)
         or _argument_ignored(evidence.key.probes(), outcomes)
-        or right_only_when(evidence)
+        or circumstance(evidence)
         or _argument_changed(evidence)
     )
 

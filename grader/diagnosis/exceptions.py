@@ -34,6 +34,8 @@ _EXPLANATIONS = (
         _SHAPES,
         "A matrix has the wrong shape for this linear-algebra routine.",
     ),
+    (r"equal division", "remainder", "An array is cut into equal parts, and some rows are over."),
+    (r"bitwise_xor|operand.* for \^", "operator", "In Python, `^` is not a power."),
     (r"Singular matrix", "singular", "The matrix has no inverse."),
     (
         r"only integers|must be of integer|indices must be|interpreted as an integer",
@@ -70,7 +72,12 @@ _EXPLANATIONS = (
         "list_as_array",
         "A list or tuple is used as if it were an array.",
     ),
-    (r"NoneType", "none_used", "A value is None. Does a function that you call lack a `return`?"),
+    (
+        r"NoneType",
+        "none_used",
+        "A value is None. It comes from a function with no `return`, or from one that works in "
+        "place, such as `shuffle` or `sort`.",
+    ),
     (
         r"object is not callable",
         "not_callable",
@@ -93,6 +100,7 @@ _EXPLANATIONS = (
     (r"FileNotFoundError", "missing_file", "The grader lacks that file. Use the arguments."),
     (r"EOFError", "asks_for_input", "Nobody is there to answer `input`. Use the arguments."),
     (r"SystemExit", "exits", "The function ends the program. It should return its result."),
+    (r"", "exception", "An exception stops the function before it returns."),
 )
 
 
@@ -105,13 +113,11 @@ def as_diagnosis(problem: Problem) -> Diagnosis:
     return Diagnosis(one_line(problem.id, 40), one_line(problem.message, 500))
 
 
-def explain(error: Raised) -> Diagnosis | None:
+def explain(error: Raised) -> Diagnosis:
     if error.problem:
         return as_diagnosis(error.problem)
     text = one_line(f"{error.kind}: {error.text}")
-    for pattern, cause, message in _EXPLANATIONS:
-        if re.search(pattern, text):
-            shapes = [f"`{name}` is {shape}" for name, shape in list(error.shapes.items())[:5]]
-            sizes = f" On that line {', '.join(shapes)}." if shapes else ""
-            return Diagnosis(cause, one_line(message + sizes))
-    return None
+    _, cause, message = next(row for row in _EXPLANATIONS if re.search(row[0], text))
+    shapes = [f"`{name}` is {shape}" for name, shape in list(error.shapes.items())[:5]]
+    sizes = f" On that line {', '.join(shapes)}." if shapes else ""
+    return Diagnosis(cause, one_line(message + sizes))

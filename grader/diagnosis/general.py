@@ -1,10 +1,8 @@
-"""Causes that need no authoring, seen in a result as a whole or in which cases fail."""
+"""Causes that need no authoring, seen in a result as a whole."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any
-
-import numpy as np
 
 from grader.course.verdicts import Verdict, judge
 from grader.diagnosis.evidence import Evidence, alike, close, numbers_of, says_something
@@ -27,6 +25,15 @@ def no_result(evidence: Evidence) -> Diagnosis | None:
     return Diagnosis("no_return", "The function returns nothing. Is its `return` missing?")
 
 
+def empty_result(evidence: Evidence) -> Diagnosis | None:
+    def has_gap(verdict: Verdict) -> bool:
+        return any(part.size == 0 for part in numbers_of(verdict.outcome) or ())
+
+    if not all(map(has_gap, evidence.failures)):
+        return None
+    return Diagnosis("empty", "A list or array in the result is empty. Look at how you fill it.")
+
+
 def no_work(evidence: Evidence) -> Diagnosis | None:
     verdicts = evidence.verdicts
     if len(evidence.failures) < 3 or not all(numbers_of(one.outcome) for one in verdicts):
@@ -38,12 +45,16 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
             "the value that you return.",
         )
     for name in verdicts[0].trial.named_args:
-        if all(_hands_back(one, name) for one in verdicts):
-            return Diagnosis(
-                "not_attempted",
-                f"`{name}` comes back as it went in. Either the work is still to do, or it never "
-                "reaches the value that you return.",
-            )
+        if not all(_hands_back(one, name) for one in verdicts):
+            continue
+        if len(evidence.failures) < len(verdicts):
+            hint = f"`{name}` always comes back as it went in, which suits only some inputs."
+            return Diagnosis("unchanged", hint)
+        return Diagnosis(
+            "not_attempted",
+            f"`{name}` comes back as it went in. Either the work is still to do, or it never "
+            "reaches the value that you return.",
+        )
     first = verdicts[0].outcome
     if says_something(first) and all(alike(first, one.outcome) for one in verdicts):
         return Diagnosis("constant", "The result is the same whatever the arguments are.")
@@ -108,10 +119,17 @@ def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
         for one in evidence.verdicts
         if not one.trial.check.judge and one.trial.check.parameters == first.check.parameters
     ]
+    wrong = {}
     for subject, index in _parts(first.expected):
         pairs = [pair for one in verdicts if (pair := _pair(evidence, one, index))]
-        comparable = len(pairs) == len(verdicts) and not all(pair.right for pair in pairs)
-        if comparable and (cause := numeric_cause(pairs, subject)):
+        if len(pairs) == len(verdicts) and not all(pair.right for pair in pairs):
+            wrong[subject] = pairs
+    for subject, pairs in wrong.items():
+        # Beside other wrong parts, a whole number such as a count or a choice only follows them.
+        follows = len(wrong) > 1 and all(
+            p.expected.size == 1 and p.expected % 1 == 0 for p in pairs
+        )
+        if not follows and (cause := numeric_cause(pairs, subject)):
             return cause
     return None
 
@@ -139,23 +157,3 @@ def _pair(evidence: Evidence, verdict: Verdict, index: int | None) -> Pair | Non
     shapes = [one.shape for one in verdict.trial.args if getattr(one, "ndim", 0)]
     m, n = (*max(shapes, key=len, default=(1,)), 1)[:2]
     return Pair(got, expected, right, evidence.is_shown(verdict), m, n)
-
-
-def right_only_when(evidence: Evidence) -> Diagnosis | None:
-    """One fact about the input that holds on each case that passes, and on none that fails."""
-    passes = [set(_facts(one)) for one in evidence.verdicts if one.passed]
-    if len(passes) < 2 or len(evidence.failures) < 3:
-        return None
-    facts = set.intersection(*passes).difference(*map(_facts, evidence.failures))
-    causes = {cause for cause, _, _ in facts}
-    return Diagnosis(*min(facts)[:2]) if len(causes) == 1 else None
-
-
-def _facts(verdict: Verdict) -> Iterator[tuple[str, str, int]]:
-    for name, value in verdict.trial.named_args.items():
-        if isinstance(value, float | np.ndarray) and not np.any(value):
-            yield "only_at_zero", f"Right only when `{name}` is zero. Look at how you use it.", 0
-        for axis, size in zip(("rows", "columns"), getattr(value, "shape", ()), strict=False):
-            if size > 1:  # At size one, a sum, a mean and many a wrong formula agree.
-                hint = f"Right only for one number of {axis} in `{name}`. Is a size fixed?"
-                yield "one_size", hint, size

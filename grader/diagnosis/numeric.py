@@ -57,6 +57,10 @@ _FUNCTIONS: dict[str, Callable[[Floats], Any]] = {
     "is one over the right value.": np.reciprocal,
     "has lost its signs.": np.abs,
     "is in reverse order.": np.flip,
+    "is a running total. Is something never reset between rounds?": np.cumsum,
+    "is a running mean. Is something never reset between rounds?": (
+        lambda x: np.cumsum(x) / np.arange(1, x.size + 1)
+    ),
 }
 
 
@@ -166,6 +170,12 @@ def _of_shapes() -> Iterator[tuple[str, str, Relation]]:
         "extra_reduction",
         "is summed or averaged where separate values are asked for.",
         lambda p: _reduces(p.expected, p.got),
+    )
+    yield (
+        "extra_axis",
+        "has an extra axis, with an entry for each row. Either a sum over the rows is missing, "
+        "or a column and a flat array were combined, which pairs all with all.",
+        lambda p: p.m > 1 and sorted(p.got.shape) == sorted((*p.expected.shape, p.m)),
     )
     yield "length", "has one entry too many.", lambda p: _one_longer(p.got, p.expected)
     yield "length", "has one entry too few.", lambda p: _one_longer(p.expected, p.got)

@@ -103,7 +103,7 @@ def _illustrate(failing: Sequence[Marked], key: Key, attempt: Attempt) -> None:
         verdicts = (judge(trial, outcomes[trial]) for trial in answered)
         shown = next((verdict for verdict in verdicts if _shows_fault(one, verdict)), None)
         if shown:
-            error = shown.outcome.error
+            error = None if one.result.follow_through else shown.outcome.error
             place = tidy(error.place if error else None) or one.result.place
             example = example_of(shown)
             if one.wrong_helpers:  # The hint may be about the function alone, and this is not.

@@ -77,7 +77,9 @@ def explain(program: Program, error: BaseException, depth: int = 0) -> Problem |
         return _no_attribute(program, error.obj, name or _quoted_last(error), error, place, depth)
     if isinstance(error, ImportError):
         return _failed_import(program, error, place, depth)
-    if any(_NOT_A_SCALAR.search(_text(cause)) for cause in (error, error.__cause__)):
+    # Elsewhere, as in `math.exp(z)`, the array is seldom of one element and never did work.
+    converts = place and re.search(r"\b(float|int)\(|\]\s*[-+]?=[^=]", place.code)
+    if converts and any(_NOT_A_SCALAR.search(_text(cause)) for cause in (error, error.__cause__)):
         message = (
             "This NumPy no longer treats an array as a number, even if it has just one element. "
             "Take the number out with `.item()`, or sum the array if it has more."

@@ -1,0 +1,50 @@
+"""Submissions that a model wrote and labelled from the signatures alone, without the checks.
+
+Run this file to read each wrong one's true cause beside the hint that it gets. With `--general`
+the catalogues are left out, which shows what general causes alone explain.
+"""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from commands import ROOT, SAMPLES, batch, exercise, write_class
+from installs import copy_source
+
+FILES = sorted((SAMPLES / "blind").glob("*.txt"))
+
+
+class Sample(NamedTuple):
+    right: bool
+    label: str
+    result: dict
+
+
+def graded_samples(path, folder, course=ROOT):
+    pattern = r"^# %% (right|wrong) (\w+): (.*)\n"
+    parts = re.split(pattern, path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
+    sections = list(zip(*[iter(parts)] * 4, strict=True))
+    source = write_class(folder / "class", {n: section[3] for n, section in enumerate(sections)})
+    cards = batch(path.stem, source, folder / "out", cwd=course)
+    return [
+        Sample(kind == "right", label, exercise(cards[str(number)], name))
+        for number, (kind, name, label, _) in enumerate(sections)
+    ]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        course = copy_source(Path(name, "course"))
+        for catalogue in (
+            course.glob("assignments/*/mistakes.py") if "--general" in sys.argv else ()
+        ):
+            catalogue.unlink()
+        for path in FILES:
+            for right, label, result in graded_samples(path, Path(name, path.stem), course):
+                if not right or result["status"] != "passed":
+                    hint = result["diagnosis"] or {"id": "none", "message": ""}
+                    kind = "RIGHT" if right else "wrong"
+                    print(f"{kind} {result['name']} {result['score']:g}/{result['max_score']:g}")
+                    print(f"  cause: {label}\n  hint:  [{hint['id']}] {hint['message']}")
