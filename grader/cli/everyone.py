@@ -8,14 +8,20 @@ from grader.cli.common import PATH, course
 
 
 @click.command("list")
-def list_assignments() -> None:
+@click.pass_obj
+def list_assignments(chosen: Path | None) -> None:
     """List the assignments in teaching order."""
-    lessons = course().lessons()
-    column = max((len(lesson.name) for lesson in lessons), default=0)
-    for number, lesson in enumerate(lessons, 1):
-        points = sum(exercise.points for exercise in lesson.exercises)
-        click.echo(f"{number:>2}  {lesson.name:<{column}}  {points:>3g} points  {lesson.title}")
-    if not lessons:
+    from grader.workflows.student.offers import course_at_hand, in_kits
+
+    kits = [] if course_at_hand(chosen) else [one.practice() for one in in_kits(Path())[:1]]
+    rows = [(kit.public.name, sum(kit.worth.values()), kit.public.title) for kit in kits] or [
+        (lesson.name, sum(exercise.points for exercise in lesson.exercises), lesson.title)
+        for lesson in course().lessons()
+    ]
+    column = max((len(name) for name, _, _ in rows), default=0)
+    for number, (name, points, title) in enumerate(rows, 1):
+        click.echo(f"{number:>2}  {name:<{column}}  {points:>3g} points  {title}")
+    if not rows:
         click.echo("This course has no assignment yet. `grader new NAME` adds one.", err=True)
 
 

@@ -23,7 +23,7 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
     from grader.workflows.student.check import saves
 
     _defer_to_kit(file, course)
-    if not watch:
+    if not watch or (file and not file.exists()):
         sys.exit(0 if _check_once(file, course) else 1)
     for _ in saves(file):
         click.clear()

@@ -8,7 +8,12 @@ import sys
 import nbformat
 import pytest
 from commands import grade, grader, solution
+from hypothesis import given
+from hypothesis import strategies as st
 from loops.sample import HINT, NO_HALF, RIGHT, run
+
+from grader.course.recording import read_recording
+from grader.values.errors import InputError
 
 
 def save_notebook(path, text):
@@ -54,6 +59,15 @@ def test_with_a_course_the_assignment_is_found_by_name_or_by_what_is_defined(tmp
     assert "not attempted" in grader("check", cwd=tmp_path, expect=1).stdout
     (tmp_path / "week2.py").write_text(solution("cost_function"))
     assert grader("check", "week2.py", cwd=tmp_path).stdout.startswith("cost_function  week2.py")
+
+
+@given(st.data())
+def test_a_recording_that_was_cut_short_is_refused(released, data):
+    whole = (released / "grader/recorded/lines.checks").read_bytes()
+    cut = released.parent / "cut.checks"
+    cut.write_bytes(whole[: data.draw(st.integers(0, len(whole) - 1))])
+    with pytest.raises(InputError, match="Download the kit again"):
+        read_recording(cut)
 
 
 def test_a_kit_of_another_version_uses_its_own_engine(kit):

@@ -49,6 +49,7 @@ def test_a_kit_released_from_a_wheel_installs_and_checks(course, tmp_path):
     assert "Every public check passes" in run(grader, "check", cwd=kit).stdout
     assert "8 passed" in run(env / "bin/pytest", cwd=kit).stdout
     run(grader, "submit", cwd=kit)
+    assert run(grader, "list", cwd=kit).stdout == " 1  lines   50 points  Lines\n"
 
     # As in Colab, where only the installed kit is there.
     (tmp_path / "alone").mkdir()

@@ -12,7 +12,7 @@ from grader.sandbox.sandbox import Sandbox
 from grader.submissions import Bundle, Refused
 from grader.values.errors import InputError
 from grader.values.scorecard import Scorecard
-from grader.workflows.student.finding import Found
+from grader.workflows.student.finding import Found, work_folder
 
 
 def check(found: Found, bundle: Bundle | None = None) -> Scorecard:
@@ -45,10 +45,9 @@ def saves(path: Path | None) -> Iterator[None]:
     """Yields once at the start, and then each time that code near `path` is saved."""
     from watchfiles import watch
 
-    folder = (path if path.is_dir() else path.parent) if path else Path()
     # The first, empty wait puts the watcher in place, so that no save slips past it.
     waits = watch(
-        folder,
+        work_folder(path),
         watch_filter=lambda change, name: name.endswith((".py", ".ipynb")),
         recursive=False,
         rust_timeout=100,

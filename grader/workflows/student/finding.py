@@ -15,6 +15,7 @@ from grader.values.handin import Handin
 from grader.workflows.student.offers import Offer, kit_around, offers
 
 _CODE = (".py", ".ipynb")
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]{0,40}(?:import|from|%run) (.*)", re.MULTILINE)
 _STRING = re.compile(r"""["']([^"'\n\0]{1,200}\.\w{1,8})(?=["'])""")
 
 
@@ -51,7 +52,7 @@ def find(path: Path | None, course: Path | None = None, only: str | None = None)
     if path and not path.exists():
         raise InputError(f"{path} does not exist. Give your script or notebook, or no name at all.")
     is_file = bool(path and not path.is_dir())
-    folder = (path.parent if is_file else path) if path else _where_we_work()
+    folder = work_folder(path)
     files = [path] if path and is_file else _code_files(folder)
     offered = {name: one for name, one in offers(folder, course).items() if only in (None, name)}
     matches = _matches(files, offered)
@@ -65,15 +66,16 @@ def find(path: Path | None, course: Path | None = None, only: str | None = None)
             "name the file, and keep the starter's function names."
         )
     # Several assignments may share a folder. The one in hand is the one saved last.
-    begun = [one for one in matches if one.written] or matches
-    offer = max(begun, key=lambda one: (one.file.stat().st_mtime, one.defined)).offer
+    offer = max(matches, key=lambda one: (one.file.stat().st_mtime, one.defined)).offer
     best, *others = sorted(
         (one for one in matches if one.offer is offer), key=_Match.rank, reverse=True
     )
     return Found(offer, best.file, [one.file for one in others if one.written])
 
 
-def _where_we_work() -> Path:
+def work_folder(path: Path | None) -> Path:
+    if path:
+        return path if path.is_dir() else path.parent
     here = Path()
     return here if _code_files(here) else kit_around(here) or here
 
@@ -138,12 +140,12 @@ def _needs(file: Path) -> list[str]:
 
 
 def _mentioned(code: Candidate, path: Path, folder: Path) -> Iterator[Path]:
-    for word in sorted(code.imports() - {"grader"}):
+    words = {word for line in _IMPORT.findall(code.text) for word in re.findall(r"\w+", line)}
+    for word in sorted(words - {"grader"}):
         for near in dict.fromkeys((folder, path.parent)):
             with suppress(OSError):
                 yield from filter(Path.is_file, [near / f"{word}.py"])
-                if re.search(rf"\b(?:import|from) +\.?{word}\b", code.text):
-                    yield from sorted((near / word).glob("*.py"))
+                yield from sorted((near / word).glob("*.py"))
     for string in _STRING.findall(code.text):
         with suppress(OSError):
             data = (folder / string).resolve()

@@ -4,6 +4,7 @@ import dis
 import inspect
 import linecache
 import os
+import sys
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
@@ -76,7 +77,11 @@ class Namespace:
             return None
         texts = (self._as_source(name, value) for name, value in self._uses[wanted.name].items())
         cells = tuple(Cell(number, text) for number, text in enumerate(filter(None, texts), 1))
+        # The loader registers a module, under a name that one of the learner's own may have.
+        before = sys.modules.copy()
         program = Program(Work(Source("notebook", cells)), [wanted.name], {})
+        del sys.modules[program.main.object.__name__]
+        sys.modules.update(before)
         problem = find_shortcut(Reach(program.main, wanted.name), wanted.forbid)
         return problem and Problem(problem.id, problem.message)
 
@@ -85,8 +90,10 @@ class Namespace:
             return f"import {value.__name__} as {name}"
         if functions := self._functions(value):
             body = "\n".join(map(_source, functions))
-            is_class = isinstance(value, type)
-            return f"class {name}:\n{textwrap.indent(body, '    ')}" if is_class else body
+            if isinstance(value, type):
+                return f"class {name}:\n{textwrap.indent(body, '    ')}"
+            own = functions[0].__name__
+            return body if own in (name, "<lambda>") else f"{body}\n{name} = {own}"
         if callable(value) and hasattr(value, "__name__"):
             return f"from {getattr(value, '__module__', 'numpy')} import {value.__name__} as {name}"
         return ""

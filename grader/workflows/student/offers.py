@@ -39,12 +39,18 @@ def course_at_hand(chosen: Path | None) -> Course | None:
     return None
 
 
+def in_kits(folder: Path) -> list[Offer]:
+    """Those of the kits near `folder`, then those of the installed kit."""
+    kits = dict.fromkeys((*kits_near(folder), PACKAGE.resolve().parent))
+    return [offer for kit in kits for offer in _from_kit(kit)]
+
+
 def offers(folder: Path, chosen: Path | None = None) -> dict[str, Offer]:
     """By name, for work that lies in `folder`. The nearest source of a name wins."""
     own = course_at_hand(chosen)
     found = list(_from_course(own)) if own else []
     if not chosen:
-        found += [offer for kit in (*kits_near(folder), PACKAGE.parent) for offer in _from_kit(kit)]
+        found += in_kits(folder)
         with suppress(InputError):
             found += _from_course(Course.find())
     if not found:

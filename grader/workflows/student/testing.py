@@ -82,7 +82,7 @@ def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
         report = plain_text(replace(work.card, exercises=(shown,), hidden_points=0))
         if verdict.status != "passed":
             print(report)
-        if is_safe and verdict.status != "not_attempted":
+        if is_safe and verdict.status in ("passed", "failed", "error"):
             with suppress(*(() if verdict.status == "error" else (Exception, SystemExit))):
                 for trial in trials:
                     _call(work.functions.get(exercise.name), trial)
