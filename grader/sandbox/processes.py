@@ -34,6 +34,7 @@ _ENVIRONMENT = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MiB of the memory limit.
     "MPLBACKEND": "Agg",
+    "PYTHONBREAKPOINT": "0",  # A forgotten `breakpoint()` costs no marks.
     "PYTHONHASHSEED": "0",
 }
 # Some machines cannot start Python, or get right answers from BLAS, without these.

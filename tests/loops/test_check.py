@@ -30,7 +30,10 @@ def test_the_file_that_was_worked_on_is_checked(kit):
     os.utime(kit / "lines.ipynb", (1, 1))
     assert HINT in grader("check", cwd=kit, expect=1).stdout
 
-    (kit / "my answers.py").write_text(RIGHT)
+    (kit / "empty.py").touch()
+    assert "holds no code" in grader("check", "empty.py", cwd=kit, expect=1).stdout
+
+    (kit / "my answers.py").write_text(RIGHT.replace("return X @", "breakpoint(); return X @"))
     newest = grader("check", cwd=kit, env={"GRADER_START_METHOD": "spawn"}).stdout
     assert "my answers.py" in newest
     assert "answers in lines.ipynb too" in newest

@@ -12,7 +12,7 @@ from grader.submissions.candidates import Candidate
 from grader.submissions.clutter import is_clutter
 from grader.values.errors import InputError
 from grader.values.handin import Handin
-from grader.workflows.student.offers import Offer, kit_around, offers
+from grader.workflows.student.offers import Offer, in_kits, kit_around, offers
 
 _CODE = (".py", ".ipynb")
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]{0,40}(?:import|from|%run) (.*)", re.MULTILINE)
@@ -56,8 +56,10 @@ def find(path: Path | None, course: Path | None = None, only: str | None = None)
     files = [path] if path and is_file else _code_files(folder)
     offered = {name: one for name, one in offers(folder, course).items() if only in (None, name)}
     matches = _matches(files, offered)
-    if not matches and is_file and len(offered) == 1:
-        return Found(next(iter(offered.values())), files[0])
+    if not matches and is_file:
+        # A kit is for one assignment, so its scorecard can say what is wrong with the file.
+        for name in (one.name for one in in_kits(folder) if one.name in offered):
+            return Found(offered[name], files[0])
     if not matches:
         subject = path if is_file else f"No script or notebook in {folder.resolve()}"
         verb = "defines nothing" if is_file else "defines anything"
