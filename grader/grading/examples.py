@@ -32,7 +32,9 @@ def example_of(verdict: Verdict) -> Example:
 
 def show(value: Any, digits: int = 5, depth: int = 0) -> str:
     if isinstance(value, np.ndarray):
-        if value.size > _ENTRIES or value.ndim > 3 or not value.size:
+        if not value.size:
+            return f"[] of shape {value.shape}"
+        if value.size > _ENTRIES or value.ndim > 3:
             start = ", ".join(show(entry, digits) for entry in value.ravel()[:3].tolist())
             return f"[{start}, ...] of shape {value.shape}"
         return _nested(value.tolist(), digits)
