@@ -3,7 +3,6 @@ import numpy as np
 from grader import draw
 
 from .public import (
-    KINDS,
     activate,
     affine,
     affine_backward,
@@ -49,21 +48,39 @@ def any_layer(rng, trial):
     return layer(rng, (1, 1) if trial % 3 else (6, 30), (2, 8), (2, 8))
 
 
-@activate.check(weight=2)
-def any_scores(rng, trial):
-    """Works for tables of any size."""
-    return KINDS[trial % 3], scores(rng, (3, 20), (2, 8))
+@activate.check(trials=1)
+def sigmoid_outputs(rng):
+    """Applies the sigmoid to a table of any size."""
+    return "sigmoid", scores(rng, (3, 20), (2, 8))
 
 
-@slope.check(weight=3)
-def any_outputs(rng, trial):
-    """Works for tables of any size."""
-    return outputs(rng, KINDS[trial % 3], (3, 20), (2, 8))
+@activate.check(trials=1)
+def tanh_outputs(rng):
+    """Applies tanh to a table of any size."""
+    return "tanh", scores(rng, (3, 20), (2, 8))
+
+
+@activate.check(trials=1)
+def relu_outputs(rng):
+    """Applies the rectifier to a table of any size."""
+    return "relu", scores(rng, (3, 20), (2, 8))
 
 
 @slope.check(trials=1)
-def silent_units(rng):
-    """Gives a slope of 0 where the rectifier's output is 0."""
+def sigmoid_slopes(rng):
+    """Gives the slope of the sigmoid."""
+    return outputs(rng, "sigmoid", (3, 20), (2, 8))
+
+
+@slope.check(trials=1)
+def tanh_slopes(rng):
+    """Gives the slope of tanh."""
+    return outputs(rng, "tanh", (3, 20), (2, 8))
+
+
+@slope.check(trials=1)
+def relu_slopes(rng):
+    """Gives the slope of the rectifier, which is 0 where its output is 0."""
     return "relu", np.maximum(scores(rng, (2, 5), (2, 5)), 0)
 
 

@@ -29,11 +29,16 @@ def with_ties(rng):
     return X, y, np.array([1.0, 1.0, -2.0]) * int(rng.integers(1, 4))
 
 
-@threshold.check(weight=2)
-def any_shape(rng, trial):
-    """Works for a number and for a table, however close to zero the scores are."""
-    table = scores(rng, draw.sizes(rng, (2, 5), (2, 6))) / 1000
-    return ([table, float(table[0, 0]), float(table[0, 1])][trial % 3],)
+@threshold.check(trials=1)
+def a_table(rng):
+    """Works for a table, however close to zero the scores are."""
+    return (scores(rng, draw.sizes(rng, (2, 5), (2, 6))) / 1000,)
+
+
+@threshold.check(trials=2)
+def a_number(rng, trial):
+    """Works for a single number."""
+    return (float(scores(rng, 2)[trial % 2]),)
 
 
 @threshold.check(trials=1)
@@ -56,17 +61,17 @@ def rows_on_the_boundary(rng):
     return X, y, theta
 
 
-@step.check(trials=4, weight=3)
-def near_the_boundary(rng, trial):
+@step.check(trials=6, weight=3)
+def any_row(rng, trial):
     """Updates every weight from one prediction, for any number of features."""
-    return one_row(rng, trial, (3, 8), distance=(0.05, 0.4))
+    return one_row(rng, trial, (3, 8), distance=(0.05, 0.4) if trial < 4 else (2, 9))
 
 
 @step.check(trials=2)
-def zero_weights(rng, trial):
+def on_the_boundary(rng, trial):
     """Predicts 1 when the score is exactly zero."""
-    x, label, theta, alpha = one_row(rng, trial, (2, 5))
-    return x, label, np.zeros_like(theta), alpha
+    X, _, theta = with_ties(rng)
+    return X[1], trial % 2, theta, float(rng.uniform(0.2, 0.9))
 
 
 @soft.check(trials=4, weight=2)

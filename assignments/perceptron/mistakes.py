@@ -7,6 +7,7 @@ from .public import error, perceptron, rate, soft, step, threshold
 
 TIE = "A score of exactly zero is put in class 0. It belongs to class 1."
 HALF = "The score is compared with one half. The boundary lies where the score is zero."
+SIGNED = "A score below zero gives −1. The classes here are 0 and 1."
 BACKWARDS = "The weights move the wrong way. Look at the order of the label and the prediction."
 NO_BIAS = "The first weight never changes. It learns like the others, from the leading one."
 NO_RATE = "The step does not depend on `alpha`."
@@ -28,12 +29,12 @@ def cut_at_one_half(z):
     return z >= 0.5
 
 
-@threshold.mistake("The classes here are 0 and 1, not −1 and 1.")
+@threshold.mistake(SIGNED)
 def signed_classes(z):
     return np.where(z >= 0, 1, -1)
 
 
-@threshold.mistake("This is the sign of the score. The only classes are 0 and 1.")
+@threshold.mistake(SIGNED)
 def sign_of_the_score(z):
     return np.sign(z)
 
@@ -41,6 +42,11 @@ def sign_of_the_score(z):
 @threshold.mistake("A score above zero comes back as it is. It should become 1.")
 def keeps_the_score(z):
     return np.maximum(z, 0)
+
+
+@threshold.mistake("It works for one number only. An `if` cannot test a whole array at once.")
+def numbers_only(z):
+    return 1 if z >= 0 else 0
 
 
 @threshold.variant
@@ -420,6 +426,14 @@ class errors_on_the_way(Learner):
 class errors_kept(Learner):
     def start(self, theta):
         self.theta, self.t = theta.copy(), 0
+
+
+@perceptron.mistake("`fit` never stores the weights. Keep them in `self.theta`.")
+class weights_not_stored(Learner):
+    def fit(self, X, y, theta):
+        before = self.theta
+        super().fit(X, y, theta)
+        self.theta = before
 
 
 @perceptron.mistake("`predict` returns scores. Turn them into the classes 0 and 1.")

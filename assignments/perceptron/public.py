@@ -39,7 +39,7 @@ def labelled(rng, rows, columns):
     return rows_around(rng, theta, z), ((z > 0) ^ wrong).astype(int), theta
 
 
-def one_row(rng, trial, columns, distance=(0.5, 2)):
+def one_row(rng, trial, columns, distance):
     """In turn: a missed 1, a missed 0, a right 1 and a right 0."""
     (n,) = draw.sizes(rng, columns)
     label, side = [(1, -1), (0, 1), (1, 1), (0, -1)][trial % 4]
@@ -86,13 +86,13 @@ def a_few_rows(rng):
 @step.check(weight=2)
 def one_step(rng, trial):
     """Corrects the weights after an error, and only then."""
-    return one_row(rng, trial, (2, 4))
+    return one_row(rng, trial, (2, 4), distance=(0.1, 0.4))
 
 
 @soft.check
 def one_soft_step(rng, trial):
     """Moves the weights a little for any row."""
-    return one_row(rng, trial, (2, 4))
+    return one_row(rng, trial, (2, 4), distance=(0.5, 2))
 
 
 @rate.check(trials=2)

@@ -127,6 +127,12 @@ def moments_of_the_heights(density, low, high):
     return heights.mean(), heights.var()
 
 
+@moments.mistake(cause="broken_rule")
+def heights_for_probabilities(density, low, high):
+    x = np.linspace(low, high, 1000)
+    return solution.expectation(x, density(x)), solution.variance(x, density(x))
+
+
 @moments.mistake(cause="swapped_returns")
 def variance_first(density, low, high):
     return solution.density_moments(density, low, high)[::-1]
@@ -138,6 +144,13 @@ def by_gaussian_quadrature(density, low, high):
     x = low + (nodes + 1) * (high - low) / 2
     p = weights * (high - low) / 2 * density(x)
     return [p @ x, p @ x**2 - (p @ x) ** 2]
+
+
+@moments.variant
+def from_left_edges(density, low, high):
+    x, width = np.linspace(low, high, 1000, endpoint=False, retstep=True)
+    p = density(x) * width
+    return p @ x, p @ x**2 - (p @ x) ** 2
 
 
 @moments.variant

@@ -4,9 +4,12 @@ from grader import Assignment, Case, Exercise, draw
 
 assignment = Assignment(order=6, forbid=["sklearn", "scipy.stats"])
 
+# The stated 1%, and a little for the error of the solution itself.
+ROUGH = 0.011
+
 expectation = Exercise("expectation", points=8)
 variance = Exercise("variance", points=12)
-moments = Exercise("density_moments", points=15, rtol=0.012)
+moments = Exercise("density_moments", points=15, rtol=ROUGH)
 monte_carlo = Exercise("monte_carlo", points=25, builds_on=["expectation"])
 entropy = Exercise("entropy", points=8, builds_on=["expectation"])
 cross_entropy = Exercise("cross_entropy", points=8, builds_on=["expectation", "entropy"])
@@ -47,6 +50,19 @@ def ramp(rng, low, high):
         return c * (x - a)
 
     return density, low, high
+
+
+@moments.judge
+def within_one_percent(got, case):
+    _, low, high = case.args
+    if not low <= got[0] <= high:
+        return "The mean lies outside the interval. Do your strips' probabilities add up to 1?"
+    # Some right formulas turn a thousandth of error in the area into that share of mean².
+    slack = [0, 0.002 * case.expected[0] ** 2]
+    mean_is_close, variance_is_close = np.isclose(got, case.expected, rtol=ROUGH, atol=slack)
+    if not mean_is_close:
+        return "The mean is more than 1% from the true one."
+    return variance_is_close or "The mean is right, but the variance is more than 1% off."
 
 
 def integral(rng, low, high, level):

@@ -30,7 +30,7 @@ def any_size(rng, trial):
 @assign.check(trials=1)
 def ties(rng):
     """Gives a tie to the centre with the lowest index."""
-    X = np.array([[1.0, 0], [3, 1], [4, 3], [2, -1]])
+    X = np.array([[1.0, 0], [3, 1], [2, 3], [2, -1]])
     shift = rng.integers(-5, 6, size=2)
     return rng.permutation(X) + shift, np.array([[0.0, 0], [2, 0], [4, 2]]) + shift
 

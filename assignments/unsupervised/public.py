@@ -129,8 +129,10 @@ def same_signals(got, case):
 
 
 @assign.check(trials=2)
-def a_few_rows(rng):
+def nearest_centres(rng, trial):
     """Gives each row the index of its nearest centre."""
+    if trial % 2:
+        return scattered(rng, (50, 80), (3, 3), (4, 6))
     return scattered(rng, (5, 9), (2, 3), (3, 4))
 
 
@@ -155,13 +157,13 @@ def a_short_line(rng):
 @best.check(trials=2)
 def a_few_starts(rng, trial):
     """Picks the best of a few runs."""
-    return with_traps(rng, 3, int(rng.integers(6, 12)), "+-" if trial % 2 else "-+-")
+    return with_traps(rng, 3, int(rng.integers(6, 12)), "+-" if trial % 2 else "-+")
 
 
 @whiten.check(trials=2)
-def two_columns(rng):
-    """Centres two columns, and leaves them uncorrelated with variance 1."""
-    return correlated(rng, (4, 12), (2, 2))
+def a_few_columns(rng, trial):
+    """Centres the columns, and leaves them uncorrelated with variance 1."""
+    return correlated(rng, (5, 12), (3, 3) if trial % 2 else (2, 2))
 
 
 @kurtosis.check(trials=2)
@@ -170,7 +172,7 @@ def a_few_signals(rng):
     return (rng.normal(1, 2, size=draw.sizes(rng, (5, 9), (2, 4))),)
 
 
-@unmix.check(trials=1)
-def two_waves(rng):
-    """Separates a sine wave from a sawtooth."""
-    return mixture(rng, ["sine", "saw"])
+@unmix.check(trials=2)
+def two_signals(rng, trial):
+    """Separates two flat signals, and two spiky ones."""
+    return mixture(rng, ["spikes", "spikes"] if trial % 2 else ["sine", "saw"])
