@@ -1,7 +1,7 @@
 """Submissions that a model wrote and labelled from the signatures alone, without the checks.
 
-Run this file to read each wrong one's true cause beside the hint that it gets. With `--general`
-the catalogues are left out, which shows what general causes alone explain.
+`python tests/blind_samples.py SET` prints each wrong one's true cause beside the hint that it gets.
+With `--general` the catalogues are left out, which shows what general causes alone explain.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from commands import ROOT, SAMPLES, batch, exercise, write_class
 from installs import copy_source
 
-FILES = sorted((SAMPLES / "blind").glob("*.txt"))
+FILES = sorted((SAMPLES / "blind").glob("*/*.txt"))
 
 
 class Sample(NamedTuple):
@@ -34,17 +34,20 @@ def graded_samples(path, folder, course=ROOT):
     ]
 
 
+def main(folder, chosen, *options):
+    course = copy_source(folder / "course")
+    if "--general" in options:
+        for catalogue in course.glob("assignments/*/mistakes.py"):
+            catalogue.unlink()
+    for path in (path for path in FILES if path.parent.name == chosen):
+        for right, label, result in graded_samples(path, folder / path.stem, course):
+            if not right or result["status"] != "passed":
+                hint = result["diagnosis"] or {"id": "none", "message": ""}
+                kind = "RIGHT" if right else "wrong"
+                print(f"{kind} {result['name']} {result['score']:g}/{result['max_score']:g}")
+                print(f"  cause: {label}\n  hint:  [{hint['id']}] {hint['message']}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        course = copy_source(Path(name, "course"))
-        for catalogue in (
-            course.glob("assignments/*/mistakes.py") if "--general" in sys.argv else ()
-        ):
-            catalogue.unlink()
-        for path in FILES:
-            for right, label, result in graded_samples(path, Path(name, path.stem), course):
-                if not right or result["status"] != "passed":
-                    hint = result["diagnosis"] or {"id": "none", "message": ""}
-                    kind = "RIGHT" if right else "wrong"
-                    print(f"{kind} {result['name']} {result['score']:g}/{result['max_score']:g}")
-                    print(f"  cause: {label}\n  hint:  [{hint['id']}] {hint['message']}")
+        main(Path(name), *sys.argv[1:])
