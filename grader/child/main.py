@@ -4,6 +4,7 @@ A fork server holds no course content and no submission. It talks to the judge o
 input, a socket, and keeps one child at a time.
 """
 
+import ctypes
 import gc
 import os
 import signal
@@ -17,7 +18,7 @@ import msgspec
 
 from grader.child import scratch
 from grader.child.lifetime import die_with_parent
-from grader.child.serve import prepare_interpreter, serve
+from grader.child.serve import prepare_interpreter, rehearse, serve
 from grader.values.messages import Setup, frame, read_frame
 
 
@@ -31,13 +32,18 @@ def fork_server() -> None:
     control = socket.socket(fileno=os.dup(0))
     with control.makefile("rb") as stream:
         setup = msgspec.json.decode(read_frame(stream), type=Setup)
+    rehearse(setup)
     confine = _prepare(setup)
+    # `os.fork` repairs other threads' state, at a twentieth of a child's cost. There is none here.
+    fork = ctypes.PyDLL(None).fork
     # The collector would otherwise write to, and so copy, pages that children share.
     gc.freeze()
     server, wanted = os.getpid(), True
     while wanted:
         ours, theirs = socket.socketpair()
-        if (child := os.fork()) == 0:
+        if (child := fork()) < 0:
+            raise OSError("no more processes can be started")
+        if child == 0:
             control.close()
             ours.close()
             channel = theirs.detach()

@@ -1,9 +1,11 @@
 """A child's life after it is confined: load the work, then answer calls until told no more."""
 
+import io
 import random
 import site
 import sys
 import warnings
+from contextlib import suppress
 from typing import IO
 
 import msgspec
@@ -15,9 +17,17 @@ from grader.child.scratch import size_of
 from grader.values import wire
 from grader.values.limits import MIB
 from grader.values.messages import Call, Job, Setup, frame, outcome_frames, read_frame
+from grader.values.work import Wanted, Work
 
 _JOB = msgspec.msgpack.Decoder(Job)
 _CALLS = msgspec.msgpack.Decoder(list[Call])
+_REHEARSAL = """
+import numpy as np
+def g(x):
+    return x.T @ (x @ x[0] - 1) / len(x)
+def f(x):
+    return g(x), [np.mean(x**2), np.sum(np.dot(x, x)), np.exp(x).max()]
+"""
 
 
 def prepare_interpreter() -> None:
@@ -28,6 +38,16 @@ def prepare_interpreter() -> None:
     # Code that draws without a seed must still get the same marks on every run.
     np.random.seed(0)
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+
+
+def rehearse(setup: Setup) -> None:
+    """Serve a job of our own, so that children inherit code that Python has already tuned."""
+    job = Job(Work.from_text("rehearsal.py", _REHEARSAL), (Wanted("f", ("x",)),), ("f",), {})
+    calls = [Call("f", wire.encode((None, (np.ones((3, 3)),))))] * 3
+    script = b"".join(frame(msgspec.msgpack.encode(message)) for message in (job, calls))
+    for _ in range(8):
+        with suppress(EOFError):
+            serve(io.BytesIO(script), io.BytesIO(), setup)
 
 
 def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:

@@ -45,7 +45,7 @@ def readable_paths(secrets: Iterable[Path]) -> tuple[tuple[str, ...], tuple[str,
     """
     libraries, system = set(library_folders()), system_folders()
     # Another environment may hold its own copy of the course.
-    elsewhere = {path for root in system for path in root.glob("python*/*-packages")} - libraries
+    elsewhere = [path for root in system for path in root.glob("python*/*-packages/grader")]
     closed = {path.resolve() for path in (*secrets, PACKAGE, *elsewhere)}
     above_closed = {parent for path in closed for parent in path.parents}
     pending = [*libraries, *system, *(Path(path).resolve() for path in _SYSTEM_DATA)]

@@ -23,6 +23,7 @@ _DTYPES = {
 }
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _RECIPES = {"Code": Code, "Imported": Imported, "Seeded": Seeded}
+_MALFORMED = (msgspec.DecodeError, ValueError, TypeError, KeyError, OverflowError, RecursionError)
 _FLOATS = {float, np.float64}
 
 
@@ -65,7 +66,7 @@ def decode(data: bytes, limits: Limits | None = None, revive: bool = True) -> An
         value = reader.value(msgspec.json.decode(data[4:end]), 0)
     except WireError:
         raise
-    except (msgspec.DecodeError, ValueError, TypeError, KeyError, RecursionError) as error:
+    except _MALFORMED as error:
         raise WireError(error) from error
     if reader.offset != len(data):
         raise WireError("the raw bytes do not fit the outline")
@@ -98,7 +99,7 @@ class _Writer:
         if isinstance(value, str):
             return value.encode(errors="replace").decode()
         if isinstance(value, list) and value and _FLOATS.issuperset(map(type, value)):
-            return ["floats", self._array(np.array(value), depth)]
+            return ["floats", self._array(np.array(value), depth)[-1]]
         if isinstance(value, list | tuple):
             return self._items("list" if isinstance(value, list) else "tuple", value, depth)
         return self._other(value, depth)
@@ -160,38 +161,35 @@ class _Reader:
             if type(node) is dict or (type(node) is int and not -(2**63) <= node < 2**63):
                 raise WireError("not plain data")
             return node
-        match node:
-            case ["array", str(dtype), *shape]:
-                return self._array(_DTYPES[dtype], shape)
-            case ["tuple", *items]:
-                return tuple(self._values(items, depth))
-            case ["list", *items]:
-                return self._values(items, depth)
-            case ["floats", ["array", "f8", count]]:
-                return self._array(_DTYPES["f8"], [count]).tolist()
-            case ["float", "nan" | "inf" | "-inf" as spelling]:
+        tag, *fields = node
+        if tag == "array":
+            return self._array(*fields)
+        if tag == "floats":
+            return self._array("f8", *fields).ravel().tolist()
+        values = [self.value(field, depth + 1) for field in fields]
+        match tag, values:
+            case "tuple", _:
+                return tuple(values)
+            case "list", _:
+                return values
+            case "float", [str("nan" | "inf" | "-inf") as spelling]:
                 return float(spelling)
-            case ["dict", *items]:
-                parts = self._values(items, depth)
-                return dict(zip(parts[::2], parts[1::2], strict=True))
-            case ["object", str(kind)]:
+            case "dict", _:
+                return dict(zip(values[::2], values[1::2], strict=True))
+            case "object", [str(kind)]:
                 return Opaque(kind)
-            case [str(tag), *fields] if not self.limits:
-                recipe = _RECIPES[tag](*self._values(fields, depth))
-                return recipe.revive() if self.revive else recipe
-        raise WireError("unknown tag")
+        if self.limits:
+            raise WireError("unknown tag")
+        recipe = _RECIPES[tag](*values)
+        return recipe.revive() if self.revive else recipe
 
-    def _values(self, nodes: list[Any], depth: int) -> list[Any]:
-        return [self.value(node, depth + 1) for node in nodes]
-
-    def _array(self, dtype: np.dtype[Any], shape: list[Any]) -> np.ndarray[Any, Any]:
-        # An empty array has no bytes to pay for its other axes, so they are bounded apart.
-        if len(shape) > 32 or not all(type(size) is int and size >= 0 for size in shape):
+    def _array(self, dtype: str, *shape: Any) -> np.ndarray[Any, Any]:
+        if len(shape) > 32 or set(map(type, shape)) - {int} or min(shape, default=0) < 0:
             raise WireError("not a shape")
-        count = math.prod(shape)
-        end = self.offset + count * dtype.itemsize
-        if end > len(self.data) or (not count and math.prod(filter(None, shape)) > 10_000):
-            raise WireError("the shape does not fit the bytes")
-        array = np.frombuffer(self.data, dtype, count, self.offset).reshape(shape).copy()
-        self.offset = end
-        return array
+        # An empty array has no bytes to pay for its other axes, so they are bounded apart.
+        if 0 in shape and math.prod(filter(None, shape)) > 10_000:
+            raise TooLarge
+        # This is a view, which NumPy refuses unless the bytes are there.
+        view: np.ndarray[Any, Any] = np.ndarray(shape, _DTYPES[dtype], self.data, self.offset)
+        self.offset += view.nbytes
+        return view.copy()
