@@ -1,6 +1,7 @@
 """Grade one generated class with mlgrader and with other graders, and print the ratios."""
 
 import json
+import os
 import pickle
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ COURSE = Path(__file__).resolve().parent / "course"
 @click.option("--against", multiple=True, default=["pytest"], type=click.Choice(list(RIVALS)))
 @click.option("--python", default=sys.executable, help="A Python that has nbgrader and Otter.")
 def main(students, against, python):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed programs have their bytecode.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cases, paths = prepare(folder, students)

@@ -15,7 +15,7 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
-ENVIRONMENT = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 CHECKING = """
 import pickle
 import numpy as np
@@ -49,7 +49,7 @@ def test(check):
 
 
 def run(command, folder, **env):
-    environment = {**ENVIRONMENT, "PYTHONPATH": str(folder), **env}
+    environment = {**os.environ, **ENVIRONMENT, "PYTHONPATH": str(folder), **env}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 

@@ -4,6 +4,7 @@ import io
 import random
 import site
 import sys
+import time
 import warnings
 from contextlib import suppress
 from typing import IO
@@ -19,8 +20,8 @@ from grader.values.limits import MIB
 from grader.values.messages import Call, Job, Setup, frame, outcome_frames, read_frame
 from grader.values.work import Wanted, Work
 
-_JOB = msgspec.msgpack.Decoder(Job)
-_CALLS = msgspec.msgpack.Decoder(list[Call])
+_MESSAGE = msgspec.msgpack.Decoder(Job | list[Call])
+_TOO_SHORT_TO_WRITE = 0.0002
 _REHEARSAL = """
 import numpy as np
 def g(x):
@@ -51,23 +52,28 @@ def rehearse(setup: Setup) -> None:
 
 
 def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
-    limits, scratch = setup.limits, setup.scratch
-    random.seed(0)
-    job = _JOB.decode(read_frame(inbox))
-    provided = {name: wire.decode(code) for name, code in job.provided.items()}
-    room = size_of(scratch) + limits.scratch_mib * MIB
-    printout = Printout(limits.output_chars)
-    with printout:
-        loaded = load(job.work, job.wanted, job.only, provided)
-    _send(outbox, frame(msgspec.json.encode(loaded.report)))
-    while True:
-        for name, request in map(msgspec.structs.astuple, _CALLS.decode(read_frame(inbox))):
-            loaded.begin(name)
-            outcome, value = call(loaded.functions[name], request, limits, loaded, printout)
-            # The judge watches the folder too, but a quick call could end between two looks.
-            if size_of(scratch) > room:
-                outcome.stop = "scratch_limit"
-            _send(outbox, outcome_frames(outcome, value))
+    """A job comes first, then lists of calls. A further job starts the work afresh."""
+    limits, printout = setup.limits, Printout(setup.limits.output_chars)
+    message = _MESSAGE.decode(read_frame(inbox))
+    room = size_of(setup.scratch) + limits.scratch_mib * MIB
+    while isinstance(job := message, Job):
+        random.seed(0)
+        provided = {name: wire.decode(code) for name, code in job.provided.items()}
+        with printout:
+            loaded = load(job.work, job.wanted, job.only, provided)
+        _send(outbox, frame(msgspec.json.encode(loaded.report)))
+        while isinstance(message := _MESSAGE.decode(read_frame(inbox)), list):
+            for one in message:
+                loaded.begin(one.name)
+                began = time.monotonic()
+                outcome, value = call(
+                    loaded.functions[one.name], one.request, limits, loaded, printout
+                )
+                # The judge watches the folder too, but a call could end between two looks.
+                if time.monotonic() - began > _TOO_SHORT_TO_WRITE and size_of(setup.scratch) > room:
+                    outcome.stop = "scratch_limit"
+                _send(outbox, outcome_frames(outcome, value))
+        loaded.begin("")
 
 
 def _send(outbox: IO[bytes], data: bytes) -> None:

@@ -75,7 +75,7 @@ def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, attempt: 
 def _follow_through(one: Marked, key: Key, attempt: Attempt) -> Evidence | None:
     """Mark an exercise again with right helpers, and keep those marks if they are higher.
 
-    Each exercise gets a child of its own, since one exercise's helper is another's answer.
+    Each exercise gets a run of its own, since one exercise's helper is another's answer.
     """
     exercise = one.evidence.key
     allowed = exercise.helpers() if one.wrong_helpers else {}

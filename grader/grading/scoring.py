@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 import grader
 from grader.course.key import ExerciseKey, Key, total
-from grader.grading.attempts import Attempt, Confined
+from grader.grading.attempts import Attempt
+from grader.grading.confined import Confined
 from grader.grading.exercises import Marked, mark_exercises
 from grader.grading.staff import staff_note
 from grader.sandbox.sandbox import Sandbox
@@ -53,8 +54,8 @@ class Marker:
             notes=tuple(map(one_line, submission.notes)),
             review=tuple(map(one_line, submission.review)),
         )
-        attempt = Confined(self.sandbox, self.key, work, submission.attachments)
-        return grade_attempt(self.key, attempt, blank)
+        with Confined(self.sandbox, self.key, work, submission.attachments) as attempt:
+            return grade_attempt(self.key, attempt, blank)
 
 
 def blank_scorecard(key: Key, student: str, digest: str, isolation: Isolation) -> Scorecard:

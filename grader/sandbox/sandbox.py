@@ -1,5 +1,6 @@
 """Confined children, one at a time, and the conversation with each."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -67,6 +68,10 @@ class Child:
         if outcome.stop:
             raise Stopped(outcome.stop)
         return outcome
+
+    def rest(self) -> None:
+        """The judge has other work. Time stops counting, and the other limits still hold."""
+        self._wait(lambda: None, math.inf)
 
     def _wait(self, action: Callable[[], Reply], seconds: float) -> Reply:
         step = Step(self._process, seconds, self._overfull)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from grader.child.lifetime import die_with_parent
@@ -38,7 +38,10 @@ def in_parallel(
     size = max(1, min(16, len(items) // (workers * 16)))
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(workers, context, _begin, (job, os.getpid())) as pool:
+    seats = context.SimpleQueue()
+    for core in os.sched_getaffinity(0) if workers == cores() else [None] * workers:
+        seats.put(core)
+    with ProcessPoolExecutor(workers, context, _begin, (job, os.getpid(), seats)) as pool:
         try:
             finished = as_completed(
                 [pool.submit(_work, items[i : i + size]) for i in range(0, len(items), size)]
@@ -51,11 +54,17 @@ def in_parallel(
                 worker.kill()
 
 
-def _begin(job: Callable[[Any], Any], parent: int) -> None:
+def _begin(job: Callable[[Any], Any], parent: int, seats: Any) -> None:
     global _job
     _job = job
     die_with_parent(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A worker and its children take turns, so they do best on one core with its warm cache, and
+    # with no reply interrupting the child that sent it.
+    with suppress(OSError):
+        if (core := seats.get()) is not None:
+            os.sched_setaffinity(0, {core})
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _work(items: Sequence[Any]) -> list[Any]:

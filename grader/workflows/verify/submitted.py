@@ -8,7 +8,7 @@ from grader.course.key import Key
 from grader.course.lesson import Lesson, read_text
 from grader.course.mutants import Mutant, mutants
 from grader.course.packing import reached
-from grader.grading.attempts import Confined
+from grader.grading.confined import Confined
 from grader.grading.marks import weigh
 from grader.grading.scoring import Marker
 from grader.sandbox.policy import courteous_policy
@@ -66,7 +66,8 @@ def _survives(mutant: Mutant, needs: dict[str, set[str]], key: Key, sandbox: San
     affected = [one for one in key.exercises if one.name == mutant.owner]
     affected = affected or [one for one in key.exercises if mutant.owner in needs[one.name]]
     trials = [trial for one in affected for trial in one.trials if trial.check.hidden]
-    run = Confined(sandbox, key, Work.from_text("mutant.py", mutant.source), {}).run(trials, {})
+    with Confined(sandbox, key, Work.from_text("mutant.py", mutant.source), {}) as attempt:
+        run = attempt.run(trials, {})
     verdicts = [
         (one, verdict) for one in affected if trials for verdict in weigh(one, run).verdicts
     ]

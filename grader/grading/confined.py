@@ -1,0 +1,112 @@
+"""Running trials against a submission, in as few confined children as is safe."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+from grader.course.key import Key, Trial
+from grader.grading.attempts import Run, missing
+from grader.sandbox.sandbox import Child, Sandbox, Stopped
+from grader.values.messages import Job, Outcome
+from grader.values.scorecard import Stop
+from grader.values.work import Definition, Work
+
+# After its first stop an exercise gets a fifth of the time, and a run gives up on it at the third.
+# One more is left for follow-through or an example, so that a hang costs under twice the limit.
+_IMPATIENCE = 5
+_STOPS_PER_RUN = 3
+_STOPS_IN_ALL = 4
+
+
+class Confined:
+    """A run that may be shown starts in a fresh child, and so does whatever follows a stop.
+
+    A run with right helpers is never shown, so it may go on in a child that has held none before.
+    """
+
+    def __init__(self, sandbox: Sandbox, key: Key, work: Work, files: Mapping[str, bytes]) -> None:
+        self._sandbox, self._work = sandbox, work
+        self._files = {**files, **key.data}
+        self._wanted = tuple(exercise.wanted for exercise in key.exercises)
+        self._stops: Counter[str] = Counter()
+        self._last_stop: dict[str, Stop] = {}
+        self._load_apart = False
+        self._lease = ExitStack()
+        self._spare: Child | None = None
+
+    def __enter__(self) -> "Confined":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lease.close()
+
+    def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run:
+        run, stops_before = Run(), self._stops.copy()
+        while pending := self._pending(trials, run, stops_before):
+            if self._load_apart:
+                pending = [trial for trial in pending if trial.call.name == pending[0].call.name]
+            names = tuple(dict.fromkeys(trial.call.name for trial in pending))
+            child = self._loaded(Job(self._work, self._wanted, names, dict(provided)), run)
+            if child and self._ask(child, pending, run) and not provided:
+                child.rest()
+                self._spare = child
+        return run
+
+    def _pending(self, trials: Sequence[Trial], run: Run, before: Counter[str]) -> list[Trial]:
+        """The trials still to ask. Those of an exercise that has had its chances are settled."""
+        pending = []
+        for trial in trials:
+            name = trial.call.name
+            if trial in run.outcomes or run.definitions.get(name, Definition()).problem:
+                continue
+            if self._stops[name] >= min(_STOPS_IN_ALL, before[name] + _STOPS_PER_RUN):
+                run.definitions.setdefault(name, Definition())
+                run.outcomes[trial] = Outcome(stop=self._last_stop[name])
+            else:
+                pending.append(trial)
+        return pending
+
+    def _loaded(self, job: Job, run: Run) -> Child | None:
+        spare, self._spare = self._spare if job.provided else None, None
+        child = spare or self._fresh_child()
+        try:
+            loading = child.load(job, self._sandbox.limits.cpu_seconds)
+        except Stopped as stopped:
+            if spare:  # Its earlier run may be to blame.
+                return None
+            # What one function needs at the top of the file should not cost the others.
+            if len(job.only) == 1:
+                self._stops[job.only[0]], self._last_stop[job.only[0]] = _STOPS_IN_ALL, stopped.stop
+            self._load_apart = True
+            return None
+        for name in job.only:
+            run.definitions.setdefault(name, loading.definitions.get(name) or missing(name))
+        run.notes = run.notes or loading.notes
+        return child
+
+    def _fresh_child(self) -> Child:
+        self._lease.close()
+        return self._lease.enter_context(self._sandbox.child(self._files))
+
+    def _ask(self, child: Child, trials: Sequence[Trial], run: Run) -> bool:
+        """False if the child was stopped."""
+        trials = [trial for trial in trials if not run.definitions[trial.call.name].problem]
+        # Every reply that may be shown is read before the first secret input is sent.
+        for secret in (False, True):
+            asked = [trial for trial in trials if trial.secret == secret]
+            if asked:
+                child.send([trial.call for trial in asked])
+            for trial in asked:
+                name = trial.call.name
+                seconds = self._sandbox.limits.cpu_seconds / (
+                    _IMPATIENCE if self._stops[name] else 1
+                )
+                try:
+                    run.outcomes[trial] = child.outcome(seconds)
+                except Stopped as stopped:
+                    self._stops[name] += 1
+                    self._last_stop[name] = stopped.stop
+                    for same_check in (other for other in trials if other.check is trial.check):
+                        run.outcomes.setdefault(same_check, Outcome(stop=stopped.stop))
+                    return False
+        return True
