@@ -1,4 +1,4 @@
-"""Confinement on Linux. It is built once, and entered by each child before it gets its job."""
+"""Confinement on Linux. A parent builds it once, and each child enters it before its job."""
 
 import os
 import resource
@@ -8,7 +8,7 @@ from pathlib import Path
 from landlockpy import AccessFS, Ruleset, Scope
 
 from grader.child.lifetime import die_with_parent
-from grader.child.syscalls import system_call_filter
+from grader.child.syscalls import inner_filter, outer_filter
 from grader.values.limits import MIB
 from grader.values.messages import Setup
 
@@ -36,7 +36,7 @@ class Confinement:
             _reach_libraries_by_descriptor()
         # File modes cannot keep a stranger out of /tmp, where it could leave hidden inputs for
         # the next child to print. So a stranger writes nowhere.
-        self._filter = system_call_filter(not self._as_stranger) if policy.seccomp else None
+        self._filter = inner_filter(not self._as_stranger) if policy.seccomp else None
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         wishes = {
             resource.RLIMIT_AS: pages * resource.getpagesize() + limits.memory_mib * MIB,
@@ -45,6 +45,8 @@ class Confinement:
             resource.RLIMIT_CORE: 0,
         }
         self._limits = {kind: _within_hard_limit(kind, wish) for kind, wish in wishes.items()}
+        if policy.seccomp:
+            outer_filter().load()
 
     def enter(self, parent: int) -> None:
         if self._as_stranger:

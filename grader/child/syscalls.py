@@ -20,6 +20,13 @@ _HARMLESS = """
     sched_yield sched_getaffinity getcpu exit exit_group
 """
 _WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate"
+# What it takes to start, confine and end a child, and to empty its scratch folder.
+_PARENTAL = """
+    socketpair sendmsg recvfrom getsockname setpgid kill wait4 chmod fchmodat
+    setgroups setgid setuid prctl seccomp landlock_restrict_self
+"""
+# A child keeps these only with certain arguments.
+_GUARDED = "clone prlimit64 open openat"
 # The C library falls back to `clone` and `openat`, whose arguments a filter can read.
 _ABSENT = "clone3 openat2"
 _CLONE_THREAD = 0x10000
@@ -34,22 +41,30 @@ _FCNTLS = (
 )
 
 
-def system_call_filter(may_write: bool) -> Filter:
+def outer_filter() -> Filter:
+    """The long list, loaded once by a fork server and inherited by its children."""
     rules = Filter(default=Action.ERRNO | errno.EPERM)
-    for name in _on_this_processor(_HARMLESS + (_WRITING if may_write else "")):
+    for name in _on_this_processor(f"{_HARMLESS} {_WRITING} {_PARENTAL} {_GUARDED}"):
         rules.allow(name)
     for name in _on_this_processor(_ABSENT):
         rules.errno(name, errno.ENOSYS)
-    for name in _on_this_processor("open openat"):
-        _allow_opening(rules, name, may_write)
-    rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
-    rules.allow("prlimit64", args={0: 0, 2: 0})
     for command in _FCNTLS:
         rules.allow("fcntl", args={1: command})
     rules.allow("ioctl", args={1: termios.FIOCLEX})
     rules.errno("ioctl", errno.ENOTTY)
-    # Both are slow the first time, which should be here and not in every child.
-    assert seccompy.supported() and rules.program
+    return rules
+
+
+def inner_filter(may_write: bool) -> Filter:
+    """What a child gives up of that. The kernel compiles it for each child, so it is short."""
+    rules = Filter()
+    rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
+    rules.allow("prlimit64", args={0: 0, 2: 0})
+    for name in _on_this_processor("open openat"):
+        _allow_opening(rules, name, may_write)
+    for name in _on_this_processor(f"{_GUARDED} {_PARENTAL} {'' if may_write else _WRITING}"):
+        rules.errno(name, errno.EPERM)
+    assert rules.program  # Built here, and not in every child.
     return rules
 
 

@@ -57,7 +57,7 @@ class Confined:
         pending = []
         for trial in trials:
             name = trial.call.name
-            if trial in run.outcomes or run.definitions.get(name, Definition()).problem:
+            if trial in run.outcomes or (name in run.definitions and run.definitions[name].problem):
                 continue
             if self._stops[name] >= min(_STOPS_IN_ALL, before[name] + _STOPS_PER_RUN):
                 run.definitions.setdefault(name, Definition())

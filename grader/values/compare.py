@@ -31,6 +31,11 @@ class Tolerance(Struct, frozen=True):
 class Mismatch(Exception):
     """The result is not the expected one. The message may quote both."""
 
+    def within(self, key: object) -> "Mismatch":
+        inner = str(self)
+        rest = inner.removeprefix("In result") if inner.startswith("In result") else f": {inner}"
+        return Mismatch(f"In result[{key!r}]{rest}")
+
 
 def standard(value: Any) -> Any:
     """An expected value in the form that results are brought to: float arrays in containers."""
@@ -81,7 +86,7 @@ def conform(got: Any, expected: Any, exact_shape: bool = False, any_size: bool =
         try:
             parts[key] = conform(item, expected[key], exact_shape, any_size)
         except Mismatch as mismatch:
-            raise Mismatch(f"In result[{key!r}]: {mismatch}") from None
+            raise mismatch.within(key) from None
     return parts if isinstance(expected, dict) else type(expected)(parts.values())
 
 
@@ -124,16 +129,21 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 def require_close(got: Any, expected: Any, tolerance: Tolerance) -> None:
     """Compare the values of a conformed result."""
-    for (path, have), (_, want) in zip(leaves(got), leaves(expected), strict=True):
-        where = f"In result{path}: " if path else ""
-        if isinstance(want, str):
-            if have != want:
-                raise Mismatch(f"{where}Expected {want!r}, got {one_line(have, 40)!r}.")
-        # Equal bytes settle most right answers at a fraction of the cost of arithmetic.
-        elif have.tobytes() != want.tobytes():
-            close = tolerance.accepts(have, want)
-            if not close.all():
-                raise Mismatch(where + _difference(have, want, close))
+    if isinstance(expected, np.ndarray):
+        # Equal bytes settle many right answers at a fraction of the cost of arithmetic.
+        if got.tobytes() != expected.tobytes():
+            close = tolerance.accepts(got, expected)
+            if np.count_nonzero(close) < close.size:
+                raise Mismatch(_difference(got, expected, close))
+    elif isinstance(expected, str):
+        if got != expected:
+            raise Mismatch(f"Expected {expected!r}, got {one_line(got, 40)!r}.")
+    else:
+        for key in expected if isinstance(expected, dict) else range(len(expected)):
+            try:
+                require_close(got[key], expected[key], tolerance)
+            except Mismatch as mismatch:
+                raise mismatch.within(key) from None
 
 
 def _difference(got: Floats, expected: Floats, close: NDArray[np.bool_]) -> str:
