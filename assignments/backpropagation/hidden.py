@@ -62,8 +62,10 @@ def tanh_outputs(rng):
 
 @activate.check(trials=1)
 def relu_outputs(rng):
-    """Applies the rectifier to a table of any size."""
-    return "relu", scores(rng, (3, 20), (2, 8))
+    """Applies the rectifier to a table of any size, with no upper limit."""
+    Z = scores(rng, (3, 20), (2, 8))
+    Z[-1, -1] = rng.uniform(11, 15)
+    return "relu", Z
 
 
 @slope.check(trials=1)

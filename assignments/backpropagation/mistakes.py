@@ -15,6 +15,8 @@ from .public import (
 from .solution import activation_slope, network_loss
 
 g = solution.activate
+STAYS_MOVED = "An entry stays moved while the next ones are measured. Put it back first."
+INTEGERS = "When W holds integers, so do arrays made like it, and fractions are lost."
 FIRST_KIND = "Every layer gets the first activation. Each has its own entry in `kinds`."
 
 
@@ -31,6 +33,21 @@ def bias_by_row(A, W, b):
 @affine.mistake("W is transposed. It already has a row for each input and a column for each unit.")
 def weights_transposed(A, W, b):
     return A @ W.T + b
+
+
+@affine.mistake("Every score gets the sum of all the biases. Each unit has only its own.")
+def biases_summed(A, W, b):
+    return A @ W + b.sum()
+
+
+@affine.mistake("The bias is added once for each input. Add it once, after the sum.")
+def bias_in_the_sum(A, W, b):
+    return A @ W + len(W) * b
+
+
+@affine.mistake("The biases are added to W before the product. Add them to the scores.")
+def bias_added_to_weights(A, W, b):
+    return A @ (W + b)
 
 
 @affine.variant
@@ -70,6 +87,16 @@ def rectifies_in_place(kind, Z):
     return g(kind, Z)
 
 
+@activate.mistake("The rectifier makes negative scores positive. They should become 0.")
+def size_for_relu(kind, Z):
+    return np.abs(Z) if kind == "relu" else g(kind, Z)
+
+
+@activate.mistake("This is the tangent. The activation is the hyperbolic tangent, tanh.")
+def tangent(kind, Z):
+    return np.tan(Z) if kind == "tanh" else g(kind, Z)
+
+
 @activate.variant
 def from_exponentials(kind, Z):
     e = np.exp(Z)
@@ -101,6 +128,11 @@ def relu_output_as_slope(kind, A):
 @slope.mistake("For tanh, the whole difference is squared. Only the output should be.")
 def square_misplaced(kind, A):
     return (1 - A) ** 2 if kind == "tanh" else activation_slope(kind, A)
+
+
+@slope.mistake("For tanh, the output is not squared.")
+def square_missing(kind, A):
+    return 1 - A if kind == "tanh" else activation_slope(kind, A)
 
 
 @slope.variant
@@ -150,6 +182,33 @@ def biases_left_out(X, layers, kinds):
     return solution.forward(X, [(W, 0) for W, _ in layers], kinds)
 
 
+@forward.mistake("Each layer is fed the scores of the one before. Feed it the activated output.")
+def scores_passed_on(X, layers, kinds):
+    outputs, Z = [X], X
+    for (W, b), kind in zip(layers, kinds, strict=True):
+        Z = Z @ W + b
+        outputs.append(g(kind, Z))
+    return outputs
+
+
+@forward.mistake("Every layer gets the last activation. Each has its own entry in `kinds`.")
+def last_activation(X, layers, kinds):
+    return solution.forward(X, layers, kinds[-1:] * len(kinds))
+
+
+@forward.mistake("Each layer gets the activation of the one before. Look at the index of `kinds`.")
+def activations_shifted(X, layers, kinds):
+    return solution.forward(X, layers, kinds[-1:] + kinds[:-1])
+
+
+@forward.mistake("The biases are added after the activation. They belong in the scores.")
+def biases_outside(X, layers, kinds):
+    outputs = [X]
+    for (W, b), kind in zip(layers, kinds, strict=True):
+        outputs.append(g(kind, outputs[-1] @ W) + b)
+    return outputs
+
+
 @forward.variant
 def by_recursion(X, layers, kinds):
     if not layers:
@@ -182,6 +241,16 @@ def square_of_the_sum(X, Y, layers, kinds):
 @loss.mistake(cause="factor")
 def no_half(X, Y, layers, kinds):
     return np.sum(errors_of(X, Y, layers, kinds) ** 2) / len(X)
+
+
+@loss.mistake("The sum is divided by the number of outputs. m is the number of rows.")
+def divided_by_outputs(X, Y, layers, kinds):
+    return np.sum(errors_of(X, Y, layers, kinds) ** 2) / (2 * Y.shape[1])
+
+
+@loss.mistake("The mean runs over all the entries, with no half. Divide the sum by twice the rows.")
+def plain_mean_square(X, Y, layers, kinds):
+    return np.mean(errors_of(X, Y, layers, kinds) ** 2)
 
 
 @loss.variant
@@ -227,6 +296,11 @@ def weight_gradient_transposed(A, W, dZ):
 @affine_backward.mistake("`dA` uses W the wrong way round. Going back, units lead to inputs.")
 def transpose_missing(A, W, dZ):
     return dZ @ W, A.T @ dZ, dZ.sum(axis=0)
+
+
+@affine_backward.mistake("`db` holds only one row of `dZ`. Every row adds its share.")
+def bias_from_the_first_row(A, W, dZ):
+    return dZ @ W.T, A.T @ dZ, dZ[0]
 
 
 @affine_backward.variant
@@ -329,6 +403,55 @@ def silent_units_learn(X, Y, layers, kinds):
     return chain(X, Y, layers, kinds, lambda i, kind, A: relu_always_slopes(kind, A))
 
 
+@backward.mistake("The gradient is divided by m again at each layer. Divide only once.")
+def divided_at_each_layer(X, Y, layers, kinds):
+    last = len(layers) - 1
+    return chain(X, Y, layers, kinds, lambda i, k, A: activation_slope(k, A) / len(X) ** (i < last))
+
+
+@backward.mistake("Every slope is that of the first activation. Each layer has its own kind.")
+def first_slope(X, Y, layers, kinds):
+    return chain(X, Y, layers, kinds, lambda i, kind, A: activation_slope(kinds[0], A))
+
+
+@backward.mistake(
+    "A hidden layer's slope uses the next layer's kind. Look at the index of `kinds`."
+)
+def next_layers_slope(X, Y, layers, kinds):
+    later = [*kinds[1:], kinds[-1]]
+    return chain(X, Y, layers, kinds, lambda i, kind, A: activation_slope(later[i], A))
+
+
+@backward.mistake("No activation's slope is used. Each layer's gradient passes through its own.")
+def no_slopes(X, Y, layers, kinds):
+    return chain(X, Y, layers, kinds, lambda i, kind, A: 1)
+
+
+@backward.mistake("The gradient goes back through `dW`. It should go back through the weights.")
+def back_through_the_gradient(X, Y, layers, kinds):
+    return chain(X, Y, layers, kinds, back=lambda W, dW: dW)
+
+
+@backward.mistake("`dW` is right, but `db` is m times too large. It is divided by m like `dW`.")
+def biases_not_divided(X, Y, layers, kinds):
+    return [(dW, db * len(X)) for dW, db in chain(X, Y, layers, kinds)]
+
+
+@backward.mistake("`dW` is right, but `db` is m times too small. Divide by m only once.")
+def biases_divided_twice(X, Y, layers, kinds):
+    return [(dW, db / len(X)) for dW, db in chain(X, Y, layers, kinds)]
+
+
+@backward.mistake("The first layer gets no gradient. Look at where your loop ends.")
+def first_layer_missed(X, Y, layers, kinds):
+    return chain(X, Y, layers, kinds)[1:]
+
+
+@backward.mistake("Each pair is (db, dW). The weights come first.")
+def pairs_reversed(X, Y, layers, kinds):
+    return [pair[::-1] for pair in chain(X, Y, layers, kinds)]
+
+
 backward.variant(chain)
 
 
@@ -372,7 +495,7 @@ def all_at_once(f, W, h):
     return (f(W + h) - f(W - h)) / (2 * h)
 
 
-@numerical.mistake("An entry stays moved while the next ones are measured. Put it back first.")
+@numerical.mistake(STAYS_MOVED)
 def never_restored(f, W, h):
     W, gradient = W.astype(float), np.zeros(W.shape)
     for index in np.ndindex(W.shape):
@@ -383,7 +506,7 @@ def never_restored(f, W, h):
     return gradient
 
 
-@numerical.mistake("When W holds integers, so do arrays made like it, and fractions are lost.")
+@numerical.mistake(INTEGERS)
 def integer_copies(f, W, h):
     gradient = np.zeros_like(W)
     for index in np.ndindex(W.shape):
@@ -392,6 +515,22 @@ def integer_copies(f, W, h):
         below[index] -= h
         gradient[index] = (f(above) - f(below)) / (2 * h)
     return gradient
+
+
+@numerical.mistake(INTEGERS)
+def integer_points(f, W, h):
+    return differences(lambda moved: f(moved.astype(W.dtype)), W, h, h) / (2 * h)
+
+
+@numerical.mistake(INTEGERS)
+def integer_gradient(f, W, h):
+    return solution.numerical_gradient(f, W, h).astype(W.dtype)
+
+
+@numerical.mistake(STAYS_MOVED)
+def nudges_pile_up(f, W, h):
+    nudges = h * np.tri(W.size).reshape(-1, *W.shape)
+    return np.reshape([f(W + nudge) - f(W - nudge) for nudge in nudges], W.shape) / (2 * h)
 
 
 @numerical.variant
@@ -489,6 +628,35 @@ def history_first(X, Y, layers, kinds, alpha, batches):
 @train.mistake("Only the layers are returned. Return the history too.")
 def no_history(X, Y, layers, kinds, alpha, batches):
     return descend(X, Y, layers, kinds, alpha, batches)[0]
+
+
+@train.mistake("Every step begins again at the starting network. Go on from the step before.")
+def never_moves_on(X, Y, layers, kinds, alpha, batches):
+    runs = [descend(X, Y, layers, kinds, alpha, [rows]) for rows in batches]
+    return runs[-1][0], [history[0] for _, history in runs]
+
+
+@train.mistake("Only the last layer learns. Every layer takes a step.")
+def last_layer_only(X, Y, layers, kinds, alpha, batches):
+    def gradient(*batch):
+        return [(0, 0)] * (len(layers) - 1) + chain(*batch)[-1:]
+
+    return descend(X, Y, layers, kinds, alpha, batches, gradient)
+
+
+@train.mistake("The biases move by their whole gradient. Their step needs `alpha` too.")
+def biases_without_rate(X, Y, layers, kinds, alpha, batches):
+    def gradient(*batch):
+        return [(dW, db / alpha) for dW, db in chain(*batch)]
+
+    return descend(X, Y, layers, kinds, alpha, batches, gradient)
+
+
+@train.mistake("The network is right, but `history` holds each batch's loss. Use all the rows.")
+def batch_loss_before_the_step(X, Y, layers, kinds, alpha, batches):
+    networks = path(X, Y, layers, kinds, alpha, batches)
+    losses = [network_loss(X[r], Y[r], networks[i], kinds) for i, r in enumerate(batches)]
+    return networks[-1], losses
 
 
 @train.variant

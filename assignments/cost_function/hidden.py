@@ -11,6 +11,9 @@ from .public import (
     zero_one,
 )
 
+# Targets such as prices show a clip or a cap that small ones hide.
+LARGE = 5000
+
 
 @predict.check(trials=2, weight=2)
 def many_features(rng):
@@ -29,7 +32,8 @@ def wide(rng):
 @cost.check(trials=4, weight=2)
 def any_size(rng, trial):
     """Works for any number of rows and features."""
-    return regression(rng, [(6, 60), (110, 200), (2, 3), (1, 1)][trial % 4], (4, 9))
+    X, y, theta = regression(rng, [(6, 60), (110, 200), (2, 3), (1, 1)][trial % 4], (4, 9))
+    return X, y * (LARGE if trial % 4 == 1 else 1), theta
 
 
 @cost.check(trials=2)
@@ -51,6 +55,7 @@ def many_classes(rng, trial):
 def errors_of_both_signs(rng, trial):
     """Works for any number of errors, above and below."""
     y, y_hat = targets(rng, (110, 200) if trial % 3 == 2 else (5, 60))
+    y[-1] *= LARGE if trial % 3 == 2 else 1
     y_hat[:2] = y[:2] + rng.uniform(0.5, 2, size=2) * [1, -1]
     # The mean error takes each sign in turn.
     return (y, y_hat) if (y.mean() > y_hat.mean()) == trial % 2 else (y_hat, y)
@@ -59,7 +64,8 @@ def errors_of_both_signs(rng, trial):
 @squared.check(weight=2)
 def many_squares(rng, trial):
     """Works for any number of errors."""
-    return targets(rng, [(5, 60), (110, 200), (1, 1)][trial % 3])
+    y, y_hat = targets(rng, [(5, 60), (110, 200), (1, 1)][trial % 3])
+    return y * (LARGE if trial % 3 == 1 else 1), y_hat
 
 
 @surface.check(trials=2, weight=2)

@@ -3,6 +3,10 @@ import numpy as np
 from . import solution
 from .public import absolute, cost, predict, squared, surface, zero_one
 
+ALL_PAIRS = (
+    "Every guess is compared with every target. A column and a flat array make an m by m table."
+)
+
 
 @predict.mistake("The products of features and parameters are never added up. Sum along each row.")
 def entry_by_entry(X, theta):
@@ -37,6 +41,11 @@ def one_feature(X, theta):
 @predict.mistake("The products in each row are averaged. A prediction is their sum.")
 def averaged(X, theta):
     return np.mean(X * theta, axis=1)
+
+
+@predict.mistake("Only the last feature counts. Add each product to the total; do not replace it.")
+def last_product_only(X, theta):
+    return X[:, -1] * theta[-1]
 
 
 @predict.variant
@@ -167,6 +176,34 @@ def overwrites_y(X, y, theta):
     return y @ y / (2 * len(y))
 
 
+@cost.mistake("The targets are added to the predictions. An error is their difference.")
+def targets_added(X, y, theta):
+    return np.mean((X @ theta + y) ** 2) / 2
+
+
+@cost.mistake("The intercept is added twice. The column of ones already brings it in.")
+def intercept_counted_twice(X, y, theta):
+    return np.mean((X @ theta + theta[0] - y) ** 2) / 2
+
+
+@cost.mistake("Predictions and targets are squared before the subtraction. Square the difference.")
+def squares_subtracted(X, y, theta):
+    return np.mean((X @ theta) ** 2 - y**2) / 2
+
+
+@cost.mistake("Each prediction holds those of the rows before it. Start each row's sum from zero.")
+def prediction_never_reset(X, y, theta):
+    return np.mean((np.cumsum(X @ theta) - y) ** 2) / 2
+
+
+@cost.mistake("The total is divided by 2m in every round. Divide once, after the loop.")
+def divided_in_the_loop(X, y, theta):
+    total = 0
+    for error in X @ theta - y:
+        total = (total + error**2) / (2 * len(y))
+    return total
+
+
 @cost.variant
 def with_a_loop(X, y, theta):
     return sum((row @ theta - label) ** 2 for row, label in zip(X, y, strict=True)) / (2 * len(y))
@@ -211,6 +248,26 @@ def squared_distance(y, y_hat):
 @zero_one.mistake("All labels but 0 are treated as one class. There may be many classes.")
 def two_classes(y, y_hat):
     return np.mean(np.logical_xor(y, y_hat))
+
+
+@zero_one.mistake("The labels' differences keep their signs and sizes. Each wrong label costs 1.")
+def signed_distance(y, y_hat):
+    return np.mean(y - y_hat)
+
+
+@zero_one.mistake("Only guesses that are too low count. Any label that differs is wrong.")
+def too_low_only(y, y_hat):
+    return np.mean(y > y_hat)
+
+
+@zero_one.mistake(ALL_PAIRS)
+def all_pairs_of_labels(y, y_hat):
+    return np.mean(y[:, None] != y_hat)
+
+
+@zero_one.mistake("The labels are first cut into two classes. There may be many classes.")
+def thresholded(y, y_hat):
+    return np.mean((y > 0.5) != (y_hat > 0.5))
 
 
 @zero_one.variant
@@ -258,6 +315,26 @@ def median(y, y_hat):
     return np.median(np.abs(y - y_hat))
 
 
+@absolute.mistake(ALL_PAIRS)
+def all_pairs_of_sizes(y, y_hat):
+    return np.mean(np.abs(y[:, None] - y_hat))
+
+
+@absolute.mistake("The errors are squared. This loss averages their sizes.")
+def squares_for_sizes(y, y_hat):
+    return np.mean((y - y_hat) ** 2)
+
+
+@absolute.mistake("The root comes after the mean of the squares. Take each error's size first.")
+def root_of_the_mean(y, y_hat):
+    return np.sqrt(np.mean((y - y_hat) ** 2))
+
+
+@absolute.mistake("This uses the Euclidean norm of the errors. Add their sizes instead.")
+def euclidean_norm(y, y_hat):
+    return np.linalg.norm(y - y_hat) / len(y)
+
+
 @absolute.variant
 def larger_minus_smaller(y, y_hat):
     return sum(max(pair) - min(pair) for pair in zip(y, y_hat, strict=True)) / len(y)
@@ -296,6 +373,31 @@ def difference_of_squares(y, y_hat):
 @squared.mistake("The sizes of the errors are averaged. This loss averages their squares.")
 def not_squared(y, y_hat):
     return np.mean(np.abs(y - y_hat))
+
+
+@squared.mistake(ALL_PAIRS)
+def all_pairs_of_squares(y, y_hat):
+    return np.mean((y[:, None] - y_hat) ** 2)
+
+
+@squared.mistake("The errors are added first and squared after, so they cancel. Square each one.")
+def square_of_the_total(y, y_hat):
+    return np.sum(y - y_hat) ** 2 / len(y)
+
+
+@squared.mistake("This is the variance of the errors. Square them without taking off their mean.")
+def variance_of_errors(y, y_hat):
+    return np.var(y - y_hat)
+
+
+@squared.mistake("The norm of the errors is not squared. A norm ends with a square root.")
+def plain_norm(y, y_hat):
+    return np.linalg.norm(y - y_hat) / len(y)
+
+
+@squared.mistake("The errors are doubled, not squared. In Python a power has two stars.")
+def times_two(y, y_hat):
+    return np.mean((y - y_hat) * 2)
 
 
 @squared.variant
@@ -359,6 +461,37 @@ def one_long_list(x, y, intercepts, slopes):
 @surface.mistake(cause="integer_storage")
 def stored_like_the_grid(x, y, intercepts, slopes):
     return solution.cost_surface(x, y, intercepts, slopes).astype(intercepts.dtype)
+
+
+@surface.mistake("The errors are added first and squared after, so they cancel. Square each one.")
+def surface_of_summed_errors(x, y, intercepts, slopes):
+    return [[np.sum(a + b * x - y) ** 2 / (2 * len(y)) for b in slopes] for a in intercepts]
+
+
+@surface.mistake("Each entry holds the costs before it too. Start each line's total from zero.")
+def surface_never_reset(x, y, intercepts, slopes):
+    costs = solution.cost_surface(x, y, intercepts, slopes)
+    return costs.cumsum().reshape(costs.shape)
+
+
+@surface.mistake("The costs add up along each row. Start each line's total from zero.")
+def surface_reset_by_row(x, y, intercepts, slopes):
+    return solution.cost_surface(x, y, intercepts, slopes).cumsum(axis=1)
+
+
+@surface.mistake("Intercept and slope lose their fractions. Keep theta in floats.")
+def integer_line(x, y, intercepts, slopes):
+    return solution.cost_surface(x, y, np.trunc(intercepts), np.trunc(slopes))
+
+
+@surface.mistake("The slope's term is added to the error. Put brackets round the whole line.")
+def line_without_brackets(x, y, intercepts, slopes):
+    return solution.cost_surface(x, y, intercepts, -slopes)
+
+
+@surface.mistake(ALL_PAIRS)
+def surface_of_all_pairs(x, y, intercepts, slopes):
+    return sum(solution.cost_surface(x, np.full(len(y), one), intercepts, slopes) for one in y)
 
 
 @surface.variant

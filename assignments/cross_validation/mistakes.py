@@ -133,6 +133,42 @@ def separate_holdouts(m, k):
     return [solution.holdout_split(m, m // k, rng) for _ in range(k)]
 
 
+@k_fold.mistake("Only the last split is kept. Add each one to the list.")
+def last_split_only(m, k):
+    return solution.k_fold(m, k)[-1:]
+
+
+@k_fold.mistake("Only the first split is returned. Is the `return` inside the loop?")
+def first_split_only(m, k):
+    return solution.k_fold(m, k)[:1]
+
+
+@k_fold.mistake("Each training set holds only the rows after its test set. Add those before it.")
+def trains_on_later_rows(m, k):
+    return [(train[train > test[-1]], test) for train, test in solution.k_fold(m, k)]
+
+
+@k_fold.mistake("Each training set holds only the rows before its test set. Add those after it.")
+def trains_on_earlier_rows(m, k):
+    return [(train[train < test[0]], test) for train, test in solution.k_fold(m, k)]
+
+
+@k_fold.mistake("Each training set is a list of folds. Join them into one flat array.")
+def folds_not_joined(m, k):
+    tests = np.array_split(np.arange(m), k)
+    return [(tests[:i] + tests[i + 1 :], test) for i, test in enumerate(tests)]
+
+
+@k_fold.mistake("k is taken for the size of a fold. It is the number of folds.")
+def k_as_the_size(m, k):
+    return with_the_rest([range(first, min(first + k, m)) for first in range(0, m, k)], m)
+
+
+@k_fold.mistake("This is a pair of lists. Return one list, with a (train, test) for each fold.")
+def pair_of_lists(m, k):
+    return tuple(zip(*solution.k_fold(m, k), strict=True))
+
+
 @k_fold.variant
 def dealt_like_cards(m, k):
     return with_the_rest([range(fold, m, k) for fold in range(k)], m)
@@ -168,6 +204,18 @@ def trains_on_one_row(m):
 @leave_one_out.mistake(cause="broken_rule")
 def rows_from_one(m):
     return [(train + 1, test + 1) for train, test in solution.leave_one_out(m)]
+
+
+@leave_one_out.mistake("There is one split too few: row 0 is never tested. Python counts from 0.")
+def first_row_skipped(m):
+    return solution.leave_one_out(m)[1:]
+
+
+@leave_one_out.mistake(
+    "Each split trains only on the rows before its test row. Add those after it."
+)
+def earlier_rows_only(m):
+    return [(np.arange(row), [row]) for row in range(m)]
 
 
 @leave_one_out.variant
@@ -255,6 +303,51 @@ def loss_arguments_swapped(fit, loss, X, y, folds):
 @error.mistake("The squared error is always used. Call the `loss` that is passed.")
 def own_loss(fit, loss, X, y, folds):
     return solution.cross_val_error(fit, mean_square, X, y, folds)
+
+
+@error.mistake("The model is fitted to the test rows themselves. Fit it to `train`.")
+def fitted_to_the_test(fit, loss, X, y, folds):
+    return solution.cross_val_error(fit, loss, X, y, [(test, test) for _, test in folds])
+
+
+@error.mistake("The loss is taken on all the rows. Measure it on the test rows only.")
+def scored_on_everything(fit, loss, X, y, folds):
+    return solution.cross_val_error(fit, loss, X, y, [(train, slice(None)) for train, _ in folds])
+
+
+@error.mistake("The last fold's model is used for every fold. Score each model on its own fold.")
+def last_model(fit, loss, X, y, folds):
+    return solution.cross_val_error(fit, loss, X, y, [(folds[-1][0], test) for _, test in folds])
+
+
+@error.mistake("The total is divided by one less than the number of folds. Is it the last index?")
+def divided_by_the_index(fit, loss, X, y, folds):
+    return summed(fit, loss, X, y, folds) / (len(folds) - 1)
+
+
+@error.mistake("Each fold's loss is divided by its size. `loss` already gives the fold's error.")
+def loss_averaged_again(fit, loss, X, y, folds):
+    return np.mean(np.divide(fold_errors(fit, loss, X, y, folds), [len(t) for _, t in folds]))
+
+
+@error.mistake("The mean is divided by the number of folds again. Divide only once.")
+def mean_divided_again(fit, loss, X, y, folds):
+    return solution.cross_val_error(fit, loss, X, y, folds) / len(folds)
+
+
+@error.mistake("The total is divided in every round. Divide once, after the loop.")
+def divided_in_the_loop(fit, loss, X, y, folds):
+    return np.polyval([*fold_errors(fit, loss, X, y, folds), 0], 1 / len(folds))
+
+
+@error.mistake("This is the error of the best fold. Return the mean over all of them.")
+def best_fold(fit, loss, X, y, folds):
+    return min(fold_errors(fit, loss, X, y, folds))
+
+
+@error.mistake(cause="items_missed")
+def total_overwritten(fit, loss, X, y, folds):
+    return last_fold_only(fit, loss, X, y, folds) / len(folds)
 
 
 @error.variant
@@ -376,6 +469,65 @@ def degrees_sorted(x, y, degrees, folds):
 def errors_swapped(x, y, degrees, folds):
     best, train, validation = solution.select_degree(x, y, degrees, folds)
     return best, validation, train
+
+
+@select.mistake("Larger folds count for more. Take each fold's mean first, then the mean of those.")
+def pooled_over_rows(x, y, degrees, folds):
+    sizes = [[len(rows) for rows in fold] for fold in folds]
+    errors = [np.average(compared(x, y, range(d + 1), folds), 0, sizes) for d in degrees]
+    return chosen(degrees, errors)
+
+
+@select.mistake("The squared errors in a fold are added up. Take their mean.")
+def summed_over_rows(x, y, degrees, folds):
+    sizes = [[len(rows) for rows in fold] for fold in folds]
+    return chosen(
+        degrees, [np.mean(compared(x, y, range(d + 1), folds) * sizes, 0) for d in degrees]
+    )
+
+
+@select.mistake("Each polynomial is one degree too high. Degree d has d + 1 coefficients.")
+def one_power_too_many(x, y, degrees, folds):
+    return chosen(degrees, [compared(x, y, range(d + 2), folds).mean(axis=0) for d in degrees])
+
+
+@select.mistake("The place in the list is fitted as the degree. Use the degree found there.")
+def places_as_degrees(x, y, degrees, folds):
+    return chosen(
+        degrees, np.transpose(solution.select_degree(x, y, range(len(degrees)), folds)[1:])
+    )
+
+
+@select.mistake("The coefficients are used in reverse order. Which power comes first in your fit?")
+def coefficients_reversed(x, y, degrees, folds):
+    def solve(X, y):
+        return by_lstsq(X, y)[::-1]
+
+    return chosen(degrees, [compared(x, y, range(d + 1), folds, solve).mean(0) for d in degrees])
+
+
+@select.mistake("Each polynomial is scored on the rows that it was fitted to. Fit to `train` only.")
+def refitted_to_the_test(x, y, degrees, folds):
+    train = solution.select_degree(x, y, degrees, folds)[1]
+    test = solution.select_degree(x, y, degrees, [fold[::-1] for fold in folds])[1]
+    return chosen(degrees, np.transpose([train, test]))
+
+
+@select.mistake("The first value is the lowest error. Return the degree that has it.")
+def error_for_degree(x, y, degrees, folds):
+    _, train, validation = solution.select_degree(x, y, degrees, folds)
+    return validation.min(), train, validation
+
+
+@select.mistake("The first value is a place in the list, plus one. Return the degree found there.")
+def index_from_one(x, y, degrees, folds):
+    place, train, validation = index_for_degree(x, y, degrees, folds)
+    return place + 1, train, validation
+
+
+@select.mistake("The first degree is always chosen. Does your best error so far start at zero?")
+def first_degree(x, y, degrees, folds):
+    return degrees[0], *solution.select_degree(x, y, degrees, folds)[1:]
 
 
 @select.variant

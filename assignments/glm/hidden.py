@@ -21,6 +21,11 @@ def table(rng):
     return draw.sizes(rng, (2, 5), (3, 6))
 
 
+def enlarged(rng, family, value, families):
+    """Where no exponential is taken, an ordinary value lies beyond the usual clips."""
+    return family, rng.uniform(60, 95) if family in families else value
+
+
 @link.check(trials=1)
 def poisson_link(rng):
     """Is right for a table of Poisson means."""
@@ -35,8 +40,8 @@ def bernoulli_link(rng):
 
 @link.check(weight=0.5)
 def one_mean(rng, trial):
-    """Works on a single number, in each family."""
-    return means(rng, FAMILIES[trial % 3], None)
+    """Works on a single number, small or large, in each family."""
+    return enlarged(rng, *means(rng, FAMILIES[trial % 3], None), ("gaussian", "poisson"))
 
 
 @response.check(trials=1)
@@ -56,8 +61,8 @@ def bernoulli_table(rng):
 @response.check(weight=0.5)
 @partition.check(weight=0.5)
 def one_value(rng, trial):
-    """Works on a single number, in each family."""
-    return etas(rng, FAMILIES[trial % 3], None)
+    """Works on a single number, small or large, in each family."""
+    return enlarged(rng, *etas(rng, FAMILIES[trial % 3], None), ("gaussian",))
 
 
 @likelihood.check(trials=1)

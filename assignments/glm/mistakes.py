@@ -10,6 +10,9 @@ def sigmoid(z):
     return 1 / (1 + np.exp(-z))
 
 
+CLIPPED = "Large Gaussian values are cut off. A clip that guards an exponential does not suit them."
+
+
 @link.mistake("This goes from eta to the mean. Here the mean is given, so go the other way.")
 def response_for_link(family, mean):
     return solution.mean_response(family, mean)
@@ -40,6 +43,35 @@ def poisson_unlinked(family, mean):
 @link.mistake("The logarithms have base ten. Use the natural logarithm.")
 def base_ten(family, mean):
     return mean if family == "gaussian" else solution.natural_parameter(family, mean) / np.log(10)
+
+
+@link.mistake("For Poisson, this goes from eta to the mean. Go the other way.")
+def poisson_response(family, mean):
+    return np.exp(mean) if family == "poisson" else solution.natural_parameter(family, mean)
+
+
+@link.mistake("For Bernoulli, this goes from eta to the mean. Go the other way.")
+def bernoulli_response(family, mean):
+    return sigmoid(mean) if family == "bernoulli" else solution.natural_parameter(family, mean)
+
+
+@link.mistake("For Bernoulli, one logarithm is divided by another. Take the logarithm of the odds.")
+def ratio_of_logarithms(family, mean):
+    if family == "bernoulli":
+        return np.log(mean) / np.log(1 - mean)
+    return solution.natural_parameter(family, mean)
+
+
+@link.mistake("For Bernoulli, the division is outside the logarithm. Look at your brackets.")
+def divided_after_the_logarithm(family, mean):
+    if family == "bernoulli":
+        return np.log(mean) / (1 - mean)
+    return solution.natural_parameter(family, mean)
+
+
+@link.mistake("Poisson means are cut off at 1, like probabilities. A mean count can be above 1.")
+def counts_clipped(family, mean):
+    return solution.natural_parameter(family, np.minimum(mean, 1) if family == "poisson" else mean)
 
 
 @link.variant
@@ -85,6 +117,26 @@ def partition_for_mean(family, eta):
     return solution.log_partition(family, eta)
 
 
+@response.mistake(CLIPPED)
+def clipped_at_twenty(family, eta):
+    return solution.mean_response(family, np.clip(eta, -20, 20))
+
+
+@response.mistake(CLIPPED)
+def clipped_at_thirty(family, eta):
+    return solution.mean_response(family, np.clip(eta, -30, 30))
+
+
+@response.mistake(CLIPPED)
+def clipped_at_fifty(family, eta):
+    return solution.mean_response(family, np.clip(eta, -50, 50))
+
+
+@response.mistake("For Poisson, this goes from the mean to eta. Go the other way.")
+def logarithm_for_counts(family, eta):
+    return np.log(eta) if family == "poisson" else solution.mean_response(family, eta)
+
+
 @response.variant
 def by_tanh(family, eta):
     return {"gaussian": eta, "bernoulli": (1 + np.tanh(eta / 2)) / 2, "poisson": np.exp(eta)}[
@@ -128,6 +180,31 @@ def poisson_linear(family, eta):
 @partition.mistake("This is the mean, which is the derivative of A. Return A itself.")
 def mean_for_partition(family, eta):
     return solution.mean_response(family, eta)
+
+
+@partition.mistake(CLIPPED)
+def partition_clipped(family, eta):
+    return solution.log_partition(family, np.clip(eta, -30, 30))
+
+
+@partition.mistake("For Bernoulli, the 1 is added twice. `log1p` already adds it.")
+def one_added_twice(family, eta):
+    return np.log(2 + np.exp(eta)) if family == "bernoulli" else solution.log_partition(family, eta)
+
+
+@partition.mistake("For Bernoulli, the exponential is missing from inside the logarithm.")
+def no_exponential(family, eta):
+    return np.log1p(eta) if family == "bernoulli" else solution.log_partition(family, eta)
+
+
+@partition.mistake("For Bernoulli, this is the mean, the derivative of A. Return A itself.")
+def bernoulli_mean(family, eta):
+    return sigmoid(eta) if family == "bernoulli" else solution.log_partition(family, eta)
+
+
+@partition.mistake("For Gaussian, the half is squared too. Look at your brackets.")
+def half_squared(family, eta):
+    return (eta / 2) ** 2 if family == "gaussian" else solution.log_partition(family, eta)
 
 
 @partition.variant
@@ -193,6 +270,43 @@ def with_y_squared(family, X, y, theta):
     return solution.log_likelihood(family, X, y, theta) - extra
 
 
+@likelihood.mistake("A(eta) is missing. It must be subtracted in every row.")
+def no_partition(family, X, y, theta):
+    return np.mean(y * (X @ theta))
+
+
+@likelihood.mistake("y multiplies A(eta) as well as eta. Look at your brackets.")
+def y_times_both(family, X, y, theta):
+    return np.mean(y * (X @ theta - solution.log_partition(family, X @ theta)))
+
+
+@likelihood.mistake("A is taken of the mean. It should be taken of eta.")
+def partition_of_the_mean(family, X, y, theta):
+    mean = solution.mean_response(family, X @ theta)
+    return np.mean(y * (X @ theta) - solution.log_partition(family, mean))
+
+
+@likelihood.mistake("The mean stands in for eta. eta is X theta itself, with no response function.")
+def mean_for_eta(family, X, y, theta):
+    mean = solution.mean_response(family, X @ theta)
+    return np.mean(y * mean - solution.log_partition(family, mean))
+
+
+@likelihood.mistake("A(eta) is summed while the terms y eta are averaged. Average both.")
+def partition_summed(family, X, y, theta):
+    return np.mean(y * (X @ theta)) - np.sum(solution.log_partition(family, X @ theta))
+
+
+@likelihood.mistake("Every y is paired with every eta. A column and a flat array make a table.")
+def all_pairs(family, X, y, theta):
+    return y.mean() * np.mean(X @ theta) - np.mean(solution.log_partition(family, X @ theta))
+
+
+@likelihood.mistake("For Gaussian, this is the whole log-density. Leave out ln b(y).")
+def whole_density(family, X, y, theta):
+    return with_y_squared(family, X, y, theta) - (family == "gaussian") * np.log(2 * np.pi) / 2
+
+
 @likelihood.variant
 def row_by_row(family, X, y, theta):
     pairs = zip(X @ theta, y, strict=True)
@@ -240,6 +354,13 @@ def partition_in_the_errors(family, X, y, theta):
 @gradient.mistake("The errors are added up before they meet X. Weight each row by its own error.")
 def errors_summed_first(family, X, y, theta):
     return X.mean(axis=0) * np.sum(y - solution.mean_response(family, X @ theta))
+
+
+@gradient.mistake("The errors are weighted by the mean's slope. With this link, that cancels.")
+def weighted_by_the_variance(family, X, y, theta):
+    mean = solution.mean_response(family, X @ theta)
+    slopes = {"gaussian": 1, "bernoulli": mean * (1 - mean), "poisson": mean}[family]
+    return X.T @ ((y - mean) * slopes) / len(y)
 
 
 @gradient.variant
@@ -367,6 +488,21 @@ def averaged(y, mu):
 @deviance.mistake(cause="factor")
 def not_doubled(y, mu):
     return solution.poisson_deviance(y, mu) / 2
+
+
+@deviance.mistake("The 2 multiplies only the first term. Look at your brackets.")
+def first_term_doubled(y, mu):
+    return np.sum(2 * log_terms(y, mu) - (y - mu))
+
+
+@deviance.mistake("The logarithm has base ten. Use the natural logarithm.")
+def deviance_in_base_ten(y, mu):
+    return 2 * np.sum(log_terms(y, mu) / np.log(10) - (y - mu))
+
+
+@deviance.mistake("A count of zero adds its mean with the wrong sign. Look at the term (y - mu).")
+def zero_rows_subtracted(y, mu):
+    return solution.poisson_deviance(y, mu) - 4 * mu[y == 0].sum()
 
 
 @deviance.variant

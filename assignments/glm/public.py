@@ -88,7 +88,12 @@ def is_the_maximum(got, case):
     if got @ best > 0.8 * length * best_length and length < best_length:
         return (
             "This theta points towards the maximum but falls short of it. If you search, go on "
-            "until the gradient is nearly zero, and use no penalty."
+            "until every entry of the gradient is nearly zero in size, and use no penalty."
+        )
+    if np.linalg.norm(got - best) < 0.3 * best_length:
+        return (
+            "This theta is near the maximum, but not at it. If you search, go on until every "
+            "entry of the gradient is nearly zero in size, whatever its sign."
         )
     return False
 

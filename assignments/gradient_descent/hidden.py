@@ -37,8 +37,9 @@ def theta_alone(gradient_descent, X, y, theta, alpha, steps):
 
 @gradient.check(trials=2, weight=2)
 def any_size(rng, trial):
-    """Works for any number of rows and features."""
-    return regression(rng, (130, 200) if trial % 2 else (6, 60), (3, 12))
+    """Works for any number of rows and features, and for large targets."""
+    X, y, theta = regression(rng, (130, 200) if trial % 2 else (6, 60), (3, 12))
+    return X, y * (5000 if trial % 2 else 1), theta
 
 
 @gradient.check(trials=2)
@@ -75,6 +76,8 @@ def every_step(rng, trial):
 def any_scale(rng, trial):
     """Works for any number of rows, and for columns of very different sizes."""
     (X,) = measurements(rng, (130, 200) if trial % 2 else (5, 30), (3, 6))
+    if trial % 2:
+        X[-1, -1] = 20 * X.max()  # A clip on Z shows only beside an outlier.
     return (X * np.geomspace(0.2, 1000, X.shape[1]),)
 
 
@@ -132,5 +135,5 @@ def any_batches(rng, trial):
 @sgd.check(trials=2, weight=2)
 def short_batch(rng, trial):
     """Uses the mean gradient of a short last batch, even when it is the only batch."""
-    left, size = draw.sizes(rng, (3, 4), (6, 9))
+    left, size = draw.sizes(rng, (3, 4), (9, 12))
     return epoch(rng, left if trial % 2 else size * rng.integers(2, 5) + left, size)

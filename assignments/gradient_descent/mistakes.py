@@ -106,6 +106,46 @@ def overwrites_y(X, y, theta):
     return -X.T @ y / len(y)
 
 
+@gradient.mistake("Each entry holds those before it too. Start each parameter's sum from zero.")
+def sum_never_reset(X, y, theta):
+    return np.cumsum(slope(X, y, theta))
+
+
+@gradient.mistake("Only the predictions meet the features. Put brackets round the whole error.")
+def targets_outside(X, y, theta):
+    return (X.T @ X @ theta - y.sum()) / len(y)
+
+
+@gradient.mistake("The errors lose their signs. The gradient needs to know which way each points.")
+def sizes_of_errors(X, y, theta):
+    return X.T @ np.abs(X @ theta - y) / len(y)
+
+
+@gradient.mistake("The targets play no part. Weight the features by the errors.")
+def predictions_for_errors(X, y, theta):
+    return X.T @ X @ theta / len(y)
+
+
+@gradient.mistake("The sum is divided by the number of entries in X. m is the number of rows.")
+def divided_by_size(X, y, theta):
+    return summed(X, y, theta) / X.size
+
+
+@gradient.mistake("The derivatives are averaged into one number. Take the mean over the rows only.")
+def all_averaged(X, y, theta):
+    return np.mean(summed(X, y, theta))
+
+
+@gradient.mistake("Each feature's product is compared with y alone. A prediction is their sum.")
+def products_not_summed(X, y, theta):
+    return np.mean((X * theta - y[:, None]) * X, axis=0)
+
+
+@gradient.mistake("Every prediction is compared with every target. Give both the same shape.")
+def all_pairs(X, y, theta):
+    return np.sum(X.T @ (X @ theta[:, None] - y), axis=1) / len(y)
+
+
 @gradient.variant
 def entry_by_entry(X, y, theta):
     m, n = X.shape
@@ -262,6 +302,69 @@ def overwrites_theta(X, y, theta, alpha, iterations):
     return theta, history
 
 
+@descent.mistake("Only one step is taken. Is the `return` inside the loop?")
+def returns_before_the_history_is_full(X, y, theta, alpha, iterations):
+    end, first = solution.gradient_descent(X, y, theta, alpha, 1)
+    return end, np.append(first, np.zeros(iterations - 1))
+
+
+@descent.mistake("Each step is half as long as it should be. The gradient has no half.")
+def halved_steps(X, y, theta, alpha, iterations):
+    return solution.gradient_descent(X, y, theta, alpha / 2, iterations)
+
+
+@descent.mistake("Each step adds up all the gradients so far. Start each step's sum from zero.")
+def gradients_pile_up(X, y, theta, alpha, iterations):
+    slopes = []
+
+    def step(old):
+        slopes.append(slope(X, y, old))
+        return old - alpha * sum(slopes)
+
+    return follow(step, X, y, theta, iterations)
+
+
+@descent.mistake("The intercept never moves. Every parameter takes a step, theta[0] too.")
+def intercept_frozen(X, y, theta, alpha, iterations):
+    return follow(lambda t: t - alpha * np.r_[0, slope(X, y, t)[1:]], X, y, theta, iterations)
+
+
+@descent.mistake("Only the first two parameters move. X may have any number of columns.")
+def two_parameters_move(X, y, theta, alpha, iterations):
+    moves = np.arange(len(theta)) < 2
+    return follow(lambda t: t - alpha * moves * slope(X, y, t), X, y, theta, iterations)
+
+
+@descent.mistake("theta is replaced by the step. The step must be taken from the old theta.")
+def step_replaces_theta(X, y, theta, alpha, iterations):
+    return follow(lambda t: -alpha * slope(X, y, t), X, y, theta, iterations)
+
+
+@descent.mistake("The descent stops when the cost rises. Take exactly `iterations` steps.")
+def stops_when_rising(X, y, theta, alpha, iterations):
+    history = solution.gradient_descent(X, y, theta, alpha, iterations)[1]
+    steps = min([iterations, *(np.flatnonzero(np.diff(history) > 1e-12) + 2)])
+    return solution.gradient_descent(X, y, theta, alpha, steps)
+
+
+@descent.mistake("Every entry of the history is the last cost. Record each cost at its own step.")
+def history_of_the_end(X, y, theta, alpha, iterations):
+    end, history = solution.gradient_descent(X, y, theta, alpha, iterations)
+    return end, np.full(iterations, history[-1])
+
+
+@descent.mistake(cause="cut_short")
+def stops_when_settled(X, y, theta, alpha, iterations):
+    end, history = solution.gradient_descent(X, y, theta, alpha, iterations)
+    return end, history[: 2 + np.sum(np.abs(np.diff(history)) > 1e-9)]
+
+
+@descent.mistake("The rate shrinks as the steps go by. Every step has the rate `alpha`.")
+def rate_decays(X, y, theta, alpha, iterations):
+    rates = iter(alpha / np.arange(1, iterations + 1))
+    return follow(lambda t: t - next(rates) * slope(X, y, t), X, y, theta, iterations)
+
+
 @descent.variant
 def errors_first(X, y, theta, alpha, iterations):
     theta, history = theta.copy(), np.zeros((iterations, 1))
@@ -347,6 +450,58 @@ def deviation_first(X):
 def overwrites_x(X):
     X[:], mean, std = solution.standardize(X)
     return X, mean, std
+
+
+@standardize.mistake("Z is centred but not scaled. Its columns must have deviation 1.")
+def not_scaled(X):
+    return X - X.mean(axis=0), X.mean(axis=0), X.std(axis=0)
+
+
+@standardize.mistake("The spread is measured from zero. Measure it from each column's mean.")
+def spread_about_zero(X):
+    return scaled(X, X.mean(axis=0), np.sqrt(np.mean(X**2, axis=0)))
+
+
+@standardize.mistake("The squared deviations are summed, but not divided by m before the root.")
+def spread_not_averaged(X):
+    return scaled(X, X.mean(axis=0), X.std(axis=0) * np.sqrt(len(X)))
+
+
+@standardize.mistake("The division by m comes after the square root. It belongs under the root.")
+def root_before_the_mean(X):
+    return scaled(X, X.mean(axis=0), X.std(axis=0) / np.sqrt(len(X)))
+
+
+@standardize.mistake("The spread is the mean size of the deviations. Use their root mean square.")
+def mean_absolute_deviation(X):
+    return scaled(X, X.mean(axis=0), np.abs(X - X.mean(axis=0)).mean(axis=0))
+
+
+@standardize.mistake("One mean serves the whole array. Each column needs its own.")
+def one_mean(X):
+    return scaled(X, X.mean(), X.std(axis=0))
+
+
+@standardize.mistake("The first column is left as it is. Here X has no column of ones.")
+def first_column_spared(X):
+    return scaled(X, np.r_[0, X.mean(axis=0)[1:]], np.r_[1, X.std(axis=0)[1:]])
+
+
+@standardize.mistake("Outliers are cut off. Z must keep every value, however far out.")
+def outliers_clipped(X):
+    Z, mean, std = solution.standardize(X)
+    return Z.clip(-3, 3), mean, std
+
+
+@standardize.mistake("The columns are squeezed between 0 and 1. They need mean 0 and deviation 1.")
+def min_max(X):
+    return (X - X.min(axis=0)) / np.ptp(X, axis=0), X.mean(axis=0), X.std(axis=0)
+
+
+@standardize.mistake("Z is right, but only the last column's mean and deviation are returned.")
+def last_statistics(X):
+    Z, mean, std = solution.standardize(X)
+    return Z, mean[-1], std[-1]
 
 
 @standardize.variant
@@ -482,6 +637,71 @@ def overwrites_start(grad, start, alpha, eps, max_steps):
     return start, steps
 
 
+@minimize.mistake("The test is on the size of x. It should be on the size of the gradient.")
+def tests_the_point(grad, start, alpha, eps, max_steps):
+    x, steps = start, 0
+    while steps < max_steps and np.linalg.norm(x) > eps:
+        x, steps = x - alpha * grad(x), steps + 1
+    return x, steps
+
+
+@minimize.mistake("The test averages over the entries. The Euclidean norm adds their squares.")
+def root_mean_square(grad, start, alpha, eps, max_steps):
+    return walk(lambda g: np.sqrt(np.mean(g**2)) <= eps, grad, start, alpha, max_steps)
+
+
+@minimize.mistake("The test adds the entries before it drops the sign. Use the Euclidean norm.")
+def size_of_the_sum(grad, start, alpha, eps, max_steps):
+    return walk(lambda g: abs(g.sum()) <= eps, grad, start, alpha, max_steps)
+
+
+@minimize.mistake("One small entry stops the descent. Use the Euclidean norm of them all.")
+def smallest_entry(grad, start, alpha, eps, max_steps):
+    return walk(lambda g: np.abs(g).min() <= eps, grad, start, alpha, max_steps)
+
+
+@minimize.mistake("At most `max_steps` - 1 steps are taken. Look at where your count starts.")
+def limit_one_under(grad, start, alpha, eps, max_steps):
+    return solution.minimize(grad, start, alpha, eps, max(max_steps - 1, 0))
+
+
+@minimize.mistake("x is right, but the count is always `max_steps`. Count the steps taken.")
+def returns_the_limit(grad, start, alpha, eps, max_steps):
+    return solution.minimize(grad, start, alpha, eps, max_steps)[0], max_steps
+
+
+@minimize.mistake("The last step is counted, but x is the point before it. Return the newest one.")
+def previous_point(grad, start, alpha, eps, max_steps):
+    steps = solution.minimize(grad, start, alpha, eps, max_steps)[1]
+    return eps_ignored(grad, start, alpha, eps, max(steps - 1, 0))[0], steps
+
+
+@minimize.mistake("Every step begins again at `start`. Each must go on from the step before.")
+def steps_from_the_start(grad, start, alpha, eps, max_steps):
+    x, steps = start, 0
+    while steps < max_steps and np.linalg.norm(grad(x)) > eps:
+        x, steps = start - alpha * grad(x), steps + 1
+    return x, steps
+
+
+@minimize.mistake("Every step has the length `alpha`. A step is `alpha` times the gradient itself.")
+def unit_steps(grad, start, alpha, eps, max_steps):
+    x, steps = start, 0
+    while steps < max_steps and (norm := np.linalg.norm(grad(x))) > eps:
+        x, steps = x - alpha * grad(x) / norm, steps + 1
+    return x, steps
+
+
+@minimize.mistake("The test is on the length of the step. It should be on the gradient alone.")
+def step_length_afterwards(grad, start, alpha, eps, max_steps):
+    return tests_the_old_gradient(grad, start, alpha, eps / alpha, max_steps)
+
+
+@minimize.mistake("The test averages over the entries. The Euclidean norm adds their squares.")
+def mean_size(grad, start, alpha, eps, max_steps):
+    return walk(lambda g: np.abs(g).mean() <= eps, grad, start, alpha, max_steps)
+
+
 @minimize.variant
 def with_squares(grad, start, alpha, eps, max_steps):
     return walk(lambda g: g @ g <= eps**2, grad, start, alpha, max_steps)
@@ -591,6 +811,104 @@ def even_batches(X, y, theta, alpha, order, batch_size):
 @sgd.mistake(cause="argument_changed")
 def overwrites_the_start(X, y, theta, alpha, order, batch_size):
     theta[:] = solution.sgd(X, y, theta, alpha, order, batch_size)
+    return theta
+
+
+@sgd.mistake("A last batch of exactly one row is lost. Look at where your loop ends.")
+def last_single_row_lost(X, y, theta, alpha, order, batch_size):
+    starts = range(0, len(y) - 1, batch_size)
+    return through([order[i : i + batch_size] for i in starts], X, y, theta, alpha)
+
+
+@sgd.mistake("Only the last batch has any effect. Each step must go on from the step before.")
+def last_batch_only(X, y, theta, alpha, order, batch_size):
+    return through(batches(order, batch_size)[-1:], X, y, theta, alpha)
+
+
+@sgd.mistake("Each batch is one row short. A slice already stops before its end.")
+def batches_one_short(X, y, theta, alpha, order, batch_size):
+    return through(
+        [rows[: batch_size - 1] for rows in batches(order, batch_size)], X, y, theta, alpha
+    )
+
+
+@sgd.mistake("Each batch takes one row too many, the first row of the next batch.")
+def batches_one_over(X, y, theta, alpha, order, batch_size):
+    starts = range(0, len(y), batch_size)
+    return through([order[i : i + batch_size + 1] for i in starts], X, y, theta, alpha)
+
+
+@sgd.mistake("The first entry of `order` is skipped. Python counts from 0.")
+def starts_at_one(X, y, theta, alpha, order, batch_size):
+    return through(batches(order[1:], batch_size), X, y, theta, alpha)
+
+
+@sgd.mistake("The first batch is skipped. Python counts from 0.")
+def first_batch_skipped(X, y, theta, alpha, order, batch_size):
+    return through(batches(order, batch_size)[1:], X, y, theta, alpha)
+
+
+@sgd.mistake("Each batch begins one row after the last. It must begin a whole batch later.")
+def batch_number_as_start(X, y, theta, alpha, order, batch_size):
+    count = len(batches(order, batch_size))
+    return through([order[i : i + batch_size] for i in range(count)], X, y, theta, alpha)
+
+
+@sgd.mistake("Every step uses the first batch. Move on through `order`.")
+def same_batch_again(X, y, theta, alpha, order, batch_size):
+    return through([order[:batch_size]] * len(batches(order, batch_size)), X, y, theta, alpha)
+
+
+@sgd.mistake("Each step uses only the first row of its batch. Use all the batch's rows.")
+def first_row_of_each(X, y, theta, alpha, order, batch_size):
+    return through([rows[:1] for rows in batches(order, batch_size)], X, y, theta, alpha)
+
+
+@sgd.mistake("The rows left over join the batch before them. They form a short batch of their own.")
+def leftovers_merged(X, y, theta, alpha, order, batch_size):
+    cuts = range(batch_size, len(y) - batch_size + 1, batch_size)
+    return through(np.split(order, cuts), X, y, theta, alpha)
+
+
+@sgd.mistake("The short last batch is filled up from the start of `order`. Leave it short.")
+def wraps_around(X, y, theta, alpha, order, batch_size):
+    padded = np.resize(order, len(batches(order, batch_size)) * batch_size)
+    return through(batches(padded, batch_size), X, y, theta, alpha)
+
+
+@sgd.mistake("The rows are shared among too few batches, so some hold more than `batch_size`.")
+def too_few_even_batches(X, y, theta, alpha, order, batch_size):
+    return through(np.array_split(order, max(len(y) // batch_size, 1)), X, y, theta, alpha)
+
+
+@sgd.mistake("`batch_size` is taken for the number of batches. It is the number of rows in each.")
+def size_as_count(X, y, theta, alpha, order, batch_size):
+    return through(np.array_split(order, batch_size), X, y, theta, alpha)
+
+
+@sgd.mistake("The mean gradient is divided by the size of the batch again. Divide only once.")
+def batch_divided_twice(X, y, theta, alpha, order, batch_size):
+    groups = batches(order, batch_size)
+    return one_pass(lambda rows, t: slope(X[rows], y[rows], t) / len(rows), theta, alpha, groups)
+
+
+@sgd.mistake("Each batch holds all the rows before it too. Look at where its slice starts.")
+def batches_grow(X, y, theta, alpha, order, batch_size):
+    starts = range(0, len(y), batch_size)
+    return through([order[: i + batch_size] for i in starts], X, y, theta, alpha)
+
+
+@sgd.mistake("The last entry of `order` is never used. A slice already stops before its end.")
+def last_row_lost(X, y, theta, alpha, order, batch_size):
+    return through(batches(order[:-1], batch_size), X, y, theta, alpha)
+
+
+@sgd.mistake("Each step adds up the gradients of all the batches so far. Start each from zero.")
+def batch_gradients_pile_up(X, y, theta, alpha, order, batch_size):
+    total = 0
+    for rows in batches(order, batch_size):
+        total = total + slope(X[rows], y[rows], theta)
+        theta = theta - alpha * total
     return theta
 
 

@@ -295,6 +295,39 @@ def swapped_in_place(A):
     return result
 
 
+@inverse.mistake("A small determinant is refused. Only a determinant of zero means no inverse.")
+def small_refused(A):
+    if abs(determinant(A)) < 0.1:
+        raise ValueError
+    return solution.inverse(A)
+
+
+@inverse.mistake(
+    "The determinant multiplies the wrong pairs. Its products run along the diagonals."
+)
+def wrong_pairs(A):
+    (a, b), (c, d) = A
+    return solution.inverse(A) * determinant(A) / (a * b - c * d)
+
+
+@inverse.mistake("Both diagonal entries are the same. One is overwritten before it is moved.")
+def swap_overwrites(A):
+    result = solution.inverse(A)
+    result[1, 1] = result[0, 0]
+    return result
+
+
+@inverse.mistake("The entries keep their places and signs. They are only divided.")
+def only_divided(A):
+    solution.inverse(A)  # Raises for a singular matrix.
+    return A / determinant(A)
+
+
+@inverse.mistake(cause="not_raised")
+def error_returned(A):
+    return solution.inverse(A) if determinant(A) else ValueError("singular")
+
+
 @inverse.variant
 def from_the_trace(A):
     if np.isclose(np.linalg.det(A), 0):
@@ -354,6 +387,26 @@ def always_euclidean(x, p):
     return solution.vector_norm(x, 2)
 
 
+@norm.mistake("The entries are always squared. They should be raised to the power p.")
+def always_squared(x, p):
+    return largest_or(x, p, np.sum(x**2) ** (1 / p))
+
+
+@norm.mistake("The power and the root cancel. Add the powers first, then take the root.")
+def root_of_each(x, p):
+    return largest_or(x, p, np.sum(np.abs(x)))
+
+
+@norm.mistake("p loses its fraction. It need not be a whole number.")
+def whole_p(x, p):
+    return solution.vector_norm(x, p if p == np.inf else int(p))
+
+
+@norm.mistake("The infinity norm keeps the sign of the largest entry. Return its size.")
+def signed_largest(x, p):
+    return x[np.abs(x).argmax()] if p == np.inf else solution.vector_norm(x, p)
+
+
 @norm.variant
 def with_builtins(x, p):
     return max(map(abs, x)) if p is np.inf else math.pow(sum(abs(v) ** p for v in x), 1 / p)
@@ -393,6 +446,16 @@ def one_intercept(X, thetas):
 @hypotheses.mistake("Only the first feature is used. X may have any number of columns.")
 def one_feature(X, thetas):
     return solution.predict_all(X[:, :1], thetas[:, :2])
+
+
+@hypotheses.mistake("The intercepts are added along the rows. Each belongs to a column.")
+def intercepts_by_row(X, thetas):
+    return X @ thetas[:, 1:].T + thetas[:, :1]
+
+
+@hypotheses.mistake("The weights are one place off. They begin after the intercept.")
+def weights_shifted(X, thetas):
+    return X @ thetas[:, :-1].T + thetas[:, 0]
 
 
 @hypotheses.variant

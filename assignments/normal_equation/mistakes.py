@@ -45,6 +45,26 @@ def stored_as_integers(X):
     return solution.add_intercept(X).astype(int)
 
 
+@intercept.mistake("Nothing is added when a feature happens to be all ones. Always add the column.")
+def skipped_beside_ones(X):
+    return X if np.all(X[:, 0] == 1) else solution.add_intercept(X)
+
+
+@intercept.mistake("The ones are in the second column. Python counts from 0.")
+def ones_second(X):
+    return np.insert(X, 1, 1, axis=1)
+
+
+@intercept.mistake("A whole block of ones is added. One column is enough.")
+def block_of_ones(X):
+    return np.hstack([np.ones_like(X), X])
+
+
+@intercept.mistake("1 is added to every entry. Join a column of ones to X instead.")
+def ones_summed(X):
+    return X + 1
+
+
 @intercept.variant
 def inserted(X):
     return np.insert(X, 0, 1, axis=1)
@@ -113,6 +133,26 @@ def one_feature(X, y):
 @normal.mistake(cause="extra_returns")
 def all_of_lstsq(X, y):
     return lstsq(X, y, rcond=None)
+
+
+@normal.mistake("This matrix is still to be applied to y.")
+def y_left_out(X, y):
+    return pinv(X)
+
+
+@normal.mistake("The product with y is taken entry by entry. On arrays, `*` is no matrix product.")
+def y_by_entry(X, y):
+    return pinv(X) * y
+
+
+@normal.mistake("The intercept is held at zero. It is fitted like the other parameters.")
+def intercept_zero(X, y):
+    return np.append(0, pinv(X[:, 1:]) @ y)
+
+
+@normal.mistake("Only the first n rows are fitted, exactly. Least squares uses all the rows.")
+def square_part(X, y):
+    return solve(X[: X.shape[1]], y[: X.shape[1]])
 
 
 @normal.variant
@@ -185,6 +225,30 @@ def plain_inverse(X, y):
 def full_rank_assumed(X, y):
     m, n = X.shape
     return X.T @ solve(X @ X.T, y) if m < n else solve(X.T @ X, X.T @ y)
+
+
+@shortest.mistake("V is used transposed. The third value of NumPy's `svd` is Vᵀ, not V.")
+def v_transposed(X, y):
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt @ (np.where(s > 1e-10, 1 / s, 0) * (U.T @ y))
+
+
+@shortest.mistake(
+    "This is Xᵀy: nothing has been inverted. A pseudo-inverse divides by singular values."
+)
+def singular_values_kept(X, y):
+    return X.T @ y
+
+
+@shortest.mistake(cause="broken_rule")
+def noise_inverted(X, y):
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt.T @ (np.where(s > 0, 1 / s, 0) * (U.T @ y))
+
+
+@shortest.mistake("theta is scaled to length 1, which spoils the fit. Shortest is not unit length.")
+def unit_length(X, y):
+    return pinv(X) @ y / np.linalg.norm(pinv(X) @ y)
 
 
 @shortest.variant
@@ -287,6 +351,72 @@ def intercept_not_restored(X, y, lam):
 @ridge.mistake("There is one parameter too many. X already has its column of ones.")
 def ones_added(X, y, lam):
     return solution.ridge(solution.add_intercept(X), y, lam)
+
+
+@ridge.mistake("theta[1] is spared in place of the intercept. Python counts from 0.")
+def second_one_spared(X, y, lam):
+    return penalised(X, y, lam * np.diag(np.arange(X.shape[1]) != 1))
+
+
+@ridge.mistake("theta[1] is spared as well as the intercept. Python counts from 0.")
+def two_spared(X, y, lam):
+    return pinv(X.T @ X + lam * np.diag(np.arange(X.shape[1]) > 1)) @ X.T @ y
+
+
+@ridge.mistake("The penalty is a full matrix. `lam` belongs on the diagonal only.")
+def ones_but_the_corner(X, y, lam):
+    penalty = np.full((X.shape[1], X.shape[1]), lam)
+    penalty[0, 0] = 0
+    return penalised(X, y, penalty)
+
+
+@ridge.mistake("The penalty is a full matrix. `lam` belongs on the diagonal only.")
+def block_of_penalties(X, y, lam):
+    weights = spare_the_intercept(X).diagonal()
+    return penalised(X, y, lam * np.outer(weights, weights))
+
+
+@ridge.mistake("The penalty is added after the inversion. It is part of the matrix to invert.")
+def added_after_inverting(X, y, lam):
+    return (pinv(X.T @ X) + lam * spare_the_intercept(X)) @ X.T @ y
+
+
+@ridge.mistake("The matrix is inverted entry by entry. A power of −1 is not the matrix inverse.")
+def inverted_by_entry(X, y, lam):
+    return (X.T @ X + lam * spare_the_intercept(X)) ** -1 @ X.T @ y
+
+
+@ridge.mistake("The intercept's own entry of XᵀX is set to zero. Only its penalty is zero.")
+def corner_of_the_sum_zeroed(X, y, lam):
+    penalty = lam * spare_the_intercept(X)
+    penalty[0, 0] = -len(y)
+    return penalised(X, y, penalty)
+
+
+@ridge.mistake("The weights are fitted with no intercept. Fit it with them, or centre the data.")
+def weights_fitted_alone(X, y, lam):
+    weights = intercept_penalised(X[:, 1:], y, lam)
+    return np.append(np.mean(y - X[:, 1:] @ weights), weights)
+
+
+@ridge.mistake("`lam` loses its fraction. Is the penalty stored in an array of integers?")
+def integer_penalty(X, y, lam):
+    return pinv(X.T @ X + int(lam) * spare_the_intercept(X)) @ X.T @ y
+
+
+@ridge.mistake("The intercept is penalised in the fit, and only replaced afterwards.")
+def intercept_patched(X, y, lam):
+    return np.append(y.mean(), intercept_penalised(X, y, lam)[1:])
+
+
+@ridge.mistake("The plain fit is scaled down afterwards. The penalty belongs inside the equation.")
+def scaled_afterwards(X, y, lam):
+    return pinv(X) @ y / (1 + lam * spare_the_intercept(X).diagonal())
+
+
+@ridge.mistake("The intercept is left out of the fit. Only the penalty leaves it out.")
+def intercept_dropped(X, y, lam):
+    return intercept_penalised(X[:, 1:], y, lam)
 
 
 @ridge.variant

@@ -49,11 +49,17 @@ def is_the_shortest(got, case):
             "This theta fits as well as any can, but a shorter one fits equally well. "
             "No column may be dropped, and theta[0] counts in the length too."
         )
-    if gap < 0.05:
+    if gap > 1e6:
         return (
-            "This theta is near the right one, but not equal to it. "
-            "Rounding, a small penalty or a descent gives only an approximation."
+            "This theta is enormous, so something that is almost zero has been inverted. "
+            "Where a singular value should be zero, rounding leaves a tiny number."
         )
+    if any(np.array_equal(got, case.expected.round(digits)) for digits in range(8)):
+        return "This theta is rounded. Return it with all its digits."
+    # A penalty stops theta where the pull of the errors points along theta itself.
+    pull = X.T @ (y - X @ got)
+    if pull @ got > 0.99999 * np.linalg.norm(pull) * np.linalg.norm(got) and gap < 0.5:
+        return "This theta is shrunk as if by a penalty. Even a small one makes the fit inexact."
     return False
 
 

@@ -89,6 +89,26 @@ def tie_is_class_zero(X, y, theta):
     return np.mean((X @ theta > 0) != y)
 
 
+@error.mistake("Errors in the two directions cancel. Each should count as one.")
+def size_of_the_net_error(X, y, theta):
+    return abs(errors_cancel(X, y, theta))
+
+
+@error.mistake("Errors in the two directions cancel. Each should count as one.")
+def errors_cancel_the_other_way(X, y, theta):
+    return -errors_cancel(X, y, theta)
+
+
+@error.mistake(HALF)
+def errors_at_one_half(X, y, theta):
+    return np.mean((X @ theta >= 0.5) != y)
+
+
+@error.mistake("Every prediction is compared with every label. Give both the same shape.")
+def all_pairs(X, y, theta):
+    return np.mean((X @ theta >= 0)[:, None] != y)
+
+
 @error.variant
 def by_counting(X, y, theta):
     return sum(int(np.dot(X[i], theta) >= 0) != y[i] for i in range(len(y))) / len(y)
@@ -165,6 +185,21 @@ def updates_in_place(x, y, theta, alpha):
     return theta
 
 
+@step.mistake("A row with label 0 moves the weights towards it. They should move away from it.")
+def always_adds(x, y, theta, alpha):
+    return theta + alpha * x * (int(x @ theta >= 0) != y)
+
+
+@step.mistake("The weights move even when the prediction is right. Only an error moves them.")
+def always_moves(x, y, theta, alpha):
+    return theta + alpha * (2 * y - 1) * x
+
+
+@step.mistake("Each feature goes through the threshold alone. Add them into one score first.")
+def thresholds_each_feature(x, y, theta, alpha):
+    return theta + alpha * (y - (x * theta >= 0)) * x
+
+
 @step.variant
 def case_by_case(x, y, theta, alpha):
     if (np.dot(theta, x) >= 0) == y:
@@ -224,6 +259,34 @@ def score_not_summed(x, y, theta, alpha):
     return theta + alpha * (y - h) * h * (1 - h) * x
 
 
+@soft.mistake("The slope lacks its factor h. It is h(1 − h).")
+def slope_without_h(x, y, theta, alpha):
+    h = logistic(x @ theta)
+    return theta + alpha * (y - h) * (1 - h) * x
+
+
+@soft.mistake("The slope lacks its factor 1 − h. It is h(1 − h).")
+def slope_of_h_alone(x, y, theta, alpha):
+    h = logistic(x @ theta)
+    return theta + alpha * (y - h) * h * x
+
+
+@soft.mistake("Every weight moves by the same amount. Each should move by its own feature.")
+def soft_without_the_row(x, y, theta, alpha):
+    h = logistic(x @ theta)
+    return theta + alpha * (y - h) * h * (1 - h)
+
+
+@soft.mistake(ONLY_THE_STEP)
+def soft_change_alone(x, y, theta, alpha):
+    return solution.soft_step(x, y, theta, alpha) - theta
+
+
+@soft.mistake(NO_RATE)
+def soft_without_rate(x, y, theta, alpha):
+    return solution.soft_step(x, y, theta, 1)
+
+
 @soft.variant
 def with_tanh(x, y, theta, alpha):
     t = math.tanh(np.dot(x, theta) / 2)
@@ -250,6 +313,11 @@ def counts_from_one(alpha, decay, t):
 @rate.mistake("The rate falls by the same factor at each step. Here the divisor grows steadily.")
 def exponential_decay(alpha, decay, t):
     return alpha * (1 + decay) ** -t
+
+
+@rate.mistake("t multiplies the 1 as well as `decay`. Look at your brackets.")
+def t_outside(alpha, decay, t):
+    return alpha / ((1 + decay) * np.float64(t))
 
 
 @rate.variant
@@ -452,6 +520,68 @@ class predicts_fractions(Learner):
 class predicts_zero_on_a_tie(Learner):
     def predict(self, X):
         return X @ self.theta > 0
+
+
+@perceptron.mistake("There is one epoch too few. Look at the range of the outer loop.")
+class epoch_missing(Learner):
+    def run_epoch(self, X, y):
+        if self.epoch:
+            super().run_epoch(X, y)
+
+
+@perceptron.mistake("Each epoch begins again from the first weights. Go on from the epoch before.")
+class weights_reset(Learner):
+    def start(self, theta):
+        super().start(theta)
+        self.first = theta
+
+    def sweep(self, X, y):
+        self.theta = self.first.copy()
+        super().sweep(X, y)
+
+
+@perceptron.mistake("The soft rule is used even when `soft` is false.")
+class always_soft(Learner):
+    def start(self, theta):
+        super().start(theta)
+        self.soft = True
+
+
+@perceptron.mistake("t is the epoch plus the row's number. It should count every step so far.")
+class epoch_plus_row(Learner):
+    def sweep(self, X, y):
+        self.t = self.epoch
+        super().sweep(X, y)
+
+
+@perceptron.mistake("t is the epoch times the row's number. It should count every step so far.")
+class epoch_times_row(Learner):
+    def rate(self):
+        return self.alpha / (1 + self.decay * self.epoch * (self.t - self.begun))
+
+    def sweep(self, X, y):
+        self.begun = self.t
+        super().sweep(X, y)
+
+
+@perceptron.mistake("A second `fit` goes on counting t from the first. Each call starts at t = 0.")
+class count_kept(Learner):
+    t = 0
+
+    def start(self, theta):
+        self.theta, self.errors = theta.copy(), []
+
+
+@perceptron.mistake("A second `fit` goes on from the old weights. Start from the `theta` passed.")
+class weights_kept(Learner):
+    def start(self, theta):
+        super().start(self.theta if len(self.theta) else theta)
+
+
+@perceptron.mistake("`errors` holds numbers of errors. Record each as a fraction of the rows.")
+class errors_counted(Learner):
+    def measure(self, X, y):
+        return super().measure(X, y) * len(y)
 
 
 @perceptron.mistake(cause="argument_changed")

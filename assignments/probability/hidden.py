@@ -81,15 +81,17 @@ def many_estimates(monte_carlo, f, low, high, n, rng):
 
 def right_on_average(got, case):
     estimates, last, points, height = got
-    _, low, high, _, _ = case.args
+    _, low, high, n, _ = case.args
     area, allowed = case.truth
     if not np.ptp(estimates):
         return "Every call gives the same estimate. Each must draw new random points from `rng`."
+    if points != n:
+        return from_n_points((last, points), case)
     if abs(estimates.mean() - area) > allowed:
         return "The estimate is biased: with a small n, it is wrong on average."
     if not np.isclose(last, (high - low) * height, rtol=1e-6):
         return "The estimate does not give each of the points an equal share."
-    return from_n_points((estimates.mean(), points), case)
+    return True
 
 
 @monte_carlo.check(trials=1, weight=3, script=many_estimates, judge=right_on_average)
@@ -107,15 +109,17 @@ def any_generator(rng):
 
 @entropy.check(trials=2, weight=2)
 def many_outcomes(rng):
-    """Works for any number of outcomes."""
-    return (distribution(rng, *draw.sizes(rng, (7, 30))),)
+    """Works for any number of outcomes, rare ones too."""
+    rare = rng.uniform(2e-5, 8e-5)
+    return (np.append(distribution(rng, *draw.sizes(rng, (7, 30))) * (1 - rare), rare),)
 
 
 @entropy.check(trials=2)
 def impossible_outcomes(rng, trial):
     """Leaves out outcomes that cannot happen."""
     p = [1.0] if trial % 2 else distribution(rng, *draw.sizes(rng, (2, 5)))
-    return (rng.permutation([0, *p]),)
+    # An outcome comes after the zero, for the loops that stop at it.
+    return (np.insert(p, -1, 0),)
 
 
 @cross_entropy.check(trials=2, weight=2)
@@ -129,8 +133,8 @@ def any_distributions(rng):
 def outcomes_that_never_happen(rng, trial):
     """Leaves out outcomes with p = 0, whatever the model says of them."""
     (k,) = draw.sizes(rng, (2, 5))
-    q = distribution(rng, k + 1) if trial % 2 else np.r_[0, distribution(rng, k)]
-    return np.r_[0, distribution(rng, k)], q
+    q = distribution(rng, k + 1) if trial % 2 else np.insert(distribution(rng, k), 1, 0)
+    return np.insert(distribution(rng, k), 1, 0), q
 
 
 @likelihood.check(trials=2, weight=2)

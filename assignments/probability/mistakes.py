@@ -19,6 +19,7 @@ from .public import (
 DEVIATION = "This is the standard deviation. The variance is its square."
 NATS = "The result is in nats. Bits need the logarithm to base 2."
 NO_MINUS = "The result is negative. Logarithms of probabilities need a minus in front."
+STOPS_AT_ZERO = "The outcomes after a probability of 0 are lost. Skip that one, and go on."
 ZERO_TIMES_INFINITY = "A probability of 0 turns the result into NaN. Leave such outcomes out."
 
 
@@ -40,6 +41,13 @@ def positions_for_values(values, p):
 @expectation.mistake(cause="missing_reduction")
 def never_summed(values, p):
     return values * p
+
+
+@expectation.mistake(
+    "The two arrays are summed before the multiplication. Pair them entry by entry."
+)
+def product_of_sums(values, p):
+    return values.sum() * p.sum()
 
 
 @expectation.variant
@@ -85,6 +93,26 @@ def probabilities_squared(values, p):
 @variance.mistake(DEVIATION)
 def standard_deviation(values, p):
     return math.sqrt(solution.variance(values, p))
+
+
+@variance.mistake("The sum is divided by the number of values. The weights already add up to 1.")
+def variance_divided_again(values, p):
+    return solution.variance(values, p) / len(p)
+
+
+@variance.mistake("The sizes of the distances are averaged. The variance averages their squares.")
+def distances_not_squared(values, p):
+    return p @ np.abs(values - p @ values)
+
+
+@variance.mistake("The values are multiplied by p before the mean is taken off. Weight them last.")
+def weighted_too_soon(values, p):
+    return np.sum((p * values - p @ values) ** 2)
+
+
+@variance.mistake("Only the mean is squared. Put brackets round the whole distance.")
+def only_the_mean_squared(values, p):
+    return p @ (values - (p @ values) ** 2)
 
 
 @variance.variant
@@ -136,6 +164,19 @@ def heights_for_probabilities(density, low, high):
 @moments.mistake(cause="swapped_returns")
 def variance_first(density, low, high):
     return solution.density_moments(density, low, high)[::-1]
+
+
+@moments.mistake("The strips start at 0. They should run from `low` to `high`.")
+def strips_from_zero(density, low, high):
+    return solution.density_moments(density, 0, high - low)
+
+
+@moments.mistake(
+    "The mean is right, but the variance is measured with no weights from the density."
+)
+def spread_not_weighted(density, low, high):
+    mean, _ = solution.density_moments(density, low, high)
+    return mean, np.mean((np.linspace(low, high, 1000) - mean) ** 2)
 
 
 @moments.variant
@@ -263,6 +304,21 @@ def log_of_zero(p):
     return -np.sum(p * np.log2(p))
 
 
+@entropy.mistake("The terms are averaged. The probabilities already weight them: add them up.")
+def terms_averaged(p):
+    return solution.entropy(p) / len(p)
+
+
+@entropy.mistake(STOPS_AT_ZERO)
+def stops_at_a_zero(p):
+    return solution.entropy(p * np.cumprod(p > 0))
+
+
+@entropy.mistake("Rare outcomes are left out. Only a probability of exactly 0 adds nothing.")
+def rare_outcomes_dropped(p):
+    return solution.entropy(p[p > 1e-3])
+
+
 @entropy.variant
 def with_an_epsilon(p):
     return -np.dot(p, np.log2(p + 1e-12))
@@ -296,6 +352,31 @@ def divergence(p, q):
 @cross_entropy.mistake(ZERO_TIMES_INFINITY)
 def zero_log_zero(p, q):
     return -np.sum(p * np.log2(q))
+
+
+@cross_entropy.mistake(STOPS_AT_ZERO)
+def ends_at_a_zero(p, q):
+    return solution.cross_entropy(p * np.cumprod(p > 0), q)
+
+
+@cross_entropy.mistake("The terms are averaged. p already weights them: add them up.")
+def averaged_over_outcomes(p, q):
+    return solution.cross_entropy(p, q) / len(p)
+
+
+@cross_entropy.mistake("This is the entropy of p. The logarithm should be of q.")
+def entropy_of_p(p, q):
+    return solution.entropy(p)
+
+
+@cross_entropy.mistake("This is the entropy of q. The weights should be p.")
+def entropy_of_q(p, q):
+    return solution.entropy(q)
+
+
+@cross_entropy.mistake("Each outcome adds a term in 1 - p too, as for two classes. Leave that out.")
+def with_complements(p, q):
+    return solution.cross_entropy(p, q) + solution.cross_entropy(1 - p, 1 - q)
 
 
 @cross_entropy.variant
@@ -352,6 +433,31 @@ def averaged(x, mean, var):
     return np.mean(np.log(densities(x, mean, var)))
 
 
+@likelihood.mistake("The squared distances are divided by `var` alone. The divisor is twice that.")
+def no_half_in_the_exponent(x, mean, var):
+    return -np.sum(np.log(2 * np.pi * var) / 2 + (x - mean) ** 2 / var)
+
+
+@likelihood.mistake("The square root covers only 2π. It should cover `var` too.")
+def variance_outside_the_root(x, mean, var):
+    return solution.gaussian_log_likelihood(x, mean, var) - len(x) * np.log(var) / 2
+
+
+@likelihood.mistake("`var` is missing from the term with the logarithm.")
+def variance_not_in_the_constant(x, mean, var):
+    return solution.gaussian_log_likelihood(x, mean, var) + len(x) * np.log(var) / 2
+
+
+@likelihood.mistake("The sample's own mean and variance are used. Use those that are passed.")
+def own_fit(x, mean, var):
+    return solution.gaussian_log_likelihood(x, x.mean(), x.var())
+
+
+@likelihood.mistake("This is the likelihood itself. Return its logarithm.")
+def no_logarithm(x, mean, var):
+    return np.prod(densities(x, mean, var))
+
+
 @likelihood.variant
 def from_the_densities(x, mean, var):
     return np.log(densities(x, mean, var)).sum()
@@ -379,6 +485,11 @@ def centres_in_place(x):
     mean = x.mean()
     x -= mean
     return mean, np.mean(x**2)
+
+
+@gaussian.mistake("The mean is right, but the squares are measured from zero and not from it.")
+def squares_about_zero(x):
+    return x.mean(), np.mean(x**2)
 
 
 @gaussian.variant
@@ -415,6 +526,22 @@ def k_ignored(outcomes, k):
 @categorical.mistake("One is added to every count. Maximum likelihood uses no smoothing.")
 def smoothed(outcomes, k):
     return (np.bincount(outcomes, minlength=k) + 1) / (len(outcomes) + k)
+
+
+@categorical.mistake("Each outcome is counted once, however often it occurs. Count every repeat.")
+def repeats_lost(outcomes, k):
+    return np.isin(range(k), outcomes) / len(outcomes)
+
+
+@categorical.mistake("Each count is one place too far left. The outcomes are numbered from 0.")
+def outcomes_from_one(outcomes, k):
+    return np.roll(solution.fit_categorical(outcomes, k), -1)
+
+
+@categorical.mistake("The counts move left when an outcome never occurs. Each has its own place.")
+def padded_at_the_end(outcomes, k):
+    seen = only_those_seen(outcomes, k)
+    return np.pad(seen, (0, k - len(seen)))
 
 
 @categorical.variant

@@ -56,12 +56,15 @@ def ramp(rng, low, high):
 def within_one_percent(got, case):
     _, low, high = case.args
     if not low <= got[0] <= high:
-        return "The mean lies outside the interval. Do your strips' probabilities add up to 1?"
+        return (
+            "The mean lies outside the interval. Do your strips run from `low` to `high`, and do "
+            "their probabilities add up to 1?"
+        )
     # Some right formulas turn a thousandth of error in the area into that share of mean².
     slack = [0, 0.002 * case.expected[0] ** 2]
     mean_is_close, variance_is_close = np.isclose(got, case.expected, rtol=ROUGH, atol=slack)
     if not mean_is_close:
-        return "The mean is more than 1% from the true one."
+        return "The mean is more than 1% from the true one. Look at where your strips lie."
     return variance_is_close or "The mean is right, but the variance is more than 1% off."
 
 

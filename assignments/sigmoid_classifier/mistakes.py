@@ -96,6 +96,16 @@ def negates_in_place(z):
     return 1 / (1 + np.exp(z))
 
 
+@sigmoid.mistake("Negative scores give the same as positive ones. They should be below one half.")
+def sign_dropped(z):
+    return plain(np.abs(z))
+
+
+@sigmoid.mistake("The 1 is missing from the denominator, so the results can be above 1.")
+def one_missing(z):
+    return 1 / np.exp(-z)
+
+
 sigmoid.variant(plain)
 
 
@@ -162,6 +172,31 @@ def positive_side_only(z):
 @log_sigmoid.mistake(INTEGERS)
 def integer_logarithms(z):
     return stored_like(z, solution.log_sigmoid(z))
+
+
+@log_sigmoid.mistake("Right for negative scores only. Far to the right, the result is close to 0.")
+def negative_side_only(z):
+    return z - np.log1p(np.exp(-np.abs(z)))
+
+
+@log_sigmoid.mistake("The 1 is added twice. `log1p` already adds it.")
+def one_added_twice(z):
+    return np.minimum(z, 0) - np.log1p(1 + np.exp(-np.abs(z)))
+
+
+@log_sigmoid.mistake(cause="imprecise")
+def straight_too_soon(z):
+    return np.where(z < -5, z, solution.log_sigmoid(z))
+
+
+@log_sigmoid.mistake(FLOORED)
+def with_a_larger_epsilon(z):
+    return np.log(plain(z) + 1e-10)
+
+
+@log_sigmoid.mistake(FLOORED)
+def with_the_smallest_epsilon(z):
+    return np.log(plain(z) + 1e-300)
 
 
 @log_sigmoid.variant
@@ -262,6 +297,81 @@ def zeroes_the_intercept(X, y, theta, lam):
     return loss + lam * (theta @ theta) / (2 * len(y))
 
 
+@cost.mistake("The penalty leaves out `theta[1]` as well as the intercept. Python counts from 0.")
+def penalty_from_two(X, y, theta, lam):
+    return data_cost(X, y, theta) + penalty(theta[1:], lam, y)
+
+
+@cost.mistake("The penalty leaves out the last weight in place of the first, the intercept.")
+def last_weight_spared(X, y, theta, lam):
+    return data_cost(X, y, theta) + penalty(theta[::-1], lam, y)
+
+
+@cost.mistake("The penalty misses the last weight. A slice already stops before its end.")
+def penalty_ends_early(X, y, theta, lam):
+    return data_cost(X, y, theta) + penalty(theta[:-1], lam, y)
+
+
+@cost.mistake("The penalty uses `theta[1]` alone. It covers every weight but the intercept.")
+def one_weight_penalised(X, y, theta, lam):
+    return data_cost(X, y, theta) + penalty(theta[:2], lam, y)
+
+
+@cost.mistake("The penalty adds the weights themselves. Square each one first.")
+def weights_not_squared(X, y, theta, lam):
+    return data_cost(X, y, theta) + lam * np.sum(theta[1:]) / (2 * len(y))
+
+
+@cost.mistake("The penalty adds the sizes of the weights. It should add their squares.")
+def sizes_penalised(X, y, theta, lam):
+    return data_cost(X, y, theta) + lam * np.sum(np.abs(theta[1:])) / (2 * len(y))
+
+
+@cost.mistake("The penalty is divided by the number of weights. m is the number of rows.")
+def penalty_averaged(X, y, theta, lam):
+    return data_cost(X, y, theta) + lam * np.mean(theta[1:] ** 2) / 2
+
+
+@cost.mistake("The squared weights are averaged. The penalty uses their sum.")
+def penalty_of_the_mean(X, y, theta, lam):
+    return data_cost(X, y, theta) + penalty(theta, lam, y) / (len(theta) - 1)
+
+
+@cost.mistake("The intercept is left out of the scores. Only the penalty leaves it out.")
+def scores_without_intercept(X, y, theta, lam):
+    return solution.logistic_cost(X, y, np.r_[0, theta[1:]], lam)
+
+
+@cost.mistake("The cross-entropy is halved. Only the penalty is divided by 2m.")
+def cross_entropy_halved(X, y, theta, lam):
+    return data_cost(X, y, theta) / 2 + penalty(theta, lam, y)
+
+
+@cost.mistake("Both terms use the probability of class 1. Class 0 has the probability 1 - h.")
+def same_probability_twice(X, y, theta, lam):
+    return -np.mean(np.log(plain(X @ theta))) + penalty(theta, lam, y)
+
+
+@cost.mistake("This is the squared error of the probabilities. The cost is their cross-entropy.")
+def squared_error(X, y, theta, lam):
+    return np.mean((plain(X @ theta) - y) ** 2) / 2 + penalty(theta, lam, y)
+
+
+@cost.mistake("The logarithm has base two. Use the natural logarithm.")
+def base_two(X, y, theta, lam):
+    return data_cost(X, y, theta) / np.log(2) + penalty(theta, lam, y)
+
+
+@cost.mistake("The penalty is divided by the number of parameters. m is the number of rows.")
+def penalty_over_n(X, y, theta, lam):
+    return solution.logistic_cost(X, y, theta, lam * len(y) / len(theta))
+
+
+@cost.mistake(cause="missing_reduction")
+def penalty_not_summed(X, y, theta, lam):
+    return data_cost(X, y, theta) + lam * theta[1:] ** 2 / (2 * len(y))
+
+
 @cost.variant
 def textbook(X, y, theta, lam):
     h = plain(X @ theta)
@@ -346,6 +456,46 @@ def zeroes_the_callers_intercept(X, y, theta, lam):
     return slope + lam * theta / len(y)
 
 
+@gradient.mistake("The penalty spares `theta[1]` as well as the intercept. Python counts from 0.")
+def shrinkage_from_two(X, y, theta, lam):
+    return data_gradient(X, y, theta) + shrinkage(theta, lam, y) * (np.arange(len(theta)) > 1)
+
+
+@gradient.mistake("The penalty spares `theta[1]` in place of the intercept. Python counts from 0.")
+def second_weight_spared(X, y, theta, lam):
+    return data_gradient(X, y, theta) + lam * theta / len(y) * (np.arange(len(theta)) != 1)
+
+
+@gradient.mistake("The penalty's part squares the weights. The derivative of a square is linear.")
+def shrinkage_squared(X, y, theta, lam):
+    return data_gradient(X, y, theta) + shrinkage(theta**2, lam, y)
+
+
+@gradient.mistake("The penalty's part replaces the data's part. Add the two.")
+def shrinkage_overwrites(X, y, theta, lam):
+    return np.r_[data_gradient(X, y, theta)[0], shrinkage(theta, lam, y)[1:]]
+
+
+@gradient.mistake("The errors use labels of 0 and 1. Use the probabilities themselves.")
+def hard_predictions(X, y, theta, lam):
+    return X.T @ ((X @ theta >= 0) - y) / len(y) + shrinkage(theta, lam, y)
+
+
+@gradient.mistake("The sigmoid is taken of the whole error. Take it of the score, then subtract y.")
+def labels_inside_the_sigmoid(X, y, theta, lam):
+    return X.T @ plain(X @ theta - y) / len(y) + shrinkage(theta, lam, y)
+
+
+@gradient.mistake("The data's part is divided by the number of weights. m is the number of rows.")
+def errors_over_n(X, y, theta, lam):
+    return solution.logistic_gradient(X, y, theta, lam) * len(y) / len(theta)
+
+
+@gradient.mistake("Each weight is penalised by the one before it. Look at your slices.")
+def shrinkage_shifted(X, y, theta, lam):
+    return data_gradient(X, y, theta) + shrinkage(np.roll(theta, 1), lam, y)
+
+
 @gradient.variant
 def entry_by_entry(X, y, theta, lam):
     errors = plain(X @ theta) - y
@@ -386,6 +536,16 @@ def signed_labels(X, theta):
 @classify.mistake("The two classes have changed places. Look at the direction of the comparison.")
 def reversed_labels(X, theta):
     return X @ theta < 0
+
+
+@classify.mistake("The scores leave out the intercept. The first column counts like the others.")
+def classified_without_intercept(X, theta):
+    return X[:, 1:] @ theta[1:] >= 0
+
+
+@classify.mistake("The labels are -1 and 1. They should be 0 and 1.")
+def signs_of_the_scores(X, theta):
+    return np.sign(X @ theta)
 
 
 @classify.variant
@@ -458,6 +618,48 @@ def one_step_short(X, y, theta, alpha, iterations, lam):
 def updates_the_callers_theta(X, y, theta, alpha, iterations, lam):
     theta[:] = solution.fit_logistic(X, y, theta, alpha, iterations, lam)
     return theta
+
+
+def stepped(step, theta, iterations):
+    for _ in range(iterations):
+        theta = step(theta)
+    return theta
+
+
+@fit.mistake("The weights shrink after the data's step. Take both parts at the same old `theta`.")
+def shrinks_afterwards(X, y, theta, alpha, iterations, lam):
+    def step(old):
+        moved = old - alpha * data_gradient(X, y, old)
+        return moved - alpha * shrinkage(moved, lam, y)
+
+    return stepped(step, theta, iterations)
+
+
+@fit.mistake("The weights shrink before the data's step. Take both parts at the same old `theta`.")
+def shrinks_beforehand(X, y, theta, alpha, iterations, lam):
+    def step(old):
+        shrunk = old - alpha * shrinkage(old, lam, y)
+        return shrunk - alpha * data_gradient(X, y, shrunk)
+
+    return stepped(step, theta, iterations)
+
+
+@fit.mistake("The penalty's part of the step is not multiplied by `alpha`. Look at your brackets.")
+def penalty_outside_the_rate(X, y, theta, alpha, iterations, lam):
+    return solution.fit_logistic(X, y, theta, alpha, iterations, lam / alpha)
+
+
+@fit.mistake("The steps use the raw scores. Turn the scores into probabilities first.")
+def linear_steps(X, y, theta, alpha, iterations, lam):
+    return stepped(lambda t: t - alpha * no_sigmoid(X, y, t, lam), theta, iterations)
+
+
+@fit.mistake("The intercept never moves. It has no penalty, but it takes its step.")
+def intercept_frozen(X, y, theta, alpha, iterations, lam):
+    def step(old):
+        return old - alpha * np.r_[0, solution.logistic_gradient(X, y, old, lam)[1:]]
+
+    return stepped(step, theta, iterations)
 
 
 @fit.variant

@@ -19,11 +19,17 @@ def model(X, y, W):
     return solution.softmax(X @ W), np.eye(W.shape[1])[y]
 
 
+def distinct_columns(y):
+    """One-hot labels that are too narrow when any class is absent."""
+    return np.eye(len(set(y)))[y]
+
+
 WHOLE_ARRAY = "The whole array adds up to one. Each row should add up to one by itself."
 LOST_AXIS = (
     "One number for each row is held in a flat array, which NumPy lines up with the columns. Keep "
     "the rows' totals and maxima as columns of shape (m, 1)."
 )
+ABSENT = "It fails when a class is absent from `y`. `W` tells how many classes there are."
 COLUMNS = "Each column adds up to one, but an example is a row. Look at the axis of your sum."
 
 
@@ -131,6 +137,41 @@ def shifts_in_place(Z):
     return normalised(np.exp(Z))
 
 
+@softmax.mistake("Each column is shifted by its own amount, which changes a row's probabilities.")
+def shifted_by_column(Z):
+    return normalised(np.exp(Z - Z.max(axis=0)))
+
+
+@softmax.mistake("The scores are divided by their total with no exponential.")
+def no_exponential(Z):
+    return normalised(Z)
+
+
+@softmax.mistake("Each score goes through a sigmoid. Softmax uses the exponential of each.")
+def sigmoids(Z):
+    return normalised(1 / (1 + np.exp(-Z)))
+
+
+@softmax.mistake("The lowest score gets the highest probability. Look at the sign in the exponent.")
+def scores_negated(Z):
+    return solution.softmax(-Z)
+
+
+@softmax.mistake("The scores are divided by their maximum, which changes the result. Subtract it.")
+def divided_by_the_maximum(Z):
+    return normalised(np.exp(Z / Z.max(axis=1, keepdims=True)))
+
+
+@softmax.mistake("The scores are shifted below the fraction bar but not above it.")
+def denominator_shifted(Z):
+    return np.exp(Z) / shifted(Z).sum(axis=1, keepdims=True)
+
+
+@softmax.mistake("The exponentials are divided by the total of the scores. Use their own total.")
+def total_of_the_scores(Z):
+    return np.exp(Z) / Z.sum(axis=1, keepdims=True)
+
+
 @softmax.variant
 def by_log_sum_exp(Z):
     return np.exp(Z - np.logaddexp.reduce(Z.astype(float), axis=1)[:, None])
@@ -164,7 +205,9 @@ def labels_from_one(y, k):
     return np.eye(k)[y - 1]
 
 
-@one_hot.mistake("Whole columns are set to 1. Each label should mark its own row only.")
+@one_hot.mistake(
+    "Whole columns are set to 1. Does each label index every row, or are all your rows one list?"
+)
 def whole_columns(y, k):
     Y = np.zeros((len(y), k))
     Y[:, y] = 1
@@ -174,6 +217,23 @@ def whole_columns(y, k):
 @one_hot.mistake(cause="transposed")
 def examples_in_columns(y, k):
     return np.eye(k)[:, y]
+
+
+@one_hot.mistake(
+    "The 1s move left when a lower class is absent. A label is its own column's number."
+)
+def columns_of_present_classes(y, k):
+    return np.eye(k)[np.unique(y, return_inverse=True)[1]]
+
+
+@one_hot.mistake("Rows of class 0 get no 1. The classes are numbered from 0.")
+def class_zero_unmarked(y, k):
+    return np.eye(k)[y] * (y > 0)[:, None]
+
+
+@one_hot.mistake("Each row keeps the marks of the rows before it. Start each from zeros.")
+def rows_keep_their_marks(y, k):
+    return np.maximum.accumulate(np.eye(k)[y])
 
 
 @one_hot.variant
@@ -237,9 +297,7 @@ def no_logarithm(X, y, W):
     return -np.sum(P * Y) / len(y)
 
 
-@loss.mistake(
-    "It fails when the last class is absent from `y`. `W` tells how many classes there are."
-)
+@loss.mistake(ABSENT)
 def loss_counts_classes_in_y(X, y, W):
     return -np.sum(np.eye(y.max() + 1)[y] * np.log(solution.softmax(X @ W))) / len(y)
 
@@ -247,6 +305,46 @@ def loss_counts_classes_in_y(X, y, W):
 @loss.mistake(cause="factor")
 def base_two(X, y, W):
     return solution.cross_entropy(X, y, W) / np.log(2)
+
+
+@loss.mistake(ABSENT)
+def loss_counts_distinct_labels(X, y, W):
+    return -np.sum(distinct_columns(y) * np.log(solution.softmax(X @ W))) / len(y)
+
+
+@loss.mistake("Each row uses the class before its own. The classes are numbered from 0.")
+def loss_with_labels_from_one(X, y, W):
+    return solution.cross_entropy(X, y - 1, W)
+
+
+@loss.mistake("The total is divided by the number of classes. Divide by the number of rows.")
+def divided_by_k(X, y, W):
+    return summed_loss(X, y, W) / W.shape[1]
+
+
+@loss.mistake("The probabilities are normalised down the columns. An example is a row.")
+def loss_down_the_columns(X, y, W):
+    return -np.mean(np.log(down_the_columns(X @ W)[range(len(y)), y]))
+
+
+@loss.mistake("Softmax is applied twice. Its result is already a table of probabilities.")
+def softmax_twice(X, y, W):
+    return -np.mean(np.log(solution.softmax(solution.softmax(X @ W))[range(len(y)), y]))
+
+
+@loss.mistake("The probabilities come from a sigmoid of each score. Use softmax on each row.")
+def sigmoid_probabilities(X, y, W):
+    return np.mean(np.logaddexp(0, -X @ W)[range(len(y)), y])
+
+
+@loss.mistake("Every class adds its logarithm. Only the true class of each row counts.")
+def every_class_counts(X, y, W):
+    return -np.sum(np.log(solution.softmax(X @ W))) / len(y)
+
+
+@loss.mistake(cause="imprecise")
+def large_epsilon(X, y, W):
+    return -np.mean(np.log(solution.softmax(X @ W)[range(len(y)), y] + 1e-5))
 
 
 @loss.variant
@@ -299,9 +397,7 @@ def one_from_whole_columns(X, y, W):
     return X.T @ P / len(y)
 
 
-@gradient.mistake(
-    "It fails when the last class is absent from `y`. `W` tells how many classes there are."
-)
+@gradient.mistake(ABSENT)
 def gradient_counts_classes_in_y(X, y, W):
     return X.T @ (solution.softmax(X @ W) - np.eye(y.max() + 1)[y]) / len(y)
 
@@ -309,6 +405,46 @@ def gradient_counts_classes_in_y(X, y, W):
 @gradient.mistake(cause="transposed")
 def classes_in_rows(X, y, W):
     return solution.softmax_gradient(X, y, W).T
+
+
+@gradient.mistake(ABSENT)
+def gradient_counts_distinct_labels(X, y, W):
+    return X.T @ (solution.softmax(X @ W) - distinct_columns(y)) / len(y)
+
+
+@gradient.mistake(
+    "A class that is absent from `y` gets no gradient. Its probabilities still count."
+)
+def absent_class_skipped(X, y, W):
+    return solution.softmax_gradient(X, y, W) * np.isin(range(W.shape[1]), y)
+
+
+@gradient.mistake("Only the true class of each row has an error. The other classes have one too.")
+def true_class_only(X, y, W):
+    P, Y = model(X, y, W)
+    return X.T @ ((P - 1) * Y) / len(y)
+
+
+@gradient.mistake("Each row marks the class before its own. The classes are numbered from 0.")
+def gradient_with_labels_from_one(X, y, W):
+    return solution.softmax_gradient(X, y - 1, W)
+
+
+@gradient.mistake("The sum is divided by the number of classes. Divide by the number of rows.")
+def gradient_over_k(X, y, W):
+    return summed_gradient(X, y, W) / W.shape[1]
+
+
+@gradient.mistake("The errors are multiplied by P(1 - P). With cross-entropy, that factor cancels.")
+def slope_of_the_softmax(X, y, W):
+    P, Y = model(X, y, W)
+    return X.T @ ((P - Y) * P * (1 - P)) / len(y)
+
+
+@gradient.mistake("The errors use the predicted classes. Use the probabilities themselves.")
+def hard_predictions(X, y, W):
+    marks = np.eye(W.shape[1])
+    return X.T @ (marks[(X @ W).argmax(axis=1)] - marks[y]) / len(y)
 
 
 @gradient.variant
@@ -363,6 +499,24 @@ def updates_the_callers_weights(X, y, W, alpha, iterations):
     return W
 
 
+@fit.mistake(ABSENT)
+def fit_counts_classes_in_y(X, y, W, alpha, iterations):
+    for _ in range(iterations):
+        W = W - alpha * gradient_counts_classes_in_y(X, y, W)
+    return W
+
+
+@fit.mistake(
+    "The classes move one after another, and each sees the new weights of those before it. "
+    "Compute the whole gradient first, then move them all."
+)
+def one_class_at_a_time(X, y, W, alpha, iterations):
+    W = W.copy()
+    for c in [*range(W.shape[1])] * iterations:
+        W[:, c] -= alpha * solution.softmax_gradient(X, y, W)[:, c]
+    return W
+
+
 @fit.variant
 def in_place_on_a_copy(X, y, W, alpha, iterations):
     W = W.copy()
@@ -414,6 +568,33 @@ def classes_from_one(X, W):
 )
 def best_starts_at_zero(X, W):
     return np.maximum(X @ W, 0).argmax(axis=1)
+
+
+@predict.mistake("These are one-hot rows. Return one class number for each row.")
+def marked_rows(X, W):
+    return np.eye(W.shape[1])[solution.predict_class(X, W)]
+
+
+@predict.mistake("This is the highest score in each row. Return the class that has it.")
+def highest_score(X, W):
+    return (X @ W).max(axis=1)
+
+
+@predict.mistake(
+    "A class is chosen only when its probability is over one half. Take the likeliest."
+)
+def needs_a_majority(X, W):
+    return (solution.softmax(X @ W) > 0.5).argmax(axis=1)
+
+
+@predict.mistake("The last class is never chosen. Look at where your loop ends.")
+def last_class_skipped(X, W):
+    return (X @ W)[:, :-1].argmax(axis=1)
+
+
+@predict.mistake("The score that is largest in size wins. A very negative score should lose.")
+def largest_in_size(X, W):
+    return np.abs(X @ W).argmax(axis=1)
 
 
 @predict.variant

@@ -49,6 +49,29 @@ def tie_goes_last(X, centres):
     return len(centres) - 1 - assign_clusters(X, centres[::-1])
 
 
+@assign.mistake("The differences keep their signs, so they cancel. Square each one.")
+def signed_differences(X, centres):
+    return (X[:, None] - centres).sum(axis=2).argmin(axis=1)
+
+
+@assign.mistake("The last centre is never chosen. Look at where your loop ends.")
+def last_centre_skipped(X, centres):
+    return assign_clusters(X, centres[:-1])
+
+
+@assign.mistake(
+    "Each centre is compared with the first one only. Remember the best distance so far."
+)
+def best_never_updated(X, centres):
+    far = distances(X, centres)
+    return [max([0, *np.flatnonzero(row < row[0])]) for row in far]
+
+
+@assign.mistake("These are the nearest centres themselves. Return their indices.")
+def centres_for_indices(X, centres):
+    return centres[assign_clusters(X, centres)]
+
+
 @assign.variant
 def with_loops(X, centres):
     return [min(range(len(centres)), key=lambda j: sum((x - centres[j]) ** 2)) for x in X]
@@ -105,6 +128,22 @@ def moves_in_place(X, labels, centres):
     return centres
 
 
+@move.mistake("Each centre is the median of its rows. It should be their mean.")
+def medians(X, labels, centres):
+    return each_cluster(X, labels, centres, lambda rows: np.median(rows, axis=0))
+
+
+@move.mistake("The old centre is added to the sum of its rows. Start each sum from zero.")
+def old_centre_in_the_sum(X, labels, centres):
+    sizes = np.bincount(labels, minlength=len(centres))[:, None]
+    return move_centres(X, labels, 0 * centres) + centres / np.maximum(sizes, 1)
+
+
+@move.mistake("Each sum is divided by the number of centres. Count the cluster's own rows.")
+def divided_by_k(X, labels, centres):
+    return each_cluster(X, labels, centres, lambda rows: sum(rows) / len(centres))
+
+
 @move.variant
 def from_memberships(X, labels, centres):
     members = np.eye(len(centres))[labels]
@@ -132,6 +171,33 @@ def averaged(X, labels, centres):
     return solution.inertia(X, labels, centres) / len(X)
 
 
+@inertia.mistake("The differences are added before they are squared, so they cancel.")
+def differences_cancel(X, labels, centres):
+    return np.sum(np.sum(X - centres[labels], axis=1) ** 2)
+
+
+@inertia.mistake("Each row is measured to every centre. Use only the one that its label names.")
+def every_centre(X, labels, centres):
+    return np.sum(distances(X, centres) ** 2)
+
+
+@inertia.mistake("The distances are added first and squared after. Square each one.")
+def total_squared(X, labels, centres):
+    return distances_not_squared(X, labels, centres) ** 2
+
+
+@inertia.mistake("The distances are averaged within each cluster. Inertia is a plain sum.")
+def mean_in_each_cluster(X, labels, centres):
+    return np.sum((X - centres[labels]) ** 2 / np.bincount(labels)[labels, None])
+
+
+@inertia.mistake(
+    "The rows are measured to their cluster's mean. Use the `centres` that are passed."
+)
+def centres_recomputed(X, labels, centres):
+    return solution.inertia(X, labels, move_centres(X, labels, centres))
+
+
 @inertia.variant
 def from_a_norm(X, labels, centres):
     return np.linalg.norm(X - centres[labels]) ** 2
@@ -156,8 +222,7 @@ def one_round(X, centres):
 
 @k_means.mistake("The centres move only once. Keep going until no label changes.")
 def one_move(X, centres):
-    _, centres = after_rounds(X, centres, 1)
-    return assign_clusters(X, centres), centres
+    return relabelled(X, centres, 1)
 
 
 @k_means.mistake("It stops after two rounds. Keep going until none of the labels changes.")
@@ -178,6 +243,36 @@ def start_returned(X, centres):
 @k_means.mistake(cause="swapped_returns")
 def centres_first(X, centres):
     return solution.k_means(X, centres)[::-1]
+
+
+def relabelled(X, centres, rounds):
+    _, centres = after_rounds(X, centres, rounds)
+    return assign_clusters(X, centres), centres
+
+
+@k_means.mistake("It stops after ten rounds. Keep going until no label changes.")
+def ten_moves(X, centres):
+    return relabelled(X, centres, 10)
+
+
+@k_means.mistake("It stops after five rounds. Keep going until no label changes.")
+def five_rounds(X, centres):
+    return after_rounds(X, centres, 5)
+
+
+@k_means.mistake("It stops after five rounds. Keep going until no label changes.")
+def five_moves(X, centres):
+    return relabelled(X, centres, 5)
+
+
+@k_means.mistake("It stops after two rounds. Keep going until none of the labels changes.")
+def two_moves(X, centres):
+    return relabelled(X, centres, 2)
+
+
+@k_means.mistake("The centres are right, but the labels are still those of the starting centres.")
+def first_labels_returned(X, centres):
+    return assign_clusters(X, centres), solution.k_means(X, centres)[1]
 
 
 @k_means.variant
@@ -326,6 +421,36 @@ def variance_not_squared(S):
 @kurtosis.mistake("The variance is divided by m − 1. Here every mean divides by m.")
 def sample_variance(S):
     return np.mean((S - S.mean(axis=0)) ** 4, axis=0) / S.var(axis=0, ddof=1) ** 2 - 3
+
+
+@kurtosis.mistake("The fourth powers are measured from zero. Centre each column first.")
+def fourth_powers_about_zero(S):
+    return np.mean(S**4, axis=0) / S.var(axis=0) ** 2 - 3
+
+
+@kurtosis.mistake("The columns are not centred. Measure both powers from each column's mean.")
+def both_powers_about_zero(S):
+    return np.mean(S**4, axis=0) / np.mean(S**2, axis=0) ** 2 - 3
+
+
+@kurtosis.mistake("The fourth powers are summed. Take their mean.")
+def fourth_powers_summed(S):
+    return (solution.kurtosis(S) + 3) * len(S) - 3
+
+
+@kurtosis.mistake("Both powers are summed, so the ratio is m times too small. Take their means.")
+def both_powers_summed(S):
+    return (solution.kurtosis(S) + 3) / len(S) - 3
+
+
+@kurtosis.mistake("The fourth powers are divided by the variance to the fourth. Square it only.")
+def variance_to_the_fourth(S):
+    return (solution.kurtosis(S) + 3) / S.var(axis=0) ** 2 - 3
+
+
+@kurtosis.mistake("All the columns are taken as one signal. Each needs its own result.")
+def one_signal(S):
+    return solution.kurtosis(S.ravel())
 
 
 @kurtosis.variant

@@ -59,7 +59,10 @@ def same_groups(got, case):
         return "Each label must be a whole number from 0 to k − 1."
     pairs = set(zip(got, expected, strict=True))
     same = len(pairs) == len(set(got)) == len(set(expected))
-    return same or "The rows are not grouped as in the run that ends with the lowest inertia."
+    return same or (
+        "The rows are not grouped as in the run that ends with the lowest inertia. Do you measure "
+        "each run to its final centres, and keep the lowest?"
+    )
 
 
 def rotation(degrees):

@@ -1,7 +1,7 @@
 """Wrong behaviours with a name: the author's catalogue, and those derived from the reference."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -30,6 +30,7 @@ _EDITS = {
     "abs": ("missing_abs", "Negative values are kept where only their size should count."),
     "sqrt": ("missing_root", "A square root is missing."),
     "slice": ("missing_slice", "All of an array is used where only a part of it should be."),
+    "brackets": ("brackets", "This is the right formula without one of its pairs of brackets."),
     "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
 }
 
@@ -49,10 +50,11 @@ def lookalikes(lesson: Lesson, exercise: Exercise, trials: Sequence[Trial]) -> l
         return found
     for one in misreadings(trials):
         found.append(_derived(one.id, one.hint, partial(_misread, one, reference, limits)))
-    edits = list(mutants(source, owners))
+    edits = [(mutant.kind, mutant.source) for mutant in mutants(source, owners)]
+    edits += [("brackets", edited) for edited in _without_brackets(source, owners)]
     for kind, (cause, hint) in _EDITS.items():
-        for mutant in (edit for edit in edits if edit.kind == kind):
-            function = _edited(mutant.source, exercise.name)
+        for edited in (text for its_kind, text in edits if its_kind == kind):
+            function = _edited(edited, exercise.name)
             found.append(_derived(cause, hint, partial(_run, function, limits)))
     return found
 
@@ -85,6 +87,21 @@ def _edited(source: str, name: str) -> Function:
     return function
 
 
+def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
+    lines = source.encode().splitlines(keepends=True)
+    for parent in (node for node in _nodes(source, owners) if isinstance(node, ast.BinOp)):
+        for node in (side for side in (parent.left, parent.right) if isinstance(side, ast.BinOp)):
+            row, start, end = node.lineno - 1, node.col_offset, node.end_col_offset or 0
+            head, inside, tail = lines[row][:start], lines[row][start:end], lines[row][end:]
+            if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
+                edited = head[:-1] + inside + tail[1:]
+                yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
+
+
 def _loops_freely(source: str, owners: set[str]) -> bool:
+    return any(isinstance(node, ast.While) for node in _nodes(source, owners))
+
+
+def _nodes(source: str, owners: set[str]) -> Iterator[ast.AST]:
     bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
-    return any(isinstance(node, ast.While) for body in bodies for node in ast.walk(body))
+    return (node for body in bodies for node in ast.walk(body))

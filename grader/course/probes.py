@@ -1,7 +1,8 @@
-"""Pairs of calls that show whether a function listens to each of its arguments."""
+"""Pairs of calls that show whether a function listens to each argument, and to nothing else."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from grader.values import wire
 from grader.values.messages import Call, Outcome
 
 _PER_PARAMETER = 2
+# The parameter of the probe that changes none, and so makes one call twice.
+NOTHING = ""
 
 
 def probes(lesson: Lesson, examples: Sequence[Trial]) -> list[Probe]:
@@ -28,7 +31,9 @@ def probes(lesson: Lesson, examples: Sequence[Trial]) -> list[Probe]:
                 changed = answered(lesson, base.check, call, None, secret=False)
                 if not judge(base, Outcome(changed.expected)).passed:
                     found.setdefault(name, []).append(Probe(name, base, changed))
-    return [probe for pair in found.values() if len(pair) == _PER_PARAMETER for probe in pair]
+    pairs = [pair for pair in found.values() if len(pair) == _PER_PARAMETER]
+    twice = [Probe(NOTHING, base, replace(base)) for base in examples[:1] if not base.check.judge]
+    return [probe for group in (*pairs, twice) for probe in group]
 
 
 def with_arguments(trial: Trial, changes: dict[str, Any]) -> bytes:

@@ -18,9 +18,7 @@ def circumstance(evidence: Evidence) -> Diagnosis | None:
     passes = [verdict for verdict in evidence.verdicts if verdict.passed]
     if len(passes) < 2 or len(failures) < 2:
         return None
-    public = [one.trial.args for one in evidence.verdicts if not one.trial.secret]
-    options = {value for args in public for value in args if isinstance(value, str)}
-    facts = _parting(lambda one: _hard_cases(one, options), failures, passes)
+    facts = _parting(lambda one: _hard_cases(one, evidence.options), failures, passes)
     if len(failures) > 2:
         facts = _parting(_easy_cases, passes, failures) or facts
     # Two explanations of one split would be a coin toss.
@@ -44,7 +42,6 @@ def _easy_cases(verdict: Verdict) -> Iterator[Fact]:
 
 
 def _hard_cases(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
-    """`options` are the strings of public inputs, and so may be quoted."""
     args = verdict.trial.named_args
     for name, value in args.items():
         if isinstance(value, str) and value in options:

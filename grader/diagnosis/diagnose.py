@@ -5,12 +5,28 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from grader.course.key import Probe, Trial
+from grader.course.probes import NOTHING
 from grader.course.verdicts import Verdict
 from grader.diagnosis.circumstances import circumstance
-from grader.diagnosis.evidence import Evidence, says_something
+from grader.diagnosis.evidence import Evidence, alike, says_something
 from grader.diagnosis.exceptions import as_diagnosis, explain
-from grader.diagnosis.general import empty_result, no_result, no_work, wrong_numbers, wrong_returns
-from grader.diagnosis.matching import catalogued_mistake, derived_mistake
+from grader.diagnosis.general import (
+    empty_result,
+    nearly_right,
+    never_a_number,
+    no_result,
+    no_work,
+    wrong_object,
+    wrong_returns,
+)
+from grader.diagnosis.matching import (
+    catalogued_mistake,
+    derived_mistake,
+    mistake_beside_a_crash,
+    mistake_in_first_part,
+    mistake_on_most_cases,
+)
+from grader.diagnosis.parts import wrong_branch, wrong_numbers, wrong_size
 from grader.values import wire
 from grader.values.messages import Outcome
 from grader.values.scorecard import Diagnosis
@@ -30,11 +46,18 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         _explained_by_loader,
         catalogued_mistake,
         no_result,
+        wrong_object,
         wrong_returns,
         _told,
         no_work,
-        *((derived_mistake, wrong_numbers) if in_parts else (wrong_numbers, derived_mistake)),
+        *((derived_mistake, mistake_in_first_part) if in_parts else ()),
+        wrong_numbers,
+        *(() if in_parts else (derived_mistake,)),
+        wrong_branch,
+        mistake_beside_a_crash,
+        mistake_on_most_cases,
         empty_result,
+        wrong_size,
     )
     with np.errstate(all="ignore"):
         return next(filter(None, (cause(evidence) for cause in causes)), None)
@@ -46,8 +69,11 @@ def diagnose_further(
     """A cause from the ungraded run of examples and probes, else a vaguer one."""
     return (
         _from_verdicts(examples)
+        or _unsteady(evidence.key.probes(), outcomes)
         or _argument_ignored(evidence.key.probes(), outcomes)
+        or nearly_right(evidence)
         or circumstance(evidence)
+        or never_a_number(evidence)
         or _argument_changed(evidence)
     )
 
@@ -63,7 +89,8 @@ def _explained_by_loader(evidence: Evidence) -> Diagnosis | None:
 
 
 def _told(evidence: Evidence) -> Diagnosis | None:
-    return _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
+    told = _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
+    return told and (mistake_on_most_cases(evidence) or told)
 
 
 def _from_verdicts(shown: Sequence[Verdict]) -> Diagnosis | None:
@@ -96,6 +123,18 @@ def _argument_changed(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
+def _unsteady(probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
+    for probe in (probe for probe in probes if probe.parameter == NOTHING):
+        first, again = outcomes.get(probe.base), outcomes.get(probe.changed)
+        if first and again and says_something(first) and not alike(first, again):
+            return Diagnosis(
+                "unsteady",
+                "Two calls with the same arguments give different results. Is something random, "
+                "or kept from one call to the next?",
+            )
+    return None
+
+
 def _argument_ignored(
     probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]
 ) -> Diagnosis | None:
@@ -105,7 +144,7 @@ def _argument_ignored(
             return False
         return wire.encode(before.value) == wire.encode(after.value)
 
-    for name in dict.fromkeys(probe.parameter for probe in probes):
+    for name in dict.fromkeys(probe.parameter for probe in probes if probe.parameter != NOTHING):
         if all(deaf(probe) for probe in probes if probe.parameter == name):
             return Diagnosis("argument_ignored", f"The result does not change when `{name}` does.")
     return None

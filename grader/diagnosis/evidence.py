@@ -28,6 +28,12 @@ class Evidence:
     def failures(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if not verdict.passed]
 
+    @cached_property
+    def options(self) -> set[str]:
+        """The strings of public inputs, which may be quoted."""
+        public = [one.trial.args for one in self.verdicts if not one.trial.secret]
+        return {value for args in public for value in args if isinstance(value, str)}
+
     def is_shown(self, verdict: Verdict) -> bool:
         return not (self.sealed or verdict.trial.secret)
 
@@ -66,6 +72,9 @@ def alike(one: Outcome, other: Outcome, tolerance: Tolerance | None = None) -> b
         return False
     # A list of rows and a matrix are the same answer.
     a, b = (np.concatenate([part.ravel() for part in parts]) for parts in (ours, theirs))
+    # Lists of indices that are cut in other places are not.
+    if 1 < len(ours) != len(theirs) > 1 and not np.any(a % 1):
+        return False
     finite = np.isfinite(b)
     if not np.array_equal(np.isfinite(a), finite):
         return False

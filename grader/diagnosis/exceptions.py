@@ -10,18 +10,62 @@ from grader.values.work import Problem
 _SHAPES = "shape_error"
 # The first pattern that is found in "Kind: text" gives the cause.
 _EXPLANATIONS = (
-    (r"matmul|not aligned", _SHAPES, "The inner sizes of a matrix product do not match."),
+    (
+        r"matmul.*not have enough dimensions",
+        _SHAPES,
+        "`@` is given a single number. To scale an array, use `*`.",
+    ),
+    (
+        r"matmul|not aligned",
+        _SHAPES,
+        "The inner sizes of a matrix product do not match. Look at the order of the factors, "
+        "and at which is transposed.",
+    ),
+    (r"inhomogeneous", _SHAPES, "Parts of different sizes cannot make one array."),
+    (
+        r"Cannot interpret '\d+' as a data type",
+        "shape_not_a_tuple",
+        "A shape is given as separate numbers. NumPy wants one tuple, in brackets of its own.",
+    ),
+    (
+        r"stack\S*\(\) takes 1 positional|_stack_dispatcher|concatenate.*multiple values",
+        "signature",
+        "The arrays to be joined are given separately. Pass them in one list or tuple.",
+    ),
+    (
+        r"only integer scalar arrays",
+        "not_an_integer",
+        "An array stands where one whole number belongs. A list cannot be indexed by an array, "
+        "and arrays to be joined go in one list.",
+    ),
     (
         r"could not broadcast input|setting an array element|non-broadcastable output",
         _SHAPES,
         "A value does not fit the place where it is stored.",
     ),
+    (
+        r"operands could not be broadcast.* \(\d+,(\d+)\) \(\1,\d+\)",
+        _SHAPES,
+        "Matrices of different shapes are combined entry by entry. Is a transpose wrong, or does "
+        "`*` stand for a matrix product?",
+    ),
+    (
+        r"operands could not be broadcast.* (\((\d+),\d+\) \(\2,\)|\((\d+),\) \(\3,\d+\))",
+        _SHAPES,
+        "A flat array with one entry for each row meets a matrix, and NumPy lines it up with the "
+        "columns. Look for a wrong axis, a missing `keepdims`, or a `*` meant as a matrix product.",
+    ),
     (r"broadcast", _SHAPES, "Arrays of different shapes are combined entry by entry."),
     (r"cannot reshape", _SHAPES, "A reshape asks for more or fewer entries than there are."),
     (
-        r"input arrays?.* (same number of )?dimensions|must have the same shape",
+        r"same number of dimensions",
         _SHAPES,
-        "Arrays are joined whose other sizes or numbers of axes differ.",
+        "A flat array is joined to a matrix. Give it two axes first.",
+    ),
+    (
+        r"input arrays?.* dimensions|must have the same shape",
+        _SHAPES,
+        "Arrays are joined whose other sizes differ. Look at their shapes, and at the axis.",
     ),
     (
         r"AxisError|too many indices|tuple index out of range|invalid index to scalar",
@@ -36,11 +80,30 @@ _EXPLANATIONS = (
     ),
     (r"equal division", "remainder", "An array is cut into equal parts, and some rows are over."),
     (r"bitwise_xor|operand.* for \^", "operator", "In Python, `^` is not a power."),
-    (r"Singular matrix", "singular", "The matrix has no inverse."),
+    (r"Singular matrix", "singular", "The matrix that is inverted here has no inverse."),
+    (r"did not converge|infs or NaNs", "overflow", "A matrix holds NaN or infinity."),
+    (r"zero-size array|empty sequence|is empty", "empty", "An array or list is empty here."),
+    (
+        r"'(tuple|list)' object cannot be interpreted",
+        "not_an_integer",
+        "A whole shape or list stands where one size belongs.",
+    ),
     (
         r"only integers|must be of integer|indices must be|interpreted as an integer",
         "not_an_integer",
-        "An index or a size must be a whole number, and this one is not.",
+        "An index or a size must be an integer, and this one is not. `/`, `np.ceil` and "
+        "`np.zeros` all give floats.",
+    ),
+    (
+        r"list assignment index",
+        "index_error",
+        "An entry is assigned that the list does not have yet. A list grows with `append`.",
+    ),
+    (
+        r"index (\d+) is out of bounds .* size \1$",
+        "index_error",
+        "An index is one past the end. Python counts from 0: is a loop too long, or an array too "
+        "short?",
     ),
     (
         r"IndexError",
@@ -63,6 +126,11 @@ _EXPLANATIONS = (
         "An array of integers cannot hold fractions.",
     ),
     (
+        r"'(builtin_function_or_method|method|function|numpy.ufunc|\S*ArrayFunctionDispatcher)'",
+        "not_called",
+        "A function is used as if it were a value. Call it, with round brackets.",
+    ),
+    (
         r"has no len|unsized object|'(numpy\.)?(float|int)\d*' object (is not (it|sub)|has no att)",
         "number_as_array",
         "A single number is used as if it were an array.",
@@ -79,6 +147,22 @@ _EXPLANATIONS = (
         "place, such as `shuffle` or `sort`.",
     ),
     (
+        r"'numpy.ndarray' object is not callable",
+        "not_callable",
+        "An array is called like a function. Indices go in square brackets, a product needs its "
+        "operator, and `.T` takes no brackets.",
+    ),
+    (
+        r"'tuple' object is not callable",
+        "not_callable",
+        "A tuple is called like a function. `.shape` takes no round brackets.",
+    ),
+    (
+        r"(sum|max|min|abs)\(\) (takes no keyword|got an unexpected keyword)|invalid keyword",
+        "signature",
+        "This function has no such option. Python's own `sum`, `max` and `min` have no `axis`.",
+    ),
+    (
         r"object is not callable",
         "not_callable",
         "A value is called like a function. Is a `*` missing, or a function's name reused?",
@@ -90,7 +174,23 @@ _EXPLANATIONS = (
     ),
     (r"UnboundLocalError", "undefined_name", "A variable is read before it is given a value."),
     (r"NameError", "undefined_name", "A name is not defined."),
+    (
+        r"ndarray' object has no attribute '(append|extend|remove|pop|index|count|insert)'",
+        "array_as_list",
+        "An array is used as if it were a list.",
+    ),
+    (
+        r"Generator' object has no attribute",
+        "unknown_attribute",
+        "A generator has no such method. Its names differ from those of `np.random`.",
+    ),
     (r"AttributeError", "unknown_attribute", "There is no such function or attribute."),
+    (
+        r"not support item assignment",
+        "not_assignable",
+        "An entry is assigned in a number, a tuple or a range. That needs a list or an array.",
+    ),
+    (r"KeyError", "index_error", "A dictionary has no such key."),
     (r"ZeroDivisionError", "division_by_zero", "Something is divided by zero."),
     (r"OverflowError", "overflow", "A number grows too large to store."),
     (r"math domain error|expected a (posi|nonn)", "domain", "A logarithm or root gets bad input."),

@@ -1,17 +1,18 @@
 """Causes that need no authoring, seen in a result as a whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import permutations
-from typing import Any
+
+import numpy as np
 
 from grader.course.verdicts import Verdict, judge
 from grader.diagnosis.evidence import Evidence, alike, close, numbers_of, says_something
-from grader.diagnosis.numeric import Pair, numeric_cause
-from grader.values.compare import numbers_in
+from grader.values.compare import Tolerance, numbers_in
 from grader.values.messages import Outcome
 from grader.values.scorecard import Diagnosis
+from grader.values.wire import Opaque
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ROUGHLY = Tolerance(rtol=2e-3, atol=2e-4)
 
 
 def no_result(evidence: Evidence) -> Diagnosis | None:
@@ -25,6 +26,16 @@ def no_result(evidence: Evidence) -> Diagnosis | None:
     return Diagnosis("no_return", "The function returns nothing. Is its `return` missing?")
 
 
+def wrong_object(evidence: Evidence) -> Diagnosis | None:
+    values = [one.outcome.value for one in evidence.failures]
+    kinds = [value.kind if isinstance(value, Opaque) else "" for value in values]
+    if all(kind.endswith(("Error", "Exception")) for kind in kinds):
+        return Diagnosis("not_raised", "An exception is returned like a value. It needs `raise`.")
+    if all(kind.endswith(("function", "method")) for kind in kinds):
+        return Diagnosis("not_called", "A function is returned. Call it, with round brackets.")
+    return None
+
+
 def empty_result(evidence: Evidence) -> Diagnosis | None:
     def has_gap(verdict: Verdict) -> bool:
         return any(part.size == 0 for part in numbers_of(verdict.outcome) or ())
@@ -32,6 +43,19 @@ def empty_result(evidence: Evidence) -> Diagnosis | None:
     if not all(map(has_gap, evidence.failures)):
         return None
     return Diagnosis("empty", "A list or array in the result is empty. Look at how you fill it.")
+
+
+def never_a_number(evidence: Evidence) -> Diagnosis | None:
+    def has_nan(verdict: Verdict) -> bool:
+        return any(np.isnan(part).any() for part in numbers_of(verdict.outcome) or ())
+
+    if not evidence.failures or not all(map(has_nan, evidence.failures)):
+        return None
+    return Diagnosis(
+        "not_a_number",
+        "The result holds NaN. Look for a logarithm or root of a negative number, 0 divided by 0, "
+        "or a mean of nothing.",
+    )
 
 
 def no_work(evidence: Evidence) -> Diagnosis | None:
@@ -109,51 +133,16 @@ def _is_part(verdict: Verdict, index: int) -> bool:
     return has_part and alike(verdict.outcome, Outcome(expected[index]))
 
 
-def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
-    if any(not one.outcome.returned or one.trial.check.judge for one in evidence.failures):
+def nearly_right(evidence: Evidence) -> Diagnosis | None:
+    def is_near(verdict: Verdict) -> bool:
+        """A result that could not be brought to the expected shapes has no `got`."""
+        near = alike(Outcome(verdict.got), Outcome(verdict.trial.expected), _ROUGHLY)
+        return near and not verdict.names_rule
+
+    if not evidence.failures or not all(map(is_near, evidence.failures)):
         return None
-    # Checks with different scripts return different things, which one sentence cannot cover.
-    first = evidence.failures[0].trial
-    verdicts = [
-        one
-        for one in evidence.verdicts
-        if not one.trial.check.judge and one.trial.check.parameters == first.check.parameters
-    ]
-    wrong = {}
-    for subject, index in _parts(first.expected):
-        pairs = [pair for one in verdicts if (pair := _pair(evidence, one, index))]
-        if len(pairs) == len(verdicts) and not all(pair.right for pair in pairs):
-            wrong[subject] = pairs
-    for subject, pairs in wrong.items():
-        # Beside other wrong parts, a whole number such as a count or a choice only follows them.
-        follows = len(wrong) > 1 and all(
-            p.expected.size == 1 and p.expected % 1 == 0 for p in pairs
-        )
-        if not follows and (cause := numeric_cause(pairs, subject)):
-            return cause
-    return None
-
-
-def _parts(expected: Any) -> Iterator[tuple[str, int | None]]:
-    if not isinstance(expected, tuple):
-        yield "The result", None
-        return
-    for index, ordinal in enumerate(_ORDINALS[: len(expected)]):
-        yield f"The {ordinal} value returned", index
-
-
-def _pair(evidence: Evidence, verdict: Verdict, index: int | None) -> Pair | None:
-    got, expected = verdict.outcome.value, verdict.trial.expected
-    if index is not None:
-        if not all(isinstance(one, list | tuple) and len(one) > index for one in (got, expected)):
-            return None
-        got, expected = got[index], expected[index]
-    got, expected = numbers_in(got), numbers_in(expected)
-    if got is None or expected is None:
-        return None
-    got, expected = got.squeeze(), expected.squeeze()
-    tolerance = verdict.trial.check.tolerance
-    right = got.shape == expected.shape and bool(tolerance.accepts(got, expected).all())
-    shapes = [one.shape for one in verdict.trial.args if getattr(one, "ndim", 0)]
-    m, n = (*max(shapes, key=len, default=(1,)), 1)[:2]
-    return Pair(got, expected, right, evidence.is_shown(verdict), m, n)
+    return Diagnosis(
+        "imprecise",
+        "The result is right in its first digits only. Look for an epsilon that is too large, "
+        "a cut-off, a rounded number, or a loop that stops too soon.",
+    )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ _FACTORS: dict[str, Callable[[int, int], float]] = {
     f"is m² times too large, for {_M}. Look at the brackets in a division.": lambda m, n: m * m,
     f"is 2m times too large, for {_M}. {_DIVISOR}": lambda m, n: 2 * m,
     f"is m/2 times too large, for {_M}. {_DIVISOR}": lambda m, n: m / 2,
+    f"is 2/m of what it should be, for {_M}. {_DIVISOR}": lambda m, n: 2 / m,
+    f"is 1/(2m) of what it should be, for {_M}. {_DIVISOR}": lambda m, n: 1 / (2 * m),
     f"is m/(m − 1) times too large, for {_M}. {_DIVISOR}": lambda m, n: m / (m - 1),
     f"is (m − 1)/m of what it should be, for {_M}. {_DIVISOR}": lambda m, n: (m - 1) / m,
     f"is m/(m + 1) of what it should be, for {_M}. {_DIVISOR}": lambda m, n: m / (m + 1),
@@ -73,7 +76,7 @@ def numeric_cause(pairs: Pairs, subject: str) -> Diagnosis | None:
     for cause, sentence, holds in _of_values(pairs) if same_shapes else ():
         if len(pairs) > 1 and all(map(holds, pairs)):
             return Diagnosis(cause, f"{subject} {sentence}")
-    for cause, sentence, holds in (*_of_shapes(), *(_of_slips(wrong) if same_shapes else ())):
+    for cause, sentence, holds in (*_of_shapes(), *(_of_slips(pairs) if same_shapes else ())):
         if all(map(holds, wrong)):
             return Diagnosis(cause, f"{subject} {sentence}")
     return None
@@ -102,12 +105,13 @@ def _of_values(pairs: Pairs) -> Iterator[tuple[str, str, Relation]]:
         yield "offset", f"is always off by {by}.", mapped(lambda x: x + (have - want))
 
 
-def _of_slips(wrong: Pairs) -> Iterator[tuple[str, str, Relation]]:
+def _of_slips(pairs: Pairs) -> Iterator[tuple[str, str, Relation]]:
     """Faults that may spare some cases."""
+    wrong = [pair for pair in pairs if not pair.right]
     yield (
         "overflow",
         "is NaN or infinite for some inputs and right for the rest. Look for an overflow, "
-        "or a logarithm of or a division by zero.",
+        "a logarithm of or a division by zero, or a mean of nothing.",
         lambda p: close(p.got[np.isfinite(p.got)], p.expected[np.isfinite(p.got)]),
     )
     yield (
@@ -128,10 +132,33 @@ def _of_slips(wrong: Pairs) -> Iterator[tuple[str, str, Relation]]:
             and np.allclose(p.got, p.expected, 1e-4, 1e-5)
         ),
     )
-    if len(wrong) < 2 or not any(pair.got.ndim and len(pair.got) > 2 for pair in wrong):
+    if len(wrong) > 1 and all(p.got.ndim for p in wrong) and any(len(p.got) > 2 for p in wrong):
+        yield from _of_ends()
+    yield from _of_entries(pairs)
+
+
+def _of_entries(pairs: Pairs) -> Iterator[tuple[str, str, Relation]]:
+    """Some entries are right, and the others all have the same value or two."""
+    got = np.concatenate([pair.got.ravel() for pair in pairs])
+    expected = np.concatenate([pair.expected.ravel() for pair in pairs])
+    right = np.isclose(got, expected, 1e-6, 1e-9)
+    # Labels and counts agree too often by chance.
+    if not np.any(got[right] % 1 > 0) or len(set(expected[~right])) <= len(set(got[~right])):
         return
-    if not all(pair.got.ndim for pair in wrong):
-        return
+    low, high = got.min(), got.max()
+    yield (
+        "capped",
+        "is right only up to a limit, and stays there. Is a value clipped?",
+        lambda p: close(p.got, p.expected.clip(low, high)),
+    )
+    yield (
+        "unfilled",
+        "is right except for entries that are left at zero. Which entries do you never fill?",
+        lambda p: close(p.got[p.got != 0], p.expected[p.got != 0]),
+    )
+
+
+def _of_ends() -> Iterator[tuple[str, str, Relation]]:
     yield (
         "one_entry",
         "is wrong only in its first entry. Look at how you treat the intercept or the start.",
@@ -142,6 +169,12 @@ def _of_slips(wrong: Pairs) -> Iterator[tuple[str, str, Relation]]:
         "is wrong only in its last entry. Look at where your loop or slice ends.",
         lambda p: close(p.got[:-1], p.expected[:-1]),
     )
+    for end, others in (("first", slice(1, None)), ("last", slice(-1))):
+        yield (
+            "one_entry",
+            f"is wrong only in its {end} column. Look at the bounds of your loop or slice.",
+            partial(_right_in_columns, others),
+        )
     yield (
         "shifted",
         "holds the right values, one place off. Look at when and where you store each.",
@@ -179,6 +212,19 @@ def _of_shapes() -> Iterator[tuple[str, str, Relation]]:
     )
     yield "length", "has one entry too many.", lambda p: _one_longer(p.got, p.expected)
     yield "length", "has one entry too few.", lambda p: _one_longer(p.expected, p.got)
+    yield (
+        "cut_short",
+        "is right as far as it goes, but ends too soon. Does a loop stop early?",
+        lambda p: 0 < p.got.size < p.expected.size and _starts(p.expected, p.got),
+    )
+
+
+def _starts(whole: Floats, start: Floats) -> bool:
+    return close(start, whole[: start.size // whole[0].size].squeeze())
+
+
+def _right_in_columns(columns: slice, pair: Pair) -> bool:
+    return close(pair.got[..., columns], pair.expected[..., columns])
 
 
 def _reduces(terms: Floats, total: Floats) -> bool:

@@ -26,6 +26,10 @@ SOLUTION = """
             w = w + rate * np.cos(w)
             sizes.append(w @ w)
         return w, sizes
+
+    def blend(kind, rounds, a, b):
+        total = sum(np.sum(np.sin(one)) for one in rounds) / len(rounds)
+        return total * a / (2 + b) if kind == "plain" else np.exp(b) * total
 """
 CHECKS = '''
     def matrix(rng, trial):
@@ -44,8 +48,14 @@ CHECKS = '''
     for exercise, draw in [(score, weighted), (spread, matrix), (length, matrix), (grow, walk)]:
         exercise.check(draw, trials=4)
     squash.check(matrix)
+
+    @blend.check(trials=4)
+    def mixed(rng, trial):
+        """Either kind."""
+        rounds = list(rng.normal(size=(3 + trial, 2)))
+        return ["plain", "steep"][trial % 2], rounds, rng.uniform(1, 3), rng.uniform(1, 3)
 '''
-NAMES = ("score", "spread", "length", "squash", "grow")
+NAMES = ("score", "spread", "length", "squash", "grow", "blend")
 PUBLIC = "from grader import Exercise\n" + "".join(
     f"{name} = Exercise('{name}', points=10)\n" for name in NAMES
 )
@@ -92,8 +102,47 @@ SLIPS = [
     ("grow", "range(steps)", "range(1, steps)", "step_count", "one less"),
     ("grow", "range(steps)", "range(steps + 1)", "step_count", "one more"),
     ("grow", "sizes = []", "sizes = [w @ w]", "length", "second value"),
+    ("grow", "return w, sizes", "return w, sizes[:3]", "cut_short", "too soon"),
+    ("grow", "sizes.append(w @ w)", "return w, [w @ w] * steps", "step_count", "first value"),
+    ("score", "bonus * w[0]", "int(bonus) * w[0]", "integer_storage", "`bonus`"),
+    ("length", "np.sum(X**2)", "np.sum(X[:, 1:] ** 2)", "column_missed", "first column"),
+    ("length", "np.sum(X**2)", "np.sum((X + 1e-4) ** 2)", "imprecise", "epsilon"),
+    ("length", "np.sqrt(np.sum(X**2))", "X.sum", "not_called", "round brackets"),
+    ("length", "np.sqrt(np.sum(X**2))", "ValueError()", "not_raised", "`raise`"),
+    ("squash", "np.tanh(X)", "np.tanh(X.clip(-0.5, 0.5))", "capped", "clipped"),
+    ("squash", "np.tanh(X)", "np.triu(np.tanh(X))", "unfilled", "left at zero"),
+    ("squash", "np.tanh(X)", "np.c_[np.tanh(X[:, :-1]), X[:, -1]]", "one_entry", "last column"),
+    ("squash", "np.tanh(X)", "np.ones(len(X), 1)", "shape_not_a_tuple", "one tuple"),
+    ("squash", "np.tanh(X)", "X(0)", "not_callable", "square brackets"),
+    ("squash", "np.tanh(X)", "X.shape()", "not_callable", "`.shape`"),
+    ("squash", "np.tanh(X)", "size(X)", "undefined_name", "np.size"),
+    ("squash", "np.tanh(X)", "np.hstack(X, X)", "signature", "one list"),
+    ("squash", "np.tanh(X)", "X[len(X)]", "index_error", "one past the end"),
+    ("squash", "np.tanh(X)", "X / X.sum(axis=1)", "shape_error", "keepdims"),
+    ("squash", "np.tanh(X)", "sum(X, axis=0)", "signature", "`axis`"),
+    ("blend", "one in rounds)", "one in rounds[-1:])", "items_missed", "last item of `rounds`"),
+    (
+        "blend",
+        "    total = sum",
+        "    a, b = b, a; total = sum",
+        "arguments_swapped",
+        "`a` and `b`",
+    ),
+    ("blend", "(2 + b)", "2 + b", "brackets", "brackets"),
+    ("blend", '== "plain"', '== "Plain"', "argument_ignored", "'steep'"),
+    ("blend", "np.exp(b) * total", "-np.exp(b) * total / 3", "factor", "only when `kind` is 'st"),
+    (
+        "length",
+        "np.sum(X**2)",
+        "np.sum(X**2) + np.random.default_rng().random()",
+        "unsteady",
+        "Two",
+    ),
+    ("length", "np.sum(X**2)", "np.cos(X[0]) ** 2", "missing_reduction", "several values"),
+    ("spread", "return np.mean", "return np.cos(X).max()  #", "extra_reduction", "one number"),
+    ("spread", "return np.mean", "return np.cos(X[0, 1:])  #", "length", "too few"),
     ("length", "np.sum(X**2)", "np.sum(X**2 + np.sin(X) ** 4)", None, ""),
-    ("squash", "np.tanh(X)", "X * np.nan", None, ""),
+    ("squash", "np.tanh(X)", "np.log(-X * X)", "not_a_number", "negative"),
 ]
 
 
@@ -116,4 +165,4 @@ def test_the_cause_is_named_or_nothing_is_said(cards, number):
     assert (diagnosis["id"], words in diagnosis["message"]) == (cause, True), diagnosis
     assert result["score"] < 10
     assert result["example"]["expected"] != result["example"]["got"]
-    assert cards[str(number)]["score"] == 40 + result["score"]
+    assert cards[str(number)]["score"] == 50 + result["score"]
