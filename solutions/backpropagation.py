@@ -117,8 +117,8 @@ def train_network(
 ) -> tuple[Layers, list[float]]:
     """Return (layers, history) after one step of gradient descent for each batch, in order.
 
-    Each batch is an array of row numbers. Its step moves every W and b by alpha times the gradient
-    on those rows alone. history[i] is the loss on ALL the rows after step i + 1.
+    Each batch is an array of row numbers. Its step subtracts alpha times the gradient, found on
+    those rows alone, from every W and b. history[i] is the loss on ALL the rows after step i + 1.
     """
     history = []
     for rows in batches:

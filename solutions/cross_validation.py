@@ -18,8 +18,8 @@ def holdout_split(m: int, test_size: int, rng: np.random.Generator) -> Split:
     """Split the rows 0 to m - 1 at random, and return (train, test).
 
     test_size is the number of test rows, from 1 to m - 1. All the other rows are for training,
-    and any row can land in either set. Take all randomness from rng, so that generators with the
-    same seed give the same split.
+    and every row must have a chance to be in either set. Take all randomness from rng, so that
+    generators with the same seed give the same split.
     """
     rows = rng.permutation(m)
     return rows[test_size:], rows[:test_size]
@@ -29,7 +29,8 @@ def k_fold(m: int, k: int) -> list[Split]:
     """Return a list of k splits (train, test) of the rows 0 to m - 1, for k from 2 to m.
 
     Each row is tested exactly once, and each split trains on all the rows that it does not test.
-    The sizes of the test sets differ by at most one. Which rows go together is up to you.
+    The sizes of the test sets differ by at most one. You choose which rows go together, and you
+    need not shuffle them.
     """
     rows = np.arange(m)
     return [(np.delete(rows, test), test) for test in np.array_split(rows, k)]
@@ -76,6 +77,7 @@ def select_degree(
 
     Both arrays follow the order of `degrees`, a list that may be unsorted and may include 0.
     best_degree is the degree with the lowest validation error, not its place in the list.
+    In the checks, two degrees never tie for the lowest error.
     """
     on_training_rows = [(train, train) for train, _ in folds]
     train_errors = np.array([_polynomial_error(x, y, d, on_training_rows) for d in degrees])

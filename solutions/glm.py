@@ -1,4 +1,4 @@
-"""Generalised linear models: one recipe for numbers, yes-or-no answers and counts.
+"""Generalised linear models: one method for numbers, yes-or-no answers and counts.
 
 `family` is "gaussian" (with variance 1), "bernoulli" or "poisson". X is (m, n), and its first
 column is already ones. y is (m,) and theta is (n,). No function may change its arguments.
@@ -29,7 +29,8 @@ def natural_parameter(family: str, mean: Array | float) -> Array | float:
 def mean_response(family: str, eta: Array) -> Array:
     """Return the mean E[y] that goes with each natural parameter, in the shape of eta.
 
-    eta is a number or an array of any shape, and is of moderate size.
+    eta is a single number or an array of any shape. A Bernoulli or Poisson eta lies between
+    -20 and 20.
     """
     if family == "bernoulli":
         probability: Array = 1 / (1 + np.exp(-eta))
@@ -42,7 +43,8 @@ def mean_response(family: str, eta: Array) -> Array:
 def log_partition(family: str, eta: Array) -> Array:
     """Return A(eta) for each natural parameter, in the shape of eta.
 
-    eta is as in mean_response. Use the handout's A, with no constant added.
+    eta is a single number or an array, as in mean_response.
+    Use the handout's A, with no constant added.
     """
     if family == "bernoulli":
         return np.log1p(np.exp(eta))
@@ -66,10 +68,10 @@ def glm_gradient(family: str, X: Array, y: Array, theta: Array) -> Array:
 
 
 def fit_glm(family: str, X: Array, y: Array) -> Array:
-    """Return the theta that maximises log_likelihood, of shape (n,), right to four digits.
+    """Return the theta that maximises log_likelihood, of shape (n,), by any method.
 
-    Any method will do. In the checks a maximum always exists, the features are centred and scaled,
-    and counts are small, so gradient ascent with a fixed rate can reach it.
+    Each entry must be within 0.0005 of the best value. In the checks a maximum always exists, the
+    features are standardized, and counts are below 20 with a mean below 2.
     """
     # Newton's method, from the best model that has only an intercept.
     theta = np.zeros(X.shape[1])

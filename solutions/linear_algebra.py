@@ -1,7 +1,7 @@
 """Linear algebra: the vectors and matrices that the rest of the course is written in.
 
 The handout lists the shortcuts that each exercise forbids. An array may hold whole numbers
-or floats. No function may change its arguments.
+(an integer dtype) or floats. No function may change its arguments.
 """
 
 import numpy as np

@@ -34,7 +34,8 @@ def density_moments(density: Function, low: float, high: float) -> tuple[float, 
     """Return (mean, variance) of a continuous variable, each to within 1%, by any method.
 
     The variable lies between low and high, where its density is smooth and has an area of 1.
-    density takes a number or an array. A thousand thin strips are enough.
+    In the checks, neither the mean nor the variance is 0.
+    density takes a number or an array. Dividing the interval into 1000 pieces is enough.
     """
     width = (high - low) / _STRIPS
     midpoints = low + width * (np.arange(_STRIPS) + 0.5)
@@ -88,6 +89,6 @@ def fit_gaussian(x: Array) -> tuple[float, float]:
 def fit_categorical(outcomes: NDArray[np.intp], k: int) -> Array:
     """Return the k probabilities with the maximum likelihood for the outcomes, of shape (m,).
 
-    Each outcome is an integer from 0 to k - 1. Some may never occur. Use no smoothing.
+    Each outcome is an integer from 0 to k - 1. One that never occurs gets a probability of 0.
     """
     return np.bincount(outcomes, minlength=k) / len(outcomes)

@@ -13,8 +13,9 @@ Array = NDArray[np.float64]
 def sigmoid(z: Array | float) -> Array:
     """Return 1 / (1 + e^-z) for each entry of z, in the shape of z.
 
-    z is a number or an array of any shape, and may hold integers. The result must be right from
-    -1000 to 1000. A warning about overflow does no harm if the values are right.
+    z is a number or an array of any shape, and may hold integers. The result must be accurate from
+    -1000 to 1000: the error may be one millionth of the true value, or 1e-9 if that is larger.
+    An overflow warning loses no points if the values are right.
     """
     # Neither exponent is above zero, so nothing overflows.
     probability: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
@@ -24,7 +25,7 @@ def sigmoid(z: Array | float) -> Array:
 def log_sigmoid(z: Array | float) -> Array:
     """Return the natural logarithm of sigmoid(z) for each entry of z, in the shape of z.
 
-    z is as in sigmoid. The result must be finite and accurate from -1000 to 1000, although
+    z and the accuracy are as in sigmoid. The result must be finite from -1000 to 1000, although
     sigmoid(-1000) rounds to zero.
     """
     logarithm: Array = np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z)))

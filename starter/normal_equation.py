@@ -21,7 +21,7 @@ def normal_equation(X: Array, y: Array) -> Array:
     """Return the theta, of shape (n,), that makes ||X theta - y||^2 smallest.
 
     X is (m, n), and its first column is already ones. y is (m,).
-    The columns of X are independent (so m >= n), and far from being dependent.
+    The columns of X are independent (so m >= n), and not close to dependent.
     """
     raise NotImplementedError
 
@@ -30,7 +30,7 @@ def min_norm_solution(X: Array, y: Array) -> Array:
     """Of all the theta that make ||X theta - y||^2 smallest, return the shortest. It is (n,).
 
     X is (m, n), and its first column is already ones. y is (m,).
-    X may be tall or wide, and its columns or its rows may be dependent.
+    X may have more rows than columns or fewer, and its columns or its rows may be dependent.
     The length is the Euclidean norm of the whole of theta, theta[0] included.
     """
     raise NotImplementedError

@@ -13,6 +13,7 @@ def hard_threshold(z: Array | float) -> Array:
     """Return 1 where z is at least 0, and 0 elsewhere. A score of exactly 0 gives 1.
 
     z is a number or an array of any shape, and the result has the same shape.
+    The result may hold integers, floats or booleans.
     """
     raise NotImplementedError
 
@@ -30,6 +31,7 @@ def perceptron_step(x: Array, y: float, theta: Array, alpha: float) -> Array:
 
     x is the row, of shape (n,) and with its leading one. y is its label, theta is (n,) and alpha
     is the learning rate. The prediction is the hard threshold of the row's score.
+    If nothing changes, you may return theta itself or a copy.
     """
     raise NotImplementedError
 
@@ -68,10 +70,12 @@ class Perceptron:
 
         X is (m, n) with a first column of ones, y is (m,) and theta is (n,). Each epoch takes one
         step for each row, in order. A step's rate is the decayed rate for t, the number of steps
-        before it in this call: t runs on across epochs, and counts steps that change nothing.
+        before it in this call: t counts every step, even one that changes nothing, and does not
+        return to 0 between epochs.
 
         Run every epoch. self.errors[i] is the error rate on X at the end of epoch i + 1, by the
-        hard threshold whichever rule trains. A second call starts afresh.
+        hard threshold whichever rule trains. A second call starts again from the theta that it is
+        given, with t = 0 and a new list of errors.
         """
         raise NotImplementedError
 

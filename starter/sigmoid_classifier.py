@@ -13,8 +13,9 @@ Array = NDArray[np.float64]
 def sigmoid(z: Array | float) -> Array:
     """Return 1 / (1 + e^-z) for each entry of z, in the shape of z.
 
-    z is a number or an array of any shape, and may hold integers. The result must be right from
-    -1000 to 1000. A warning about overflow does no harm if the values are right.
+    z is a number or an array of any shape, and may hold integers. The result must be accurate from
+    -1000 to 1000: the error may be one millionth of the true value, or 1e-9 if that is larger.
+    An overflow warning loses no points if the values are right.
     """
     raise NotImplementedError
 
@@ -22,7 +23,7 @@ def sigmoid(z: Array | float) -> Array:
 def log_sigmoid(z: Array | float) -> Array:
     """Return the natural logarithm of sigmoid(z) for each entry of z, in the shape of z.
 
-    z is as in sigmoid. The result must be finite and accurate from -1000 to 1000, although
+    z and the accuracy are as in sigmoid. The result must be finite from -1000 to 1000, although
     sigmoid(-1000) rounds to zero.
     """
     raise NotImplementedError

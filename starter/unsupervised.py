@@ -28,7 +28,10 @@ def move_centres(X: Array, labels: Labels, centres: Array) -> Array:
 
 
 def inertia(X: Array, labels: Labels, centres: Array) -> float:
-    """Return the sum of the squared distances from each row to the centre that its label names."""
+    """Return the sum of the squared distances from each row to the centre that its label names.
+
+    X is (m, n), labels is (m,) and centres is (k, n). The result is one number.
+    """
     raise NotImplementedError
 
 
@@ -53,7 +56,8 @@ def best_clustering(X: Array, starts: list[Array]) -> Labels:
 def whiten(X: Array) -> Array:
     """Return Z, of shape (m, n), whose columns have mean 0 and variance 1 and are uncorrelated.
 
-    Z must be the centred X times some (n, n) matrix, and any matrix that works is accepted.
+    Centre X first: subtract each column's mean. After centring, multiply by any (n, n) matrix
+    that gives such a Z.
     Variances may divide by m or by m - 1. No column of X is a combination of the others.
     """
     raise NotImplementedError
@@ -70,8 +74,9 @@ def kurtosis(S: Array) -> Array:
 def unmix(X: Array) -> Array:
     """Return the two independent signals that were mixed to make X, one in each column.
 
-    X and the result are (m, 2). Each signal's kurtosis is far from 0, on either side. Any method
-    will do, and order, sign, scale and offset do not matter. Each column must have a correlation
-    of at least 0.995, in size, with its own signal: trying angles one degree apart is enough.
+    X and the result are (m, 2). Each signal's kurtosis is far from 0, on either side. Use any
+    method. Order, sign, scale and offset do not matter. Each column's correlation with its own
+    signal must be at least 0.995, or at most -0.995. Angles one degree (pi / 180 radians) apart
+    are enough.
     """
     raise NotImplementedError

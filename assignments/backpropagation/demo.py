@@ -1,6 +1,8 @@
 # %% [markdown]
-# First, check your gradient. Each dot is one weight of a small network. If `backward` agrees with
-# `numerical_gradient`, every dot lies on the line. If not, the colour shows which layer is wrong.
+# ### A gradient check
+#
+# Each dot is one weight of a small network. If `backward` agrees with `numerical_gradient`, every
+# dot lies on the line. If not, the colour shows which layer is wrong.
 
 # %%
 import matplotlib.pyplot as plt
@@ -24,8 +26,10 @@ panel.legend()
 plt.show()
 
 # %% [markdown]
+# ### Two spirals
+#
 # No straight line separates two spirals. The loss falls as the hidden units learn to bend the
-# boundary. It jumps about on the way, because each step sees only 32 random rows.
+# boundary. Some steps raise the loss, because each step sees only 32 random rows.
 
 # %%
 import matplotlib.pyplot as plt
@@ -51,7 +55,7 @@ left.scatter(*X[y == 0].T, s=14, color="navy", label="class 0")
 left.scatter(*X[y == 1].T, s=14, color="darkred", marker="^", label="class 1")
 left.set(xlabel="first feature", ylabel="second feature", title="The decision boundary")
 left.legend(loc="lower left")
-figure.colorbar(shades, label="the network's output")
-right.plot(np.arange(len(history)) + 1, history)
+figure.colorbar(shades).ax.set_title("output", fontsize="medium")
+right.plot(np.arange(len(history)) + 1, history, linewidth=0.8)
 right.set(xlabel="step", ylabel="loss on all the rows", title="Training", ylim=(0, None))
 plt.show()

@@ -30,9 +30,10 @@ contours.clabel(contours.contour(*grid, costs, levels=[0.1, 0.25, 0.5, 1, 2, 3],
 for theta in np.array([[intercepts[i], slopes[j]], [5.0, 0.0], [3.0, 1.0]]):
     (line,) = data.plot(x, predict(X, theta), label=f"cost {compute_cost(X, y, theta):.2f}")
     contours.plot(*theta, "o", color=line.get_color(), markersize=8)
-data.set(title="Three lines", xlabel="flipper length beyond 19.5 cm (cm)", ylabel="body mass (kg)")
+data.set(title="Three lines", xlabel="flipper length (cm) minus 19.5", ylabel="body mass (kg)")
 data.legend()
 bowl.set(title="The cost of every line", xlabel="intercept", ylabel="slope", zlabel="cost")
+bowl.locator_params(nbins=4)
 bowl.set_box_aspect(None, zoom=0.85)
 contours.set(title="The bowl from above", xlabel="intercept", ylabel="slope")
 plt.show()
@@ -41,7 +42,7 @@ plt.show()
 # ### The loss decides what is best
 #
 # We guess one number for the targets 1, 2, 3, 4 and 20. The absolute loss is lowest at their
-# median, 3. The squared loss is lowest at their mean, 6: the one wild target pulls it away.
+# median, 3. The squared loss is lowest at their mean, 6: the one extreme target moves it far.
 
 # %%
 import matplotlib.pyplot as plt
@@ -57,7 +58,7 @@ for ax, (name, losses) in zip(axes, curves.items(), strict=True):
     best = guesses[np.argmin(losses)]
     ax.plot(guesses, losses)
     ax.axvline(best, color="C1", linestyle="--", label=f"best guess: {best:g}")
-    ax.set(xlabel="guess", ylabel=name)
+    ax.set(title=f"The {name} of each guess", xlabel="guess", ylabel=name)
     ax.legend()
 plt.show()
 
@@ -65,8 +66,8 @@ plt.show()
 # ### A classifier's loss
 #
 # Now we classify the same penguins: "it is a Gentoo if its flipper is longer than the threshold".
-# The zero-one loss moves in steps. It is flat almost everywhere, so it has no slope to follow, and
-# later we will train classifiers with a smooth loss in its place.
+# The zero-one loss moves in steps. Its slope is zero almost everywhere, which is no help in
+# training, so later we will train classifiers with a smooth loss in its place.
 
 # %%
 import matplotlib.pyplot as plt

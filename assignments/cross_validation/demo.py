@@ -3,7 +3,7 @@
 #
 # The data are a wave plus noise, made up so that we know the truth. On the left, the training error
 # only falls as the degree grows, while the validation error falls and then rises. On the right, the
-# line is too stiff, and the highest degree chases the noise. The test rows play no part until the
+# line is too simple, and the highest degree follows the noise. The test rows are not used until the
 # degree has been chosen.
 
 # %%
@@ -31,7 +31,7 @@ fits.plot(grid, np.sin(3.5 * grid), "k:", label="the truth")
 for degree, colour in [(1, "tab:purple"), (best, "tab:green"), (12, "tab:red")]:
     curve = np.polyval(np.polyfit(x[train], y[train], degree), grid)
     fits.plot(grid, curve, color=colour, label=f"degree {degree}")
-fits.set(title="Three fits", xlabel="x", ylabel="y", ylim=(-2.2, 2.2))
+fits.set(title="Three fits", xlabel="x", ylabel="y", ylim=(-2.5, 2.2))
 fits.legend(loc="lower center", ncols=3)
 plt.show()
 

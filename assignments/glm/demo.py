@@ -24,9 +24,9 @@ plt.show()
 # People with more chronic disease visit a doctor more often. The Poisson mean bends upwards, since
 # each step to the right multiplies it by the same factor. It has a lower deviance than one mean for
 # everyone. Yet the counts spread more widely than Poisson counts would: the model describes their
-# mean better than their spread. If your fit misses the diamonds, try a smaller learning rate, as
-# these counts are larger than those in the checks. The data are from the RAND Health Insurance
-# Experiment (as packaged in statsmodels; public domain).
+# mean better than their spread. If your curve is far from the black diamonds, try a smaller
+# learning rate, as these counts are larger than those in the checks. The data are from the RAND
+# Health Insurance Experiment (as packaged in statsmodels; public domain).
 
 # %%
 import matplotlib.pyplot as plt

@@ -2,9 +2,10 @@
 # ### The path down the bowl
 #
 # We predict a penguin's mass from its flipper. On the left the bowl is a narrow valley: the descent
-# zigzags across it, and then crawls along it. Standardizing makes the bowl round, and the descent
-# goes straight to the bottom. SGD gets near it in one epoch, by a noisy path. The data are the
-# Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and Gorman; CC0).
+# crosses it again and again, and then moves slowly along it. Standardizing makes the bowl round,
+# and the descent goes straight to the bottom. SGD gets near it in one epoch, by a noisy path. The
+# data are the Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and
+# Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,7 +27,7 @@ for rows in np.random.default_rng(0).permutation(len(y)).reshape(-1, 6):
 fig, axes = plt.subplots(1, 2, figsize=(11, 5), layout="constrained")
 a, b = np.meshgrid(np.linspace(0, 6, 60), np.linspace(-1.5, 3.5, 60))
 for ax, X, path, title in zip(
-    axes, (raw, scaled), paths, ("Flipper length beyond 18 cm", "Standardized"), strict=True
+    axes, (raw, scaled), paths, ("Before standardizing", "After standardizing"), strict=True
 ):
     costs = np.mean((a[..., None] + b[..., None] * X[:, 1] - y) ** 2, axis=-1) / 2
     ax.contour(a, b, costs, levels=np.geomspace(0.12, 30, 9), colors="lightgrey")
@@ -41,7 +42,8 @@ plt.show()
 # ### Learning rates compared
 #
 # The same penguins, with three standardized features. A small rate is slow, and a larger one is
-# faster. But just past a limit, each step overshoots by more than the last, and the cost explodes.
+# faster. But above a limit, each step goes further past the minimum than the last, and the cost
+# grows without end.
 
 # %%
 import matplotlib.pyplot as plt
@@ -56,7 +58,7 @@ histories = {
 fig, ax = plt.subplots(figsize=(7, 4.5), layout="constrained")
 for alpha, history in histories.items():
     ax.semilogy(range(1, 41), np.ravel(history), ".-", label=f"alpha = {alpha}")
-ax.set(xlabel="step", ylabel="cost after the step")
+ax.set(title="Four learning rates", xlabel="step", ylabel="cost after the step")
 ax.legend()
 plt.show()
 
@@ -78,6 +80,6 @@ ax.plot(x, f(x), color="grey")
 for colour, (start, (end, steps)) in zip(("C0", "C1"), ends.items(), strict=True):
     ax.plot(start, f(start), "o", color=colour, label=f"start at {start}")
     ax.plot(end, f(end), "*", color=colour, markersize=14, label=f"after {steps} steps")
-ax.set(xlabel="x", ylabel="$x^4 - 2x^2 + x/2$")
+ax.set(title="Two starts, two minima", xlabel="x", ylabel="$x^4 - 2x^2 + x/2$")
 ax.legend(loc="upper center")
 plt.show()

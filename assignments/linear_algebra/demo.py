@@ -31,7 +31,7 @@ plt.show()
 # ### Four kinds of circle
 #
 # Each curve joins the points whose norm is 1. Only the 2-norm gives a round circle. As $p$ grows,
-# the curve swells from a diamond towards a square.
+# the curve changes from a diamond towards a square.
 
 # %%
 import matplotlib.pyplot as plt
@@ -42,7 +42,7 @@ directions = np.column_stack([np.cos(angles), np.sin(angles)])
 curves = {p: np.array([x / vector_norm(x, p) for x in directions]) for p in (1, 2, 4, np.inf)}
 fig, ax = plt.subplots(figsize=(6.5, 4.5), layout="constrained")
 for p, curve in curves.items():
-    ax.plot(*curve.T, label=f"p = {p}")
+    ax.plot(*curve.T, label=f"p = {p}".replace("inf", "∞"))
 ax.set(title="The vectors of length 1", xlabel="$x_0$", ylabel="$x_1$", aspect="equal")
 ax.locator_params(nbins=5)
 ax.legend(loc="center")
@@ -68,6 +68,6 @@ fig, ax = plt.subplots(figsize=(7, 4.5), layout="constrained")
 ax.scatter(flipper, mass, s=10, color="grey")
 for (a, b), column, error in zip(thetas, predictions.T, errors, strict=True):
     ax.plot(flipper, column, label=f"{a} + {b} x: the errors have norm {error:.1f}")
-ax.set(xlabel="flipper length (mm)", ylabel="body mass (kg)")
+ax.set(title="Three hypotheses", xlabel="flipper length (mm)", ylabel="body mass (kg)")
 ax.legend()
 plt.show()

@@ -3,8 +3,8 @@
 #
 # We predict a penguin's mass from its flipper, with no rate and no scaling. On the right the model
 # also knows the bill and the species, and its errors are smaller. The three species columns add up
-# to the column of ones, so they are dependent: this is a job for `min_norm_solution`. The data are
-# the Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and Gorman; CC0).
+# to the column of ones, so they are dependent: we need `min_norm_solution`. The data are the Palmer
+# penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt
@@ -24,10 +24,10 @@ for name in np.unique(species):
     right.scatter(fitted[species == name], y[species == name], s=10)
 left.plot(flipper, line, color="black", label="least squares")
 left.set(xlabel="flipper length (mm)", ylabel="body mass (g)")
-left.set_title(f"One feature: the mean error is {np.mean(np.abs(line - y)):.0f} g")
+left.set_title(f"One feature: mean absolute error {np.mean(np.abs(line - y)):.0f} g")
 right.plot(fitted, fitted, color="black", label="a perfect prediction")
 right.set(xlabel="predicted mass (g)")
-right.set_title(f"Six features: the mean error is {np.mean(np.abs(fitted - y)):.0f} g")
+right.set_title(f"Six features: mean absolute error {np.mean(np.abs(fitted - y)):.0f} g")
 left.legend()
 right.legend()
 plt.show()
@@ -35,9 +35,10 @@ plt.show()
 # %% [markdown]
 # ### What ridge does
 #
-# We fit a polynomial of degree 8 to only 12 of the penguins. With no penalty it swings wildly, and
-# misses the others. A moderate penalty calms it, and a huge one flattens it. On the right, the
-# error on the 12 only rises with $\lambda$, but the error on the others falls first.
+# We fit a polynomial of degree 8 to only 12 of the penguins. With no penalty it bends sharply, and
+# predicts the others badly. With `lam` = 0.1 it is smooth, and with `lam` = 100 it is nearly
+# constant. On the right, the error on the 12 only rises with $\lambda$, but the error on the others
+# falls first.
 
 # %%
 import matplotlib.pyplot as plt
@@ -56,10 +57,10 @@ left.scatter(flipper, y, s=8, color="lightgrey", label="the other penguins")
 left.scatter(flipper[seen], y[seen], color="black", zorder=3, label="the 12 that were fitted")
 for lam in (0.0, 0.1, 100.0):
     left.plot(flipper, X @ np.ravel(ridge(X[seen], y[seen], lam)), label=f"lam = {lam:g}")
-left.set(xlabel="flipper length (mm)", ylabel="body mass (kg)", ylim=(2, 7.5))
+left.set(title="Three fits", xlabel="flipper length (mm)", ylabel="body mass (kg)", ylim=(2, 8))
 right.semilogx(lams, errors[:, seen].mean(axis=1), color="black", label="the 12 that were fitted")
 right.semilogx(lams, errors[:, ~seen].mean(axis=1), "--", color="grey", label="the other penguins")
-right.set(xlabel="lam", ylabel="mean absolute error (kg)", ylim=(0, 1))
-left.legend()
+right.set(title="Error against lam", xlabel="lam", ylabel="mean absolute error (kg)", ylim=(0, 1))
+left.legend(loc="upper center", ncols=2)
 right.legend()
 plt.show()

@@ -1,9 +1,12 @@
 # %% [markdown]
+# ### Two rules, two boundaries
+#
 # Can a line tell two kinds of penguin apart by their bills? Adelie and Gentoo penguins can be
 # separated, so the perceptron rule stops at a line with no errors. Adelie and Chinstrap penguins
 # overlap, so no line is perfect. Compare where the two rules put the boundary.
 #
-# Data: Palmer penguins, collected by Kristen Gorman and the Palmer Station LTER (CC0).
+# The data are the Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and
+# Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt
@@ -31,9 +34,11 @@ for panel, other in zip(panels, ["Gentoo", "Chinstrap"], strict=True):
 plt.show()
 
 # %% [markdown]
+# ### Training curves
+#
 # Bill length and body mass do not separate Gentoo penguins from the others. Look at the training
-# curves. At a constant rate the hard threshold never settles. A decaying rate calms it, and the
-# soft threshold is smoother still.
+# curves. At a constant rate the error of the hard threshold never stops changing. With a decaying
+# rate it changes less, and the soft threshold gives the smoothest curve.
 
 # %%
 import matplotlib.pyplot as plt

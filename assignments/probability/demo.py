@@ -1,7 +1,9 @@
 # %% [markdown]
+# ### Monte Carlo
+#
 # The area under the half circle $\sqrt{1 - x^2}$ is $\pi / 2$, so twice that curve gives an
-# estimate of $\pi$. Each dot is one call of your `monte_carlo`. The dots close in on $\pi$, and
-# their typical error follows the line $1 / \sqrt{n}$.
+# estimate of $\pi$. Each dot is one call of your `monte_carlo`. As $n$ grows, the dots come closer
+# to $\pi$, and their typical error follows the line $1 / \sqrt{n}$.
 
 # %%
 import matplotlib.pyplot as plt
@@ -28,10 +30,13 @@ right.legend()
 plt.show()
 
 # %% [markdown]
-# Fit a Gaussian to the flipper lengths of Gentoo penguins. On the right, the log-likelihood is
-# drawn for many means and variances. Your `fit_gaussian` should land on its peak.
+# ### Maximum likelihood
 #
-# Data: Palmer penguins, collected by Kristen Gorman and the Palmer Station LTER (CC0).
+# Fit a Gaussian to the flipper lengths of Gentoo penguins. On the right, the log-likelihood is
+# drawn for many means and variances. Your `fit_gaussian` should give the highest point.
+#
+# The data are the Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and
+# Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt
@@ -47,7 +52,7 @@ surface = np.squeeze([[gaussian_log_likelihood(x, a, b) for a in means] for b in
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
 left.hist(x, np.arange(201.5, 234, 3), density=True, color="lightgrey", label="penguins")
 left.plot(lengths, density, label="your Gaussian")
-left.set(xlabel="flipper length (mm)", ylabel="density", title="The likeliest Gaussian")
+left.set(xlabel="flipper length (mm)", ylabel="density", title="The most likely Gaussian")
 left.legend()
 figure.colorbar(right.contourf(means, variances, surface, 20), label="log-likelihood")
 right.plot(mean, var, "x", color="red", markersize=10, label="your fit")

@@ -2,7 +2,7 @@
 # ### The sigmoid and the loss
 #
 # The sigmoid turns any score into a probability. A row's loss is close to zero when its score is
-# far out on the right side for its class, and grows like a straight line on the wrong side.
+# far from zero on the correct side for its class, and grows like a straight line on the wrong side.
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,8 +26,8 @@ plt.show()
 #
 # Can a penguin's bill tell two species apart? The black line is where your classifier changes its
 # answer, and the shading is its probability. A strong penalty keeps the weights small, so the pale
-# band of doubt is wider. The data are the Palmer penguins (Gorman and the Palmer Station LTER;
-# packaged by Horst, Hill and Gorman; CC0).
+# band, where the model is unsure, is wider. The data are the Palmer penguins (Gorman and the Palmer
+# Station LTER; packaged by Horst, Hill and Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt

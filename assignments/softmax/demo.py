@@ -1,7 +1,7 @@
 # %% [markdown]
 # ### Three species, three regions
 #
-# Your model learns to tell three species of penguin apart by their bills. On the left, the loss
+# Your model learns to tell three species of penguin apart by their bills. On the left, the cost
 # starts at ln 3, where every class is equally likely. On the right, each region is where one class
 # wins: the boundaries are straight, and they meet in one point. The data are the Palmer penguins
 # (Gorman and the Palmer Station LTER; packaged by Horst, Hill and Gorman; CC0).
@@ -38,5 +38,5 @@ for label, name in enumerate(species):
     regions.scatter(*bills[y == label].T, s=18, c=colours[label], marker="o^s"[label], label=name)
 regions.set_title(f"{right:.0%} of the training rows right")
 regions.set(xlabel="bill length (mm)", ylabel="bill depth (mm)")
-regions.legend(loc="lower left")
+regions.legend(loc="lower right")
 plt.show()

@@ -1,8 +1,11 @@
 # %% [markdown]
-# Your k-means sees only the bill and the flipper of each penguin, never its species. Compare its
-# clusters, on the left, with the real species. The cluster numbers are arbitrary.
+# ### Clusters
 #
-# Data: Palmer penguins, collected by Kristen Gorman and the Palmer Station LTER (CC0).
+# Your k-means sees only the bill and the flipper of each penguin, never its species. Compare its
+# clusters, on the left, with the real species. The cluster numbers have no meaning.
+#
+# The data are the Palmer penguins (Gorman and the Palmer Station LTER; packaged by Horst, Hill and
+# Gorman; CC0).
 
 # %%
 import matplotlib.pyplot as plt
@@ -27,6 +30,8 @@ right.legend()
 plt.show()
 
 # %% [markdown]
+# ### The cocktail party
+#
 # Two signals reach two microphones. Your `unmix` sees only the middle row. The bottom row should
 # look like the top one, though the signals may have changed places or be upside down.
 
