@@ -66,7 +66,7 @@ def every_step(rng, trial):
     """Takes every step at the given rate, even when the cost rises or has stopped falling."""
     X, y, theta = regression(rng, (6, 20), (2, 3))
     if trial % 2:
-        return X, y, theta, rng.uniform(2.2, 3), rng.integers(4, 7)
+        return X, y, theta, rng.uniform(3.5, 4.5), rng.integers(4, 7)
     # Uncorrelated features of unit spread reach the bottom, to every digit, in 25 steps.
     X[:, 1:] = np.linalg.qr(X)[0][:, 1:] * np.sqrt(len(X))
     return X, y, theta, rng.uniform(0.8, 0.9), rng.integers(26, 32)

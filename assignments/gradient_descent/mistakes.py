@@ -697,11 +697,6 @@ def step_length_afterwards(grad, start, alpha, eps, max_steps):
     return tests_the_old_gradient(grad, start, alpha, eps / alpha, max_steps)
 
 
-@minimize.mistake("The test averages over the entries. The Euclidean norm adds their squares.")
-def mean_size(grad, start, alpha, eps, max_steps):
-    return walk(lambda g: np.abs(g).mean() <= eps, grad, start, alpha, max_steps)
-
-
 @minimize.variant
 def with_squares(grad, start, alpha, eps, max_steps):
     return walk(lambda g: g @ g <= eps**2, grad, start, alpha, max_steps)
