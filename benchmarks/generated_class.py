@@ -1,6 +1,7 @@
-"""A class for the `descent` assignment: 40% wrong, and no two files alike."""
+"""Generated submissions: 40% wrong, and no two files alike."""
 
 import random
+from pathlib import Path
 
 COSTS = [
     "return np.sum((X @ theta - y) ** 2) / (2 * len(y))",
@@ -41,7 +42,7 @@ SLIPS = [
 ]
 
 
-def submission(number: int) -> str:
+def descent(number: int) -> str:
     rng = random.Random(number)
     parts = {"cost": rng.choice(COSTS), "gradient": rng.choice(GRADIENTS), "edit": ("", "")}
     if number % 5 < 2:
@@ -49,3 +50,63 @@ def submission(number: int) -> str:
     names = {letter: f"{letter}_{rng.randrange(10**6)}" for letter in "rmhi"}
     bodies = {name: parts[name].format(**names) for name in ("cost", "gradient")}
     return TEMPLATE.format(number=number, **names, **bodies).replace(*parts["edit"])
+
+
+COST_FUNCTION = """# Exercise sheet of student {number}.
+import numpy as np
+
+
+def predict(X, theta):
+    return X @ theta
+
+
+def compute_cost(X, y, theta):
+    {r} = predict(X, theta) - y
+    return np.sum({r} ** 2) / (2 * len(y))
+
+
+def zero_one_loss(y, y_hat):
+    return np.mean(y != y_hat)
+
+
+def absolute_loss(y, y_hat):
+    return np.abs(y - y_hat).mean()
+
+
+def squared_loss(y, y_hat):
+    return ((y - y_hat) ** 2).sum() / len(y)
+
+
+def cost_surface(x, y, intercepts, slopes):
+    X = np.column_stack([np.ones(len(x)), x])
+    {h} = np.zeros((len(intercepts), len(slopes)))
+    for i, a in enumerate(intercepts):
+        for j, b in enumerate(slopes):
+            {h}[i, j] = compute_cost(X, y, np.array([a, b]))
+    return {h}
+"""
+COST_FUNCTION_SLIPS = [
+    ("(2 * len(y))", "len(y)"),
+    ("X @ theta", "X * theta"),
+    ("y != y_hat", "y == y_hat"),
+    (".mean()", ".sum()"),
+    (".sum() / len(y)", ".sum() / (2 * len(y))"),
+    ("[a, b]", "[b, a]"),
+]
+
+
+def cost_function(number: int) -> str:
+    rng = random.Random(number)
+    text = COST_FUNCTION.format(number=number, r=f"r_{number}", h=f"h_{rng.randrange(10**6)}")
+    return text.replace(*rng.choice(COST_FUNCTION_SLIPS)) if number % 5 < 2 else text
+
+
+WRITERS = {"descent": descent, "cost_function": cost_function}
+
+
+def write_class(folder: Path, assignment: str, students: int) -> list[Path]:
+    folder.mkdir()
+    paths = [folder / f"s{number:05}.py" for number in range(students)]
+    for number, path in enumerate(paths):
+        path.write_text(WRITERS[assignment](number))
+    return paths

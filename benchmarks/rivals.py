@@ -19,20 +19,22 @@ ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1
 CHECKING = """
 import pickle
 import numpy as np
-import descent_reference as reference
+import reference
 
-with open(reference.__file__.replace("descent_reference.py", "cases.pickle"), "rb") as file:
-    CASES = pickle.load(file)
+with open(reference.__file__.replace("reference.py", "cases.pickle"), "rb") as file:
+    CASES, HELPERS = pickle.load(file)
 
 def passes(check, namespace):
-    name = check.split("-")[0]
-    if name == "gradient_descent":
-        namespace.update(gradient=reference.gradient, compute_cost=reference.compute_cost)
-    for args, expected in CASES[check]:
-        got = namespace[name](*args)
-        for have, want in zip(got, expected) if name == "gradient_descent" else [(got, expected)]:
-            assert np.shape(have) == np.shape(want)
-            assert np.allclose(have, want, rtol=1e-6, atol=1e-9)
+    name, own = check.split("-")[0], dict(namespace)
+    namespace.update({helper: getattr(reference, helper) for helper in HELPERS[name]})
+    try:
+        for args, expected in CASES[check]:
+            got = namespace[name](*args)
+            for have, want in zip(got, expected) if type(expected) is tuple else [(got, expected)]:
+                assert np.shape(have) == np.shape(want)
+                assert np.allclose(have, want, rtol=1e-6, atol=1e-9)
+    finally:
+        namespace.update(own)
 """
 PYTEST_SUITE = """
 import os, pytest
@@ -63,10 +65,10 @@ class Pytest:
 
     def __init__(self, folder: Path, checks: list[str], python: str) -> None:
         self.folder = folder
-        (folder / "test_descent.py").write_text(PYTEST_SUITE)
+        (folder / "test_work.py").write_text(PYTEST_SUITE)
 
     def grade(self, paths: list[Path]) -> dict[str, set[str]]:
-        options = ["-q", "--tb=no", "-rp", "-p", "no:cacheprovider", "test_descent.py"]
+        options = ["-q", "--tb=no", "-rp", "-p", "no:cacheprovider", "test_work.py"]
 
         def one(path):
             done = run(
@@ -96,9 +98,9 @@ print(json.dumps([name for name, test in results.results.items() if test.passed_
         for name, check in self.checks.items():
             (folder / "tests" / f"{name}.py").write_text(
                 f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {name!r}\n"
-                "@test_case(points=1)\ndef test(gradient_descent):\n"
+                "@test_case(points=1)\ndef test(compute_cost):\n"
                 "    from checking import passes\n"
-                f"    passes({check!r}, gradient_descent.__globals__)\n"
+                f"    passes({check!r}, compute_cost.__globals__)\n"
             )
 
     def grade(self, paths: list[Path]) -> dict[str, set[str]]:
@@ -125,15 +127,13 @@ class Nbgrader:
         self.notebook = v4.new_notebook(cells=[answer, *tests], metadata={"kernelspec": kernel})
         self.courses = [folder / f"nbgrader{core}" for core in os.sched_getaffinity(0)]
         for course in self.courses:
-            self._write(course / "source" / "descent")
+            self._write(course / "source" / "work")
             self._nbgrader(course, "generate_assignment", "--ClearSolutions.enforce_metadata=False")
 
     def grade(self, paths: list[Path]) -> dict[str, set[str]]:
         for number, path in enumerate(paths):
             self.notebook.cells[0].source = path.read_text()
-            self._write(
-                self.courses[number % len(self.courses)] / "submitted" / path.stem / "descent"
-            )
+            self._write(self.courses[number % len(self.courses)] / "submitted" / path.stem / "work")
         on_every_core(lambda course: self._nbgrader(course, "autograde"), self.courses)
         passed = {path.stem: set() for path in paths}
         query = """
@@ -147,10 +147,10 @@ class Nbgrader:
 
     def _write(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        nbformat.write(self.notebook, folder / "descent.ipynb")
+        nbformat.write(self.notebook, folder / "work.ipynb")
 
     def _nbgrader(self, course: Path, command: str, *options: str) -> None:
-        arguments = [self.python, "-m", "nbgrader", command, "descent", *options]
+        arguments = [self.python, "-m", "nbgrader", command, "work", *options]
         done = run(arguments, course, PYTHONPATH=str(self.folder), **_on_path(self.python))
         assert done.returncode == 0, done.stderr
 

@@ -18,12 +18,12 @@ def example_of(verdict: Verdict) -> Example:
     trial, outcome = verdict.trial, verdict.outcome
     inputs = ", ".join(f"{name}={show(value)}" for name, value in trial.named_args.items())
     expected, got = show(trial.expected), show(outcome.value)
-    if expected == got:
+    if expected == got and not verdict.passed:
         expected, got = show(trial.expected, 12), show(outcome.value, 12)
     if trial.check.judge:
         expected = f"for instance {expected}"
     if outcome.error:
-        got = headline(outcome.error)
+        got = "an error" if outcome.error.problem else headline(outcome.error)
     elif verdict.passed:
         changed = [name for i, name in enumerate(trial.check.parameters) if i in outcome.changed]
         got = f"the same, but `{'` and `'.join(changed)}` changed"

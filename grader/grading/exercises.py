@@ -101,7 +101,10 @@ def _illustrate(failing: Sequence[Marked], key: Key, attempt: Attempt) -> None:
     for one in failing:
         answered = (trial for trial in asked[one.result.name] if trial in outcomes)
         verdicts = (judge(trial, outcomes[trial]) for trial in answered)
-        shown = next((verdict for verdict in verdicts if _shows_fault(one, verdict)), None)
+        faulty = [verdict for verdict in verdicts if _shows_fault(one, verdict)]
+        # The smallest that goes wrong in the same way as the check that is explained.
+        status = next((verdict.status for verdict in one.evidence.failures), "passed")
+        shown = min(faulty, key=lambda verdict: verdict.status != status, default=None)
         if shown:
             error = None if one.result.follow_through else shown.outcome.error
             place = tidy(error.place if error else None) or one.result.place

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from grader.course.key import Check, ExerciseKey, total
 from grader.course.verdicts import Verdict, judge
 from grader.diagnosis.evidence import Evidence
-from grader.diagnosis.exceptions import headline
+from grader.diagnosis.exceptions import as_diagnosis, headline
 from grader.grading.attempts import Run
 from grader.values.limits import Limits
 from grader.values.scorecard import CheckResult, CheckStatus, ExerciseResult, ExerciseStatus, Stop
@@ -79,6 +79,8 @@ def _state(evidence: Evidence, check: Check, limits: Limits) -> tuple[CheckStatu
             return verdict.status, stop_message(verdict.outcome.stop, limits)
         if evidence.is_shown(verdict):
             error = verdict.outcome.error
+            if error and error.problem:  # Python's own words would be about the loader's doing.
+                return verdict.status, as_diagnosis(error.problem).message
             return verdict.status, headline(error) if error else one_line(verdict.message, 500)
         fault = "Wrong result" if verdict.got is not None else "Wrong shape or type of result"
         fault = "An exception" if verdict.outcome.error else fault

@@ -117,3 +117,5 @@ def _concerns(marked: Sequence[Marked]) -> Iterator[str]:
             yield f"The sandbox blocked something that `{one.result.name}` tried."
         elif any(outcome.stop == "crashed" for outcome in outcomes):
             yield f"`{one.result.name}` crashed or shut down Python."
+        elif one.result.lacks_import:
+            yield f"`{one.result.name}` imports something that the grader lacks."

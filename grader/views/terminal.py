@@ -25,6 +25,7 @@ def styled_text(card: Scorecard, width: int | None = None, first_only: bool = Fa
 
 def _lines(card: Scorecard, width: int, first_only: bool) -> Iterator[str]:
     score = "no grade" if card.score is None else f"{card.score:g} / {card.max_score:g}"
+    score += " public points" if card.hidden_points else ""
     who = one_line(card.student or card.file or "")
     yield click.style("  ".join(filter(None, [card.assignment, who, score])), bold=True)
     if card.status != "graded":
@@ -39,7 +40,7 @@ def _lines(card: Scorecard, width: int, first_only: bool) -> Iterator[str]:
         status = click.style(result.status.replace("_", " "), _COLOURS.get(result.status, "red"))
         helpers = " and ".join(result.follow_through)
         credit = f", with a right {helpers} in place of yours" if helpers else ""
-        yield f"  {result.name:<{column}}  {marks:>9}  {status}{credit}"
+        yield f"  {result.name:<{column}}  {marks:>11}  {status}{credit}"
         if result in (explained if first_only else failing):
             yield from _explanation(result, width)
     for note in dict.fromkeys((*card.review, *card.notes)):

@@ -55,6 +55,15 @@ def test_a_second_run_grades_what_changed_and_says_whose_marks_moved(tmp_path, c
     assert "4 graded, 0 unchanged" in again()
 
 
+def test_work_is_graded_again_while_a_library_is_missing(tmp_path, course):
+    work = "import not_installed\ndef double(x): return not_installed.twice(x)"
+    source = write_class(tmp_path / "class", {"a": work})
+    for _ in range(2):
+        report = grader("batch", "toy", source, "--out", tmp_path / "out", cwd=course).stdout
+        assert "1 graded" in report
+        assert "a: `double` imports something that the grader lacks" in report
+
+
 def test_a_results_folder_is_not_shared(tmp_path, course):
     source, out = class_of(tmp_path, 2), tmp_path / "out"
     before = batch("toy", source, out, cwd=course)

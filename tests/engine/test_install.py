@@ -1,6 +1,7 @@
 """The project installed outside the checkout, from a wheel and from a git URL."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,6 +17,8 @@ def run(*command, **options):
 
 
 def git_url(folder):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     copy_source(folder)
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):

@@ -1,22 +1,25 @@
 """Imports run one way."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 
 from commands import ROOT
 
 # A layer may import those before it, and itself.
 LAYERS = "values child draw submissions sandbox course diagnosis grading views workflows api cli"
+FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
 
 
 def imports():
-    """Each module's imports of our own modules, also those inside functions."""
+    """Each module's imports of our own modules, except those for type hints alone."""
     paths = {p: p.relative_to(ROOT).with_suffix("") for p in (ROOT / "grader").rglob("*.py")}
     names = {p: ".".join(stem.parts).removesuffix(".__init__") for p, stem in paths.items()}
     known = set(names.values())
     for path, name in names.items():
         found = set()
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        text = path.read_text(encoding="utf-8")
+        for node in ast.walk(ast.parse(re.sub(FOR_TYPE_HINTS, "if False: pass\n", text))):
             if isinstance(node, ast.Import):
                 found |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
@@ -43,4 +46,6 @@ def test_no_modules_import_each_other():
 
 def test_the_judge_never_imports_the_loader():
     users = {name for name, targets in imports() if any(".loader" in one for one in targets)}
-    assert {name for name in users if ".loader" not in name} == {"grader.child.serve"}
+    # The second is the notebook's call, which runs in the student's own kernel.
+    allowed = {"grader.child.serve", "grader.workflows.student.namespace"}
+    assert {name for name in users if ".loader" not in name} == allowed

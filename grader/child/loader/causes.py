@@ -130,8 +130,8 @@ def _failed_import(program: Program, error: ImportError, at: Place | None, depth
             return why_absent(module, member[1], at, depth) or absent
     what = f"`{member[1]}` from `{error.name}`" if member else f"`{error.name or 'this library'}`"
     message = (
-        f"The grader cannot import {what}. Use NumPy and the standard library, "
-        "and hand in any file of your own that you import."
+        f"The grader cannot import {what}. Hand in any file of your own that you import. "
+        "A library must be installed where the work is checked, and NumPy always is."
     )
     return Problem("missing_import", message, at)
 

@@ -68,6 +68,7 @@ class Desk:
             (card.submission_digest, card.assignment_digest) == (bundle.digest, self.key.digest)
             and card.engine == engine()
             and card.status != "grader_error"
+            and not any(exercise.lacks_import for exercise in card.exercises)
             and (self.unconfined or card.isolation.files != "none")
         )
 
