@@ -74,6 +74,13 @@ def counts_clipped(family, mean):
     return solution.natural_parameter(family, np.minimum(mean, 1) if family == "poisson" else mean)
 
 
+@link.mistake("For Bernoulli, the odds come out as zero. Look at the brackets round their divisor.")
+def odds_without_brackets(family, mean):
+    if family == "bernoulli":
+        return np.log(mean / 1 - mean)
+    return solution.natural_parameter(family, mean)
+
+
 @link.variant
 def difference_of_logarithms(family, mean):
     if family == "gaussian":

@@ -94,11 +94,6 @@ def size_of_the_net_error(X, y, theta):
     return abs(errors_cancel(X, y, theta))
 
 
-@error.mistake("Errors in the two directions cancel. Each should count as one.")
-def errors_cancel_the_other_way(X, y, theta):
-    return -errors_cancel(X, y, theta)
-
-
 @error.mistake(HALF)
 def errors_at_one_half(X, y, theta):
     return np.mean((X @ theta >= 0.5) != y)

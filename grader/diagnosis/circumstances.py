@@ -7,6 +7,7 @@ import numpy as np
 
 from grader.course.verdicts import Verdict
 from grader.diagnosis.evidence import Evidence
+from grader.values.compare import Floats
 from grader.values.scorecard import Diagnosis
 
 # A cause, its hint, and anything else that must be equal for two cases to share the fact.
@@ -50,11 +51,21 @@ def _hard_cases(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
             hint = f"Wrong only when `{name}` holds integers. Are fractions lost on the way?"
             yield "integer_storage", hint, 0
         if getattr(value, "ndim", 0) == 2 and np.isfinite(value).all() and value.size:
-            if value.shape[0] < value.shape[1]:
-                yield "wide_input", f"Wrong only when `{name}` has more columns than rows.", 0
-            if np.linalg.matrix_rank(value.astype(float)) < min(value.shape):
-                hint = f"Wrong only when rows or columns of `{name}` depend on each other."
-                yield "dependent_input", hint, 0
+            yield from _of_a_matrix(name, value.astype(float))
     for (whole, total), (part, size) in permutations(args.items(), 2):
         if type(total) is type(size) is int and 0 < size < total and total % size:
             yield "remainder", f"Wrong only when `{part}` does not divide `{whole}`.", 0
+
+
+def _of_a_matrix(name: str, matrix: Floats) -> Iterator[Fact]:
+    (rows, columns), rank = matrix.shape, np.linalg.matrix_rank(matrix)
+    if rows < columns:
+        yield "wide_input", f"Wrong only when `{name}` has more columns than rows.", 0
+    if rows > columns:
+        yield "tall_input", f"Wrong only when `{name}` has more rows than columns.", 0
+    if rank < min(rows, columns):
+        hint = f"Wrong only when rows or columns of `{name}` depend on each other."
+        yield "dependent_input", hint, 0
+    if rank < rows:
+        hint = f"Wrong only when the rows of `{name}` depend on each other. Is an inverse assumed?"
+        yield "dependent_input", hint, 0
