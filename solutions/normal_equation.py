@@ -12,7 +12,7 @@ Array = NDArray[np.float64]
 def add_intercept(X: Array) -> Array:
     """Return X with a new first column of ones.
 
-    X is (m, n), and holds only features. The result is (m, n + 1), whatever their values are.
+    X is (m, n), and has no column of ones yet. The result is (m, n + 1).
     """
     return np.column_stack([np.ones(len(X)), X])
 

@@ -40,7 +40,7 @@ def private_python(prefix, wheel=None):
     _share(sys.executable, python)
     packages = prefix / "lib" / stdlib.name / "site-packages"
     for name in _RUNTIME.split():
-        for file in metadata.files(name):
+        for file in set(metadata.files(name)):
             if ".." not in file.parts and file.locate().exists():
                 _share(file.locate(), packages / file)
     if wheel:

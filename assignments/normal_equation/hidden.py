@@ -29,14 +29,6 @@ def any_table(rng, trial):
     return features(rng, *shapes[trial % 3])
 
 
-@intercept.check(trials=1, weight=0.5)
-def a_feature_of_ones(rng):
-    """Adds the column even when the first feature happens to be all ones."""
-    (X,) = features(rng, (3, 8), (2, 4))
-    X[:, 0] = 1
-    return (X,)
-
-
 @normal.check(weight=3)
 def any_size(rng, trial):
     """Fits any number of rows and features."""

@@ -45,11 +45,6 @@ def stored_as_integers(X):
     return solution.add_intercept(X).astype(int)
 
 
-@intercept.mistake("Nothing is added when a feature happens to be all ones. Always add the column.")
-def skipped_beside_ones(X):
-    return X if np.all(X[:, 0] == 1) else solution.add_intercept(X)
-
-
 @intercept.mistake("The ones are in the second column. Python counts from 0.")
 def ones_second(X):
     return np.insert(X, 1, 1, axis=1)

@@ -128,7 +128,7 @@ def fitted_twice(Perceptron, X, y, theta, alpha, decay, epochs, soft):
 
 @perceptron.check(trials=1, weight=0.5, script=fitted_twice)
 def second_fit(rng):
-    """Starts afresh when `fit` is called again."""
+    """Starts from the given theta when `fit` is called again."""
     return training(rng, (6, 9), (2, 4), (2, 2))
 
 

@@ -142,7 +142,7 @@ def flat_density(density, low, high):
     return (low + high) / 2, (high - low) ** 2 / 12
 
 
-@moments.mistake("The length of the interval is missing from the width of a strip.")
+@moments.mistake("The length of the interval is missing from the width of a piece.")
 def strips_of_a_unit_interval(density, low, high):
     x = np.linspace(low, high, 1000)
     mean = np.mean(x * density(x))
@@ -166,7 +166,7 @@ def variance_first(density, low, high):
     return solution.density_moments(density, low, high)[::-1]
 
 
-@moments.mistake("The strips start at 0. They should run from `low` to `high`.")
+@moments.mistake("The pieces start at 0. They should run from `low` to `high`.")
 def strips_from_zero(density, low, high):
     return solution.density_moments(density, 0, high - low)
 

@@ -57,14 +57,14 @@ def within_one_percent(got, case):
     _, low, high = case.args
     if not low <= got[0] <= high:
         return (
-            "The mean lies outside the interval. Do your strips run from `low` to `high`, and do "
+            "The mean lies outside the interval. Do your pieces run from `low` to `high`, and do "
             "their probabilities add up to 1?"
         )
     # Some right formulas turn a thousandth of error in the area into that share of mean².
     slack = [0, 0.002 * case.expected[0] ** 2]
     mean_is_close, variance_is_close = np.isclose(got, case.expected, rtol=ROUGH, atol=slack)
     if not mean_is_close:
-        return "The mean is more than 1% from the true one. Look at where your strips lie."
+        return "The mean is more than 1% from the true one. Look at where your pieces lie."
     return variance_is_close or "The mean is right, but the variance is more than 1% off."
 
 
@@ -212,11 +212,11 @@ def a_small_sample(rng):
 
 @gaussian.check(trials=2)
 def a_few_values(rng):
-    """Gives the likeliest mean and variance."""
+    """Gives the maximum-likelihood mean and variance."""
     return (sample(rng, (3, 8)),)
 
 
 @categorical.check(trials=2)
 def a_few_throws(rng):
-    """Gives the likeliest probability of each outcome."""
+    """Gives the maximum-likelihood probability of each outcome."""
     return outcomes(rng, (2, 4))

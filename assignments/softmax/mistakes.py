@@ -278,7 +278,7 @@ def all_rows_with_all_labels(X, y, W):
     return -np.mean(np.log(solution.softmax(X @ W)[:, y]))
 
 
-@loss.mistake("The loss uses the likeliest class of each row. It should use the true class.")
+@loss.mistake("The loss uses each row's most probable class. It should use the true class.")
 def likeliest_class(X, y, W):
     return -np.mean(np.log(solution.softmax(X @ W).max(axis=1)))
 
@@ -342,7 +342,7 @@ def every_class_counts(X, y, W):
     return -np.sum(np.log(solution.softmax(X @ W))) / len(y)
 
 
-@loss.mistake(cause="imprecise")
+@loss.mistake("The epsilon inside the logarithm is large enough to change the loss.")
 def large_epsilon(X, y, W):
     return -np.mean(np.log(solution.softmax(X @ W)[range(len(y)), y] + 1e-5))
 
@@ -581,7 +581,7 @@ def highest_score(X, W):
 
 
 @predict.mistake(
-    "A class is chosen only when its probability is over one half. Take the likeliest."
+    "A class is chosen only when its probability is over one half. Take the most probable."
 )
 def needs_a_majority(X, W):
     return (solution.softmax(X @ W) > 0.5).argmax(axis=1)

@@ -97,11 +97,11 @@ def any_signals(rng):
 
 @unmix.check(trials=2, weight=1.5)
 def flat_signals(rng, trial):
-    """Separates two flat signals, however they were mixed."""
+    """Separates two signals of negative kurtosis, however they were mixed."""
     return mixture(rng, ["saw", "sine"], turn=90 * trial)
 
 
 @unmix.check(trials=2)
 def spiky_signals(rng, trial):
-    """Separates a spiky signal from another, or from a flat one."""
+    """Separates a signal of positive kurtosis from one of either sign."""
     return mixture(rng, ["spikes", "sine" if trial % 2 else "spikes"])

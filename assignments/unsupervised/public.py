@@ -177,5 +177,5 @@ def a_few_signals(rng):
 
 @unmix.check(trials=2)
 def two_signals(rng, trial):
-    """Separates two flat signals, and two spiky ones."""
+    """Separates two signals of negative kurtosis, and two of positive."""
     return mixture(rng, ["spikes", "spikes"] if trial % 2 else ["sine", "saw"])

@@ -69,11 +69,7 @@ class Mistake:
 
     function: Function
     hint: str | None
-    cause: str | None
-
-    @property
-    def diagnosis_id(self) -> str:
-        return self.cause or self.function.__name__
+    diagnosis_id: str
 
 
 @dataclass(eq=False)
@@ -143,7 +139,9 @@ class Exercise:
 
         def register(function: Function) -> Function:
             _require_new_name(function, [mistake.function for mistake in self.mistakes])
-            self.mistakes.append(Mistake(function, hint, cause))
+            # Mistakes that share a hint are ways of making one mistake, and are counted as one.
+            same = (one.diagnosis_id for one in self.mistakes if one.hint == hint)
+            self.mistakes.append(Mistake(function, hint, cause or next(same, function.__name__)))
             return function
 
         return register

@@ -86,7 +86,7 @@ def answered(lesson: Lesson, check: Check, call: Call, truth: Any, secret: bool)
         expected = standard(outcome.value)
     except Mismatch as mismatch:
         raise Unanswerable(f"{culprit} must return numbers or text. {mismatch}") from None
-    parts = [leaf for _, leaf in leaves(expected)]
+    parts = leaves(expected)
     if not parts or any(
         not isinstance(p, str) and (not p.size or np.isnan(p).any()) for p in parts
     ):

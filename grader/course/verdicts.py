@@ -50,7 +50,7 @@ def judge(trial: Trial, outcome: Outcome) -> Verdict:
 def _ask_judge(trial: Trial, outcome: Outcome, got: Any) -> Verdict:
     function = trial.check.judge
     assert function
-    if not all(isinstance(leaf, str) or np.isfinite(leaf).all() for _, leaf in leaves(got)):
+    if not all(isinstance(leaf, str) or np.isfinite(leaf).all() for leaf in leaves(got)):
         raise Mismatch("The result holds NaN or infinity.")
     try:
         with np.errstate(all="ignore"):

@@ -48,7 +48,7 @@ def close(got: Floats, expected: Any) -> bool:
 def numbers_of(outcome: Outcome) -> list[Floats] | None:
     """The arrays in a result, in order and without their axes of length one."""
     try:
-        parts = [leaf for _, leaf in leaves(standard(outcome.value))]
+        parts = leaves(standard(outcome.value))
     except Mismatch:
         return None
     return [np.array(list(p.encode()), float) if isinstance(p, str) else p.squeeze() for p in parts]

@@ -1,7 +1,6 @@
 """The comparer: structure, then shape, then values. It sees only plain data."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -118,13 +117,12 @@ def _conform_array(got: Any, expected: Floats, exact_shape: bool, any_size: bool
     raise Mismatch(f"Expected {describe(expected)}, got {describe(array)}.")
 
 
-def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """The arrays and strings of a standard value, each with the subscripts that reach it."""
-    if isinstance(value, dict | list | tuple):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, f"{path}[{key!r}]")
-    else:
-        yield path, value
+def leaves(value: Any) -> list[Any]:
+    """The arrays and strings of a standard value."""
+    if isinstance(value, np.ndarray | str):
+        return [value]
+    items = value.values() if isinstance(value, dict) else value
+    return [leaf for item in items for leaf in leaves(item)]
 
 
 def require_close(got: Any, expected: Any, tolerance: Tolerance) -> None:

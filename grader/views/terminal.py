@@ -1,6 +1,7 @@
 """A scorecard on one screen: a line for each exercise, and one explanation for each failure."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator
 
@@ -19,7 +20,10 @@ def plain_text(card: Scorecard) -> str:
 
 def styled_text(card: Scorecard, width: int | None = None, first_only: bool = False) -> str:
     """Colour only repeats what the words say. `first_only` explains just the next thing to fix."""
-    width = width or max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    if not width:
+        width = (
+            max(60, min(shutil.get_terminal_size().columns, 120)) if sys.stdout.isatty() else 100
+        )
     return "\n".join(_lines(card, width, first_only)) + "\n"
 
 

@@ -11,6 +11,7 @@ from loops.sample import COURSE
 def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     grader("init", root)
+    (root / "assignments" / "seed.txt").write_text("a fixed seed, so that every run is alike")
     for name, text in COURSE.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)
