@@ -62,14 +62,14 @@ class Printout(io.TextIOBase):
 
 def call(
     function: Callable[..., Any],
-    request: bytes,
+    request: bytes | memoryview,
     limits: Limits,
     origin: Origin,
     printout: Printout,
 ) -> tuple[Outcome, bytes]:
     """The outcome, and apart from it the returned value in the wire format."""
     script, arguments = wire.decode(request)
-    before = [_snapshot(argument) for argument in arguments]
+    before = list(map(_snapshot, arguments))
     outcome, value = Outcome(), NO_VALUE
     with printout:
         try:
@@ -88,10 +88,9 @@ def call(
                 outcome.error = _raised(error, origin)
     if printout.count > printout.limit:
         return Outcome(stop="output_limit"), NO_VALUE
-    outcome.printed = printable(printout.kept)
-    outcome.changed = tuple(
-        index for index, argument in enumerate(arguments) if _snapshot(argument) != before[index]
-    )
+    outcome.printed = printout.kept and printable(printout.kept)
+    if (after := list(map(_snapshot, arguments))) != before:
+        outcome.changed = tuple(index for index, one in enumerate(after) if one != before[index])
     return outcome, value
 
 

@@ -20,7 +20,8 @@ from grader.values.limits import MIB
 from grader.values.messages import Call, Job, Setup, frame, outcome_frames, read_frame
 from grader.values.work import Wanted, Work
 
-_MESSAGE = msgspec.msgpack.Decoder(Job | list[Call])
+# Requests are read in place, since each page that a child writes to must first be copied.
+_MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]])
 _TOO_SHORT_TO_WRITE = 0.0002
 _REHEARSAL = """
 import numpy as np
@@ -63,12 +64,10 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
             loaded = load(job.work, job.wanted, job.only, provided)
         _send(outbox, frame(msgspec.json.encode(loaded.report)))
         while isinstance(message := _MESSAGE.decode(read_frame(inbox)), list):
-            for one in message:
-                loaded.begin(one.name)
+            for name, request in message:
+                loaded.begin(name)
                 began = time.monotonic()
-                outcome, value = call(
-                    loaded.functions[one.name], one.request, limits, loaded, printout
-                )
+                outcome, value = call(loaded.functions[name], request, limits, loaded, printout)
                 # The judge watches the folder too, but a call could end between two looks.
                 if time.monotonic() - began > _TOO_SHORT_TO_WRITE and size_of(setup.scratch) > room:
                     outcome.stop = "scratch_limit"

@@ -53,7 +53,7 @@ def encode(value: object, limits: Limits | None = None) -> bytes:
     return b"".join([len(outline).to_bytes(4, "little"), outline, *writer.raw])
 
 
-def decode(data: bytes, limits: Limits | None = None, revive: bool = True) -> Any:
+def decode(data: bytes | memoryview, limits: Limits | None = None, revive: bool = True) -> Any:
     """With `limits`, the bytes are untrusted, and nothing in them is run or imported.
 
     Without `revive`, functions and generators stay recipes that can be encoded again.
@@ -148,7 +148,7 @@ def _real(number: Any) -> float:
 
 
 class _Reader:
-    def __init__(self, data: bytes, offset: int, limits: Limits | None, revive: bool) -> None:
+    def __init__(self, data: bytes | memoryview, offset: int, limits: Limits | None, revive: bool) -> None:
         self.revive = revive
         self.data = data
         self.offset = offset
@@ -184,7 +184,7 @@ class _Reader:
         return recipe.revive() if self.revive else recipe
 
     def _array(self, dtype: str, *shape: Any) -> np.ndarray[Any, Any]:
-        if len(shape) > 32 or set(map(type, shape)) - {int} or min(shape, default=0) < 0:
+        if len(shape) > 32 or -1 in shape:  # NumPy refuses any other size that is not one.
             raise WireError("not a shape")
         # An empty array has no bytes to pay for its other axes, so they are bounded apart.
         if 0 in shape and math.prod(filter(None, shape)) > 10_000:

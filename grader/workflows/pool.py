@@ -35,7 +35,7 @@ def in_parallel(
     if workers < 2 or sys.platform != "linux":
         yield map(job, items)
         return
-    size = max(1, min(16, len(items) // (workers * 16)))
+    size = max(1, min(8, len(items) // (workers * 16)))
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork")
     seats = context.SimpleQueue()
