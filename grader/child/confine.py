@@ -9,7 +9,7 @@ from landlockpy import AccessFS, Ruleset, Scope
 
 from grader.child.lifetime import die_with_parent
 from grader.child.syscalls import inner_filter, outer_filter
-from grader.values.limits import MIB
+from grader.values.limits import MIB, Limits
 from grader.values.messages import Setup
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
@@ -28,7 +28,7 @@ _STRANGER = 61_803
 
 class Confinement:
     def __init__(self, setup: Setup) -> None:
-        policy, limits = setup.policy, setup.limits
+        policy = setup.policy
         self._ruleset = _landlock_rules(setup) if policy.files == "landlock" else None
         self._as_stranger = policy.files == "user"
         if self._as_stranger:
@@ -37,14 +37,7 @@ class Confinement:
         # File modes cannot keep a stranger out of /tmp, where it could leave hidden inputs for
         # the next child to print. So a stranger writes nowhere.
         self._filter = inner_filter(not self._as_stranger) if policy.seccomp else None
-        pages = int(Path("/proc/self/statm").read_text().split()[0])
-        wishes = {
-            resource.RLIMIT_AS: pages * resource.getpagesize() + limits.memory_mib * MIB,
-            resource.RLIMIT_FSIZE: limits.scratch_mib * MIB,
-            resource.RLIMIT_NOFILE: 64,
-            resource.RLIMIT_CORE: 0,
-        }
-        self._limits = {kind: _within_hard_limit(kind, wish) for kind, wish in wishes.items()}
+        _limit_resources(setup.limits)
         if policy.seccomp:
             outer_filter().load()
 
@@ -54,8 +47,6 @@ class Confinement:
             os.setgid(_STRANGER)
             os.setuid(_STRANGER)
         die_with_parent(parent)  # After the change of user, which would cancel it.
-        for kind, limit in self._limits.items():
-            resource.setrlimit(kind, (limit, limit))
         if self._ruleset:
             self._ruleset.restrict()
             self._ruleset.close()
@@ -63,9 +54,19 @@ class Confinement:
             self._filter.load()
 
 
-def _within_hard_limit(kind: int, wish: int) -> int:
-    hard = resource.getrlimit(kind)[1]
-    return wish if hard == resource.RLIM_INFINITY else min(wish, hard)
+def _limit_resources(limits: Limits) -> None:
+    """Children inherit these, and each is counted on its own."""
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    wishes = {
+        resource.RLIMIT_AS: pages * resource.getpagesize() + limits.memory_mib * MIB,
+        resource.RLIMIT_FSIZE: limits.scratch_mib * MIB,
+        resource.RLIMIT_NOFILE: 64,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, wish in wishes.items():
+        hard = resource.getrlimit(kind)[1]
+        limit = wish if hard == resource.RLIM_INFINITY else min(wish, hard)
+        resource.setrlimit(kind, (limit, limit))
 
 
 def _landlock_rules(setup: Setup) -> Ruleset:

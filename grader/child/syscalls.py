@@ -26,7 +26,7 @@ _PARENTAL = """
     setgroups setgid setuid prctl seccomp landlock_restrict_self
 """
 # A child keeps these only with certain arguments.
-_GUARDED = "clone prlimit64 open openat"
+_GUARDED = "clone open openat"
 # The C library falls back to `clone` and `openat`, whose arguments a filter can read.
 _ABSENT = "clone3 openat2"
 _CLONE_THREAD = 0x10000
@@ -48,6 +48,7 @@ def outer_filter() -> Filter:
         rules.allow(name)
     for name in _on_this_processor(_ABSENT):
         rules.errno(name, errno.ENOSYS)
+    rules.allow("prlimit64", args={0: 0, 2: 0})  # Reading its own limits.
     for command in _FCNTLS:
         rules.allow("fcntl", args={1: command})
     rules.allow("ioctl", args={1: termios.FIOCLEX})
@@ -59,7 +60,6 @@ def inner_filter(may_write: bool) -> Filter:
     """What a child gives up of that. The kernel compiles it for each child, so it is short."""
     rules = Filter()
     rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
-    rules.allow("prlimit64", args={0: 0, 2: 0})
     for name in _on_this_processor("open openat"):
         _allow_opening(rules, name, may_write)
     for name in _on_this_processor(f"{_GUARDED} {_PARENTAL} {'' if may_write else _WRITING}"):

@@ -148,7 +148,9 @@ def _real(number: Any) -> float:
 
 
 class _Reader:
-    def __init__(self, data: bytes | memoryview, offset: int, limits: Limits | None, revive: bool) -> None:
+    def __init__(
+        self, data: bytes | memoryview, offset: int, limits: Limits | None, revive: bool
+    ) -> None:
         self.revive = revive
         self.data = data
         self.offset = offset

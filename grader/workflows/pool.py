@@ -1,5 +1,6 @@
 """Work spread over the cores, in processes that end with this one."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -58,6 +59,7 @@ def _begin(job: Callable[[Any], Any], parent: int, seats: Any) -> None:
     global _job
     _job = job
     die_with_parent(parent)
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A worker and its children take turns, so they do best on one core with its warm cache, and
     # with no reply interrupting the child that sent it.
