@@ -11,9 +11,10 @@ from grader.values.messages import Job, Outcome
 from grader.values.scorecard import Stop
 from grader.values.work import Definition, Work
 
-# After its first stop an exercise gets a fifth of the time, and a run gives up on it at the third.
-# One more is left for follow-through or an example, so that a hang costs under twice the limit.
-_IMPATIENCE = 5
+# An ungraded call gets a sixth of the time, as does every call of an exercise that has been
+# stopped. A run gives up on an exercise at its third stop, and one more is left for follow-through.
+# So a hang costs under twice the limit.
+_IMPATIENCE = 6
 _STOPS_PER_RUN = 3
 _STOPS_IN_ALL = 4
 
@@ -28,6 +29,9 @@ class Confined:
         self._sandbox, self._work = sandbox, work
         self._files = {**files, **key.data}
         self._wanted = tuple(exercise.wanted for exercise in key.exercises)
+        self._graded = {trial for exercise in key.exercises for trial in exercise.trials}
+        # Exercises that were stopped on an ungraded call. That costs them examples, and no mark.
+        self._no_examples: set[str] = set()
         self._stops: Counter[str] = Counter()
         self._last_stop: dict[str, Stop] = {}
         self._load_apart = False
@@ -58,6 +62,8 @@ class Confined:
         for trial in trials:
             name = trial.call.name
             if trial in run.outcomes or (name in run.definitions and run.definitions[name].problem):
+                continue
+            if name in self._no_examples and trial not in self._graded:
                 continue
             if self._stops[name] >= min(_STOPS_IN_ALL, before[name] + _STOPS_PER_RUN):
                 run.definitions.setdefault(name, Definition())
@@ -97,16 +103,21 @@ class Confined:
             if asked:
                 child.send([trial.call for trial in asked])
             for trial in asked:
-                name = trial.call.name
-                seconds = self._sandbox.limits.cpu_seconds / (
-                    _IMPATIENCE if self._stops[name] else 1
-                )
+                is_patient = trial in self._graded and not self._stops[trial.call.name]
+                seconds = self._sandbox.limits.cpu_seconds / (1 if is_patient else _IMPATIENCE)
                 try:
                     run.outcomes[trial] = child.outcome(seconds)
                 except Stopped as stopped:
-                    self._stops[name] += 1
-                    self._last_stop[name] = stopped.stop
-                    for same_check in (other for other in trials if other.check is trial.check):
-                        run.outcomes.setdefault(same_check, Outcome(stop=stopped.stop))
+                    self._note(stopped.stop, trial, trials, run)
                     return False
         return True
+
+    def _note(self, stop: Stop, trial: Trial, trials: Sequence[Trial], run: Run) -> None:
+        name = trial.call.name
+        if trial not in self._graded:
+            self._no_examples.add(name)
+            return
+        self._stops[name] += 1
+        self._last_stop[name] = stop
+        for same_check in (other for other in trials if other.check is trial.check):
+            run.outcomes.setdefault(same_check, Outcome(stop=stop))

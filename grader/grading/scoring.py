@@ -12,7 +12,8 @@ import grader
 from grader.course.key import ExerciseKey, Key, total
 from grader.grading.attempts import Attempt
 from grader.grading.confined import Confined
-from grader.grading.exercises import Marked, mark_exercises
+from grader.grading.exercises import mark_exercises
+from grader.grading.marked import Marked
 from grader.grading.staff import staff_note
 from grader.sandbox.sandbox import Sandbox
 from grader.submissions import Bundle, Refused, find_work
