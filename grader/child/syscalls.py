@@ -22,7 +22,7 @@ _HARMLESS = """
 _WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate"
 # What it takes to start, confine and end a child, and to empty its scratch folder.
 _PARENTAL = """
-    socketpair sendmsg recvfrom getsockname setpgid kill wait4 chmod fchmodat
+    fork socketpair sendmsg recvfrom getsockname setpgid kill wait4 chmod fchmodat
     setgroups setgid setuid prctl seccomp landlock_restrict_self
 """
 # A child keeps these only with certain arguments.

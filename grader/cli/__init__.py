@@ -46,6 +46,10 @@ def main(context: click.Context, course: Path | None) -> None:
     context.obj = course
     # The arrays are small and the work is spread over processes, so BLAS threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if context.invoked_subcommand in ("check", "submit", "grade", "batch"):
+        from grader.sandbox.launch import head_start
+
+        head_start()
     # A narrow console encoding should cost a symbol, not the scorecard.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 

@@ -9,36 +9,14 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO
 
 import msgspec
 
 from grader.child import scratch
-from grader.sandbox.paths import PACKAGE, library_folders
+from grader.sandbox.launch import launch, take_server
 from grader.values.errors import CourseError
 from grader.values.messages import Setup, frame
-
-# The folder above the package may be a course, so it leaves the path again at once.
-_BOOT = """import sys
-entry, sys.path[0], *libraries = sys.argv[1:]
-import grader
-sys.path[:], sys.argv[1:] = sys.path[1:] + libraries, []
-import grader.child.main
-getattr(grader.child.main, entry)()
-"""
-_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MiB of the memory limit.
-    "MPLBACKEND": "Agg",
-    "PYTHONBREAKPOINT": "0",  # A forgotten `breakpoint()` costs no marks.
-    "PYTHONHASHSEED": "0",
-}
-# Some machines cannot start Python, or get right answers from BLAS, without these.
-_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 
 
 @dataclass(frozen=True)
@@ -52,16 +30,9 @@ class Process:
     release: Callable[[], None]
 
 
-def start_method() -> Literal["fork", "spawn"]:
-    forced = os.environ.get("GRADER_START_METHOD") == "spawn"
-    return "fork" if sys.platform == "linux" and not forced else "spawn"
-
-
 class ForkServer:
     def __init__(self, setup: Setup) -> None:
-        self._control, theirs = socket.socketpair()
-        with theirs:
-            self._server = _launch("fork_server", stdin=theirs, stdout=subprocess.DEVNULL)
+        self._control, self._server = take_server()
         self._control.sendall(frame(msgspec.json.encode(setup)))
 
     def start(self) -> Process:
@@ -91,7 +62,7 @@ class Spawner:
         self._setup = setup
 
     def start(self) -> Process:
-        child = _launch("spawned", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        child = launch("spawned", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdin and child.stdout and child.stderr
         streams = child.stdin, child.stdout, child.stderr
         child.stdin.write(frame(msgspec.json.encode(self._setup)))
@@ -113,19 +84,6 @@ class Spawner:
 
     def close(self) -> None:
         shutil.rmtree(self._setup.scratch, ignore_errors=True)
-
-
-def _launch(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
-    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    python = [sys.executable, "-S", "-X", "utf8", "-c", _BOOT]
-    return subprocess.Popen(
-        [*python, entry, str(PACKAGE.parent), *map(str, library_folders())],
-        env=_ENVIRONMENT | inherited,
-        cwd=Path(sys.executable).anchor,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        **streams,
-    )
 
 
 def _kill_group(pid: int) -> None:

@@ -10,8 +10,9 @@ from typing import TypeVar
 import msgspec
 
 from grader.child.scratch import size_of
+from grader.sandbox.launch import start_method
 from grader.sandbox.policy import landlock_abi
-from grader.sandbox.processes import ForkServer, Process, Spawner, start_method
+from grader.sandbox.processes import ForkServer, Process, Spawner
 from grader.sandbox.watchdog import Step, Watchdog
 from grader.values import wire
 from grader.values.errors import CourseError
@@ -92,8 +93,7 @@ class Sandbox:
         self._policy = policy
         self._running: tuple[ForkServer | Spawner, Watchdog, str] | None = None
 
-    def warm_up(self) -> tuple[ForkServer | Spawner, Watchdog, str]:
-        """Start the fork server, so that it imports NumPy while the caller does other work."""
+    def _started(self) -> tuple[ForkServer | Spawner, Watchdog, str]:
         if not self._running:
             setup = Setup(self._policy, self.limits, tempfile.mkdtemp(prefix="grader-"))
             starter = ForkServer(setup) if self.isolation.process == "fork" else Spawner(setup)
@@ -103,7 +103,7 @@ class Sandbox:
     @contextmanager
     def child(self, files: Mapping[str, bytes]) -> Iterator[Child]:
         """A fresh child, with `files` and nothing else in its scratch folder."""
-        starter, watchdog, scratch = self.warm_up()
+        starter, watchdog, scratch = self._started()
         process = starter.start()
         try:
             _await_confinement(process)

@@ -31,7 +31,6 @@ def proven_marker(
         nullcontext(Policy()) if unconfined else strongest_policy(secrets) as policy,
         Sandbox(policy, lesson.settings.limits) as sandbox,
     ):
-        sandbox.warm_up()
         key = make_key(lesson)
         if not unconfined:
             require_confinement(sandbox, course_files, results)

@@ -21,7 +21,6 @@ def check(found: Found, bundle: Bundle | None = None) -> Scorecard:
     if not key.exercises:
         raise InputError(f"There is nothing to check in {key.name}. {' '.join(practice.remarks())}")
     with Sandbox(courteous_policy([]), key.limits) as sandbox:
-        sandbox.warm_up()
         marker = Marker(key, sandbox)
         try:
             card = marker.grade("", bundle or found.bundle()).scorecard
