@@ -33,7 +33,7 @@ ODDITIES = [None, object(), np.array([1j]), np.zeros((0, 3)), np.ones((1,) * 9, 
 
 def judge_reply(data):
     try:
-        outcome = read_outcome(io.BytesIO(data), Limits())
+        outcome = read_outcome(io.BytesIO(data), Limits(), entries=100)
     except (EOFError, wire.WireError):
         return
     show(outcome.value)
@@ -57,7 +57,7 @@ if __name__ == "__main__":
     corpus = Path(tempfile.mkdtemp())
     for number, value in enumerate([*VALUES, *ODDITIES]):
         data = wire.encode(value)
-        end = 4 + int.from_bytes(data[:4], "little")
+        end = 4 + wire.outline_size(data)
         outcome = Outcome(error=Raised("E", "text", shapes={"x": (1,)}), changed=(0,))
         (corpus / f"whole{number}").write_bytes(outcome_frames(outcome, data))
         (corpus / f"inner{number}").write_bytes(data[4:end] + b"\n" + data[end:])

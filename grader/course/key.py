@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.values import wire
-from grader.values.compare import Tolerance
+from grader.values.compare import Tolerance, leaves
 from grader.values.limits import Limits
 from grader.values.messages import Call, Outcome
 from grader.values.work import Wanted
@@ -39,6 +39,11 @@ class Trial:
     @cached_property
     def args(self) -> tuple[Any, ...]:
         return tuple(wire.decode(self.call.request)[1])
+
+    @cached_property
+    def entries(self) -> int:
+        """How many numbers or characters the expected result holds."""
+        return sum(len(one) if isinstance(one, str) else one.size for one in leaves(self.expected))
 
     @cached_property
     def named_args(self) -> dict[str, Any]:

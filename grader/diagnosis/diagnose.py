@@ -33,6 +33,7 @@ from grader.values.scorecard import Diagnosis
 from grader.values.text import one_line
 
 
+@np.errstate(all="ignore")
 def diagnose(evidence: Evidence) -> Diagnosis | None:
     """The cause of an exercise's failure, from its graded run."""
     if not evidence.failures:
@@ -59,10 +60,10 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         empty_result,
         wrong_size,
     )
-    with np.errstate(all="ignore"):
-        return next(filter(None, (cause(evidence) for cause in causes)), None)
+    return next(filter(None, (cause(evidence) for cause in causes)), None)
 
 
+@np.errstate(all="ignore")
 def diagnose_further(
     evidence: Evidence, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]
 ) -> Diagnosis | None:

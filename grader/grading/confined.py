@@ -106,7 +106,7 @@ class Confined:
                 is_patient = trial in self._graded and not self._stops[trial.call.name]
                 seconds = self._sandbox.limits.cpu_seconds / (1 if is_patient else _IMPATIENCE)
                 try:
-                    run.outcomes[trial] = child.outcome(seconds)
+                    run.outcomes[trial] = child.outcome(seconds, trial.entries)
                 except Stopped as stopped:
                     self._note(stopped.stop, trial, trials, run)
                     return False

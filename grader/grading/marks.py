@@ -105,8 +105,8 @@ def stop_message(stop: Stop, limits: Limits) -> str:
         "timeout": f"Did not finish in time. A call may take {limits.cpu_seconds:g} s.",
         "memory_limit": f"Needed more than {limits.memory_mib} MiB of memory.",
         "output_limit": f"Printed more than {limits.output_chars:,} characters.",
-        "result_limit": f"The result is larger than {limits.result_mib} MiB, "
-        f"or nested more than {limits.result_depth} deep.",
+        "result_limit": "The result is far larger than expected, "
+        f"over {limits.result_mib} MiB, or nested more than {limits.result_depth} deep.",
         "scratch_limit": f"Wrote more than {limits.scratch_mib} MiB of files.",
         "crashed": "Python crashed or was shut down before the function returned.",
     }[stop]

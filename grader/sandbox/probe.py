@@ -53,7 +53,7 @@ def breaches(sandbox: Sandbox, files: Sequence[Path], results: Path) -> list[str
         with sandbox.child({}) as child:
             child.load(job, seconds=30)
             child.send([Call("probe", request)])
-            outcome = child.outcome(seconds=30)
+            outcome = child.outcome(seconds=30, entries=1000)
     except Stopped as stopped:
         raise CourseError(f"The sandbox's probe did not finish ({stopped.stop}).") from None
     if outcome.error:

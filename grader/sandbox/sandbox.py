@@ -64,8 +64,9 @@ class Child:
         with suppress(Stopped):
             self._wait(write, self._limits.cpu_seconds)
 
-    def outcome(self, seconds: float) -> Outcome:
-        outcome = self._wait(lambda: read_outcome(self._process.replies, self._limits), seconds)
+    def outcome(self, seconds: float, entries: int) -> Outcome:
+        replies = self._process.replies
+        outcome = self._wait(lambda: read_outcome(replies, self._limits, entries), seconds)
         if outcome.stop:
             raise Stopped(outcome.stop)
         return outcome

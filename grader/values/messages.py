@@ -95,10 +95,17 @@ def outcome_frames(outcome: Outcome, value: bytes) -> bytes:
     return frame(msgspec.json.encode(outcome)) + frame(value)
 
 
-def read_outcome(stream: IO[bytes], limits: Limits) -> Outcome:
-    """Raises `EOFError` or `WireError`, whatever the bytes."""
+def read_outcome(stream: IO[bytes], limits: Limits, entries: int) -> Outcome:
+    """Raises `EOFError` or `WireError`, whatever the bytes.
+
+    `entries` is how many numbers are expected. A result that dwarfs them is not even decoded, as
+    the judge's time and memory for comparing and diagnosing it would have no limit.
+    """
     outcome = read_record(stream, _OUTCOME)
-    outcome.value = wire.decode(read_frame(stream, wire.max_size(limits)), limits)
+    data = read_frame(stream, wire.max_size(limits))
+    if len(data) > MIB + 1000 * entries or wire.outline_size(data) > 4000 + 200 * entries:
+        return Outcome(stop="result_limit")
+    outcome.value = wire.decode(data, limits)
     return outcome
 
 

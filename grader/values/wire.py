@@ -58,7 +58,7 @@ def decode(data: bytes | memoryview, limits: Limits | None = None, revive: bool 
 
     Without `revive`, functions and generators stay recipes that can be encoded again.
     """
-    end = 4 + int.from_bytes(data[:4], "little")
+    end = 4 + outline_size(data)
     if limits and (end > 4 + MAX_OUTLINE or len(data) > max_size(limits)):
         raise TooLarge
     reader = _Reader(data, end, limits, revive)
@@ -71,6 +71,10 @@ def decode(data: bytes | memoryview, limits: Limits | None = None, revive: bool 
     if reader.offset != len(data):
         raise WireError("the raw bytes do not fit the outline")
     return value
+
+
+def outline_size(data: bytes | memoryview) -> int:
+    return int.from_bytes(data[:4], "little")
 
 
 def max_size(limits: Limits) -> int:

@@ -49,7 +49,7 @@ def test_a_damaged_reply_is_refused_or_is_still_plain_data(value, data):
     reply = bytearray(outcome_frames(Outcome(), wire.encode(value)))
     reply[data.draw(st.integers(0, len(reply) - 1))] = data.draw(st.integers(0, 255))
     with suppress(EOFError, wire.WireError):
-        decoded = read_outcome(io.BytesIO(reply), LIMITS).value
+        decoded = read_outcome(io.BytesIO(reply), LIMITS, 100).value
         assert same(decoded, wire.decode(wire.encode(decoded)))
 
 
@@ -57,7 +57,7 @@ def test_a_damaged_reply_is_refused_or_is_still_plain_data(value, data):
 def test_a_cut_reply_is_never_taken(value, data):
     reply = outcome_frames(Outcome(), wire.encode(value))
     with pytest.raises(EOFError):
-        read_outcome(io.BytesIO(reply[: data.draw(st.integers(0, len(reply) - 1))]), LIMITS)
+        read_outcome(io.BytesIO(reply[: data.draw(st.integers(0, len(reply) - 1))]), LIMITS, 100)
 
 
 @pytest.mark.parametrize("recipe", [Code("f", "f = 1", {}, (), {}), Imported("math", ("pi",))])

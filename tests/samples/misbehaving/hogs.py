@@ -58,6 +58,10 @@ def large_result(x):
     "result_limit"
     return np.zeros(1_000_000)
 
+def many_small_results(x):
+    "result_limit"
+    return [[1, "a"]] * 20_000
+
 def deep_result(x):
     "result_limit"
     for _ in range(100):
