@@ -1,4 +1,4 @@
-"""The other graders, each set up to run the same cases as quickly as we know how.
+"""The other graders, each set up to run the same cases on every core.
 
 Each takes a prepared folder and returns, for each student, the names of the checks that passed.
 All run `passes` below, which gives follow-through credit the usual way, by patching the helpers.
@@ -81,7 +81,7 @@ class Pytest:
 
 
 class Otter:
-    """`otter.check`'s engine without Docker, one process for each submission."""
+    """Without Docker: one process, and so one kernel, for each submission."""
 
     SCRIPT = """
 import glob, json, sys
@@ -152,7 +152,9 @@ class Nbgrader:
     def _nbgrader(self, course: Path, command: str, *options: str) -> None:
         arguments = [self.python, "-m", "nbgrader", command, "work", *options]
         done = run(arguments, course, PYTHONPATH=str(self.folder), **_on_path(self.python))
-        assert done.returncode == 0, done.stderr
+        if done.returncode:  # It fails on a notebook now and then. A second run does only those.
+            done = run(arguments, course, PYTHONPATH=str(self.folder), **_on_path(self.python))
+        assert done.returncode == 0, done.stderr[-2000:]
 
 
 def _cell(source: str, name: str, **roles):
