@@ -43,6 +43,7 @@ def head_start() -> None:
     """Start a fork server now, so that it imports NumPy while this process does."""
     if start_method() == "fork":
         _waiting.append(take_server())
+        os.register_at_fork(after_in_child=_waiting.clear)  # Workers must not share one.
 
 
 def take_server() -> Server:
