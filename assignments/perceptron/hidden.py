@@ -105,6 +105,7 @@ def error_curve(rng, trial):
     """Records the error rate after each epoch, even once it is zero."""
     X, y, theta, *settings = training(rng, (7, 12), (2, 4), (3, 4))
     if trial % 2 == 0:
+        X[-1], y[-1] = X[-2], 1 - y[-2]  # No line gets both right, so errors remain.
         return X, y, theta, *settings
     # The classes lie far apart and the start is backwards, so one step mends every error.
     side = 2 * y - 1

@@ -1,5 +1,6 @@
 """An author's error, told with its file and line."""
 
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +11,11 @@ from grader.values.errors import CourseError, GraderError
 
 
 def location(function: Any) -> str:
+    """Where an author's function or class is defined."""
     code = getattr(function, "__code__", None)
-    return f"{code.co_filename}, line {code.co_firstlineno}" if code else function.__name__
+    if code:
+        return f"{code.co_filename}, line {code.co_firstlineno}"
+    return str(getattr(sys.modules[function.__module__], "__file__", function.__module__))
 
 
 @contextmanager
