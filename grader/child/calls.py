@@ -42,9 +42,14 @@ class Printout(io.TextIOBase):
         self.count = 0
         self.kept = ""
 
-    def write(self, text: str) -> int:
+    @property
+    def buffer(self) -> "Printout":
+        return self
+
+    def write(self, text: str | bytes) -> int:
         if self.count < _KEPT_CHARS:
-            self.kept += text[: _KEPT_CHARS - self.count]
+            start = text[: _KEPT_CHARS - self.count]
+            self.kept += start if isinstance(start, str) else start.decode(errors="replace")
         self.count += len(text)
         if self.count > self.limit:
             raise _Flood

@@ -1,5 +1,6 @@
 """Confined children, one at a time, and the conversation with each."""
 
+import errno
 import math
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -141,7 +142,8 @@ def _lay_out(files: Mapping[str, bytes], scratch: str) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-        except (FileExistsError, NotADirectoryError, IsADirectoryError):
-            continue  # A zip can use one name for both a file and a folder.
         except OSError as error:
+            # A zip can hold a name that no disk takes, or use one for both a file and a folder.
+            if error.errno in (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG):
+                continue
             raise CourseError(f"Cannot write {path}: {error.strerror}.") from error

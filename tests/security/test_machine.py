@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import zipfile
 
 import psutil
 import pytest
@@ -38,6 +39,12 @@ USES = {
         def double(x):
             plt.plot(x)
             plt.show()
+            return 2 * x
+    """,
+    "own_file": """
+        import sys
+        def double(x):
+            sys.stdout.buffer.write(open(__file__, "rb").read())
             return 2 * x
     """,
     "standard_library": """
@@ -89,6 +96,18 @@ def test_scratch_is_writable_and_empty_for_each_student(tmp_path):
     source = write_class(tmp_path / "class", {"a": text, "b": text})
     cards = batch("toy", source, tmp_path / "out", "--jobs", 1, cwd=toy_course(tmp_path / "course"))
     assert [card["score"] for card in cards.values()] == [10, 10]
+
+
+def test_no_name_in_a_zip_is_laid_out_beyond_the_scratch_folder(tmp_path):
+    names = ["../outside.py", f"{tmp_path}/outside.py", f"{'long' * 100}.py", "a/../../outside.py"]
+    (source := tmp_path / "class").mkdir()
+    for number, name in enumerate(names):
+        with zipfile.ZipFile(source / f"{number}.zip", "w") as archive:
+            archive.writestr(name, f"{HONEST}\n# __file__")
+    course, env = toy_course(tmp_path / "course"), {"TMPDIR": str(tmp_path)}
+    cards = batch("toy", source, tmp_path / "out", cwd=course, env=env)
+    assert cards["2"]["score"] == 20
+    assert not list(tmp_path.rglob("outside.py"))
 
 
 def test_a_hang_and_a_slow_loop_under_the_default_limits(tmp_path, patient_course):
