@@ -15,6 +15,7 @@ from typing import NamedTuple
 from grader.submissions import limits
 from grader.submissions.clutter import is_clutter, is_clutter_folder
 from grader.submissions.limits import Refused
+from grader.submissions.zips import readable_name
 from grader.values.text import printable
 
 _OPEN_FLAGS = sum(getattr(os, f"O_{f}", 0) for f in ("RDONLY", "NOFOLLOW", "NONBLOCK", "BINARY"))
@@ -22,7 +23,7 @@ _ZIP_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, struct.error),
     *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
 )
-_ENCRYPTED, _UTF8 = 0x1, 0x800
+_ENCRYPTED = 0x1
 _WINDOWS_JUNCTION = 0xA0000003
 
 
@@ -137,7 +138,7 @@ def in_zip(name: str, data: bytes, prefix: str) -> list[Entry]:
     if len(archive.filelist) > limits.ENTRIES:
         raise limits.too_many("files and folders", limits.ENTRIES)
     return [
-        _member(archive, info, prefix + safe_name(_name_of(info)))
+        _member(archive, info, prefix + safe_name(readable_name(info)))
         for info in archive.infolist()
         if not info.filename.endswith(("/", "\\"))
     ]
@@ -157,14 +158,6 @@ def in_class_zip(path: str, members: dict[str, str]) -> Iterator[Entry]:
 def _class_zip(path: str, _process: int, _changed: int, _size: int) -> zipfile.ZipFile:
     """Each process opens its own, since a forked one would share the parent's file offset."""
     return zipfile.ZipFile(path)
-
-
-def _name_of(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & _UTF8:
-        # macOS writes UTF-8 without saying so.
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode()
-    return info.filename
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Entry:

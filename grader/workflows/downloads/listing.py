@@ -5,17 +5,17 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.submissions.zips import readable_name
 from grader.values.errors import InputError
 from grader.values.handin import LeftOut
 from grader.values.text import printable
 
 MAX_FILES = 1_000_000
 _MAX_PATH = 1024
-_UTF8_FLAG = 0x800
 _ZIP_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -101,7 +101,7 @@ class Listing:
                 yield item
 
     def _add(self, info: zipfile.ZipInfo) -> None:
-        path = _readable_name(info).replace("\\", "/")
+        path = readable_name(info).replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".")]
         file = None if path.endswith("/") or not parts else parts.pop()
         if ".." in parts or len(path) > _MAX_PATH:
@@ -133,14 +133,6 @@ def _open_zip(source: Path) -> zipfile.ZipFile:
         archive.close()
         raise InputError(f"{source} holds over {MAX_FILES:,} files. Unzip it and give the folder.")
     return archive
-
-
-def _readable_name(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & _UTF8_FLAG:
-        # macOS writes UTF-8 without saying so, and zipfile then reads it as code page 437.
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode()
-    return info.filename
 
 
 def _composed(name: str) -> str:
