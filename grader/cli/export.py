@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from grader.cli.common import PATH
+
 _PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--to",
     required=True,
@@ -18,7 +20,7 @@ _PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 @click.option(
     "--gradebook",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="The platform's own export of its gradebook (Moodle: the grading worksheet).",
 )
 @click.option("--column", metavar="NAME", help="The gradebook's column, if it has several.")
@@ -26,7 +28,7 @@ _PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
     "--out",
     required=True,
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="The file to write. For feedback, a .zip to upload, or a folder.",
 )
 def export(folder: Path, to: str, gradebook: Path | None, column: str | None, out: Path) -> None:

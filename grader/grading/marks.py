@@ -64,7 +64,7 @@ def _result(
 def _unusable(evidence: Evidence) -> tuple[CheckStatus, str] | None:
     definition = evidence.definition
     if problem := definition.problem:
-        message = "Could not be run." if evidence.sealed else one_line(problem.message, 500)
+        message = "Could not be run." if evidence.sealed else as_diagnosis(problem).message
         return _PROBLEM_STATUS.get(problem.id, "error"), message
     errors = [one.outcome.error for one in evidence.verdicts]
     unwritten = not definition.calls and all(e and e.kind == "NotImplementedError" for e in errors)

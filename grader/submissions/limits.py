@@ -12,6 +12,7 @@ ENTRIES = 100_000
 ZIP_DIRECTORY_BYTES = 16 * MIB
 NESTED_ZIPS = 3
 PATH_CHARACTERS = 1024
+CELLS_AND_OUTPUTS = 1_000_000
 JSON_VALUES = 5_000_000
 
 # Other files are skipped past these, since the work may not need them.

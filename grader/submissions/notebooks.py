@@ -64,8 +64,8 @@ def _joined(source: str | list[str]) -> str:
 
 
 def _parse(name: str, data: bytes) -> _Notebook:
-    if len(data) > limits.JSON_VALUES and data.count(b"{") > limits.JSON_VALUES // 5:
-        raise limits.too_many("cells and outputs", limits.JSON_VALUES // 5)
+    if len(data) > limits.JSON_VALUES and data.count(b"{") > limits.CELLS_AND_OUTPUTS:
+        raise limits.too_many("cells and outputs", limits.CELLS_AND_OUTPUTS)
     try:
         try:
             return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_Notebook)

@@ -42,10 +42,8 @@ def run_batch(
     unconfined: bool = False,
     track: Tracker = lambda finished, count: finished,
 ) -> Summary:
-    download, results = (
-        _without(out, source, read_download(source, roster, lesson.name)),
-        Results(out),
-    )
+    download = _without(out, source, read_download(source, roster, lesson.name))
+    results = Results(out)
     with ExitStack() as stack:
         stack.enter_context(_claim(results, lesson.name))
         if scheduler:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.values.errors import InputError
-from grader.values.files import write_atomically
+from grader.values.files import make_folder, write_atomically
 from grader.values.text import plural
 from grader.workflows.export.cells import csv_text, number_cell, text_cell
 from grader.workflows.export.marks import Mark, final_marks
@@ -95,9 +95,6 @@ def _write(out: Path, content: bytes | dict[str, bytes]) -> None:
             )
     else:
         folder, files = out, content
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    make_folder(folder)
     for name, data in files.items():
         write_atomically(folder / name, data)
