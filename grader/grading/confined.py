@@ -27,9 +27,10 @@ class Confined:
 
     def __init__(self, sandbox: Sandbox, key: Key, work: Work, files: Mapping[str, bytes]) -> None:
         self._sandbox, self._work = sandbox, work
+        self._files = {**files, **key.data}
         # The source travels in the job. It is laid out as a file only for code that may open it.
-        texts = {work.main.path: cell.text for cell in work.main.cells if "__file__" in cell.text}
-        self._files = {**{path: text.encode() for path, text in texts.items()}, **files, **key.data}
+        if "__file__" in (text := "\n".join(cell.text for cell in work.main.cells)):
+            self._files.setdefault(work.main.path, text.encode())
         self._wanted = tuple(exercise.wanted for exercise in key.exercises)
         self._graded = {trial for exercise in key.exercises for trial in exercise.trials}
         # Exercises that were stopped on an ungraded call. That costs them examples, and no mark.
