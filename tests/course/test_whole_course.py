@@ -5,7 +5,7 @@ import re
 
 import nbformat
 import pytest
-from commands import ROOT, grader, solution
+from commands import ROOT, grade, grader, solution
 from nbclient import NotebookClient
 
 from grader.course.course import Course
@@ -51,6 +51,15 @@ def test_the_notebook_runs_untouched_and_draws_when_solved(name, tmp_path):
             assert shown(cell, "image/png"), cell.outputs
         else:
             assert " passed" in shown(cell, "text/plain")[0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_demo_below_the_answers_costs_no_mark(name, tmp_path):
+    notebook = nbformat.read(ROOT / "starter" / f"{name}.ipynb", 4)
+    index = [cell.source for cell in notebook.cells].index("## See it work")
+    notebook.cells.insert(index, nbformat.v4.new_code_cell(solution(name)))
+    nbformat.write(notebook, tmp_path / "work.ipynb")
+    assert grade(name, tmp_path / "work.ipynb")["score"] == 100
 
 
 def shown(cell, kind):
