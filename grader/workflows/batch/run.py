@@ -82,7 +82,8 @@ def _without(out: Path, source: Path, download: Download) -> Download:
         raise InputError(f"{out} holds the submissions. Give --out a folder of its own.")
     if out.parent != source.resolve():
         return download
-    entries = [one for one in download.entries if Path(one.handin.path).name != out.name]
+    own = source.absolute() / out.name
+    entries = [one for one in download.entries if Path(one.handin.path) != own]
     left_out = (*download.left_out, LeftOut(out.name, "the results folder", routine=True))
     return replace(download, entries=tuple(entries), left_out=left_out)
 

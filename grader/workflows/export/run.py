@@ -79,7 +79,7 @@ def _protect(results: Results, out: Path, gradebook: Path | None) -> None:
     """Refuse an --out that is one of the export's own inputs."""
     folder = results.folder
     own = [results.manifest_path, *(folder / name for name in (POLICY, OVERRIDES, "grades.csv"))]
-    own += [results.scorecard_path("_").parent, results.staff_path("_").parent]
+    own += [results.scorecards, results.staff]
     targets = {str(path).casefold() for path in (out.resolve(), out.resolve().parent)}
     for path in filter(None, [*own, gradebook]):
         if str(path.resolve()).casefold() in targets:
