@@ -95,6 +95,12 @@ class Lesson:
         paths = [self.files.solution, *code, *data, *filter(Path.exists, [self.files.seed])]
         return {path.relative_to(self.files.root).as_posix(): read_bytes(path) for path in paths}
 
+    @property
+    def grading_files(self) -> dict[str, bytes]:
+        """What another machine needs in order to load this assignment and grade it."""
+        handout = self.files.handout.relative_to(self.files.root).as_posix()
+        return {**self.marking_files, handout: self.handout.encode()}
+
     @cached_property
     def digest(self) -> str:
         parts = (hashlib.sha256(data).digest() for data in self.marking_files.values())

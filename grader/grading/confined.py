@@ -76,7 +76,8 @@ class Confined:
         return pending
 
     def _loaded(self, job: Job, run: Run) -> Child | None:
-        spare, self._spare = self._spare if job.provided else None, None
+        spare = self._spare if job.provided else None
+        self._spare = None
         child = spare or self._fresh_child()
         try:
             loading = child.load(job, self._sandbox.limits.cpu_seconds)

@@ -1,7 +1,7 @@
 """One submission in, one scorecard out."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -41,6 +41,13 @@ class Marker:
 
     def blank(self, student: str, digest: str) -> Scorecard:
         return blank_scorecard(self.key, student, digest, self.sandbox.isolation)
+
+    def scorecard(self, student: str, read: Callable[[], Bundle]) -> Scorecard:
+        """For work that is still to be read, and so may be refused unread."""
+        try:
+            return self.grade(student, read()).scorecard
+        except Refused as refusal:
+            return refused(self.blank(student, ""), refusal)
 
     def grade(self, student: str, bundle: Bundle) -> Graded:
         blank = self.blank(student, bundle.digest)

@@ -7,11 +7,11 @@ from pathlib import Path
 from grader.course.course import Course
 from grader.course.keymaker import make_key
 from grader.course.lesson import Lesson
-from grader.grading.scoring import Marker, refused
+from grader.grading.scoring import Marker
 from grader.sandbox.policy import strongest_policy
 from grader.sandbox.probe import require_confinement
 from grader.sandbox.sandbox import Sandbox
-from grader.submissions import Refused, fetch
+from grader.submissions import fetch
 from grader.values.errors import InputError
 from grader.values.handin import Handin
 from grader.values.messages import Policy
@@ -51,7 +51,4 @@ def grade_file(
     path = path.resolve()
     results = (out or path).resolve().parent
     with proven_marker(lesson, [path, path.parent, results], results, unconfined) as marker:
-        try:
-            return marker.grade(student, fetch(Handin(str(path)))).scorecard
-        except Refused as refusal:
-            return refused(marker.blank(student, ""), refusal)
+        return marker.scorecard(student, lambda: fetch(Handin(str(path))))

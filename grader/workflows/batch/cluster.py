@@ -46,9 +46,7 @@ def versions() -> str:
 def on_cluster(
     desk: Desk, lesson: Lesson, entries: Sequence[Entry], address: str
 ) -> Iterator[Iterator[Progress]]:
-    handout = lesson.files.handout.relative_to(lesson.files.root).as_posix()
-    files = {**lesson.marking_files, handout: lesson.handout.encode()}
-    order = Order(secrets.token_hex(8), lesson.name, files, desk.unconfined)
+    order = Order(secrets.token_hex(8), lesson.name, lesson.grading_files, desk.unconfined)
     with _connect(address) as client:
         try:
             yield _Dispatcher(client, desk, order).run(entries)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from grader.course.course import Course
 from grader.course.lesson import Lesson
 from grader.course.practice import Practice
-from grader.grading.scoring import Marker, refused
-from grader.submissions import Refused, fetch
+from grader.grading.scoring import Marker
+from grader.submissions import fetch
 from grader.values.errors import CourseError, GraderError
 from grader.values.files import write_atomically
 from grader.values.handin import Handin
@@ -45,10 +45,7 @@ def grade(root: Path) -> None:
 
 
 def _card(marker: Marker, root: Path) -> Scorecard:
-    try:
-        return marker.grade("", fetch(Handin(str(root / "submission")))).scorecard
-    except Refused as refusal:
-        return refused(marker.blank("", ""), refusal)
+    return marker.scorecard("", lambda: fetch(Handin(str(root / "submission"))))
 
 
 def _lesson(root: Path) -> Lesson:

@@ -31,17 +31,13 @@ def kit_files(lesson: Lesson) -> dict[str, bytes]:
 
 
 def autograder_files(lesson: Lesson) -> dict[str, bytes]:
-    course = {
-        **lesson.marking_files,
-        f"assignments/{lesson.name}/handout.md": lesson.handout.encode(),
-    }
     own = lesson.files.root / "requirements.txt"
     libraries = "\n".join([*engine.requirements(engine.AUTOGRADER_LIBRARIES), ""]).encode()
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
         "requirements.txt": libraries + (read_bytes(own) if own.exists() else b""),
-        **{f"course/{path}": data for path, data in course.items()},
+        **{f"course/{path}": data for path, data in lesson.grading_files.items()},
         **engine.engine_files(engine.AUTOGRADER_FILES),
     }
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.course.practice import Practice
-from grader.grading.scoring import Marker, refused
+from grader.grading.scoring import Marker
 from grader.sandbox.policy import courteous_policy
 from grader.sandbox.sandbox import Sandbox
-from grader.submissions import Bundle, Refused
+from grader.submissions import Bundle
 from grader.values.errors import InputError
 from grader.values.scorecard import Scorecard
 from grader.workflows.student.finding import Found, work_folder
@@ -21,11 +21,7 @@ def check(found: Found, bundle: Bundle | None = None) -> Scorecard:
     if not key.exercises:
         raise InputError(f"There is nothing to check in {key.name}. {' '.join(practice.remarks())}")
     with Sandbox(courteous_policy([]), key.limits) as sandbox:
-        marker = Marker(key, sandbox)
-        try:
-            card = marker.grade("", bundle or found.bundle()).scorecard
-        except Refused as refusal:
-            card = refused(marker.blank("", ""), refusal)
+        card = Marker(key, sandbox).scorecard("", lambda: bundle or found.bundle())
     return replace(card, notes=(*card.notes, *_notes(found, practice)))
 
 
