@@ -77,6 +77,9 @@ def test_a_results_folder_is_not_shared(tmp_path, course):
 
 def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
     source, out = class_of(tmp_path, 1000), tmp_path / "out"
+    # These come last and take seconds, so that no run can end before its kill lands.
+    sleeper = "import time\ndef double(x): time.sleep(5)"
+    write_class(source, {f"z{number}": sleeper for number in range(6)})
     unbroken = batch("toy", source, tmp_path / "unbroken", cwd=course)
     command = [sys.executable, "-m", "grader", "batch", "toy", source, "--out", out]
     for moment in sorted(random.Random(1).sample(range(900), 20)):
