@@ -15,7 +15,7 @@ from measuring import COURSES, grader, seconds, timed
 from rivals import CHECKING, RIVALS
 
 from grader.course.course import BUILTIN, Course
-from grader.course.keymaker import make_key
+from grader.key.make import make_key
 
 
 @click.command(help=__doc__)
@@ -26,7 +26,7 @@ from grader.course.keymaker import make_key
 def main(assignment, students, against, python):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        lesson = Course(COURSES.get(assignment, BUILTIN)).lesson(assignment)
+        lesson = Course(COURSES.get(assignment, BUILTIN)).assignment(assignment)
         cases, names = share_cases(lesson, folder)
         paths = write_class(folder / "class", assignment, students)
         batch = [

@@ -21,21 +21,19 @@ __all__ = [
 if TYPE_CHECKING:
     from grader.api import grade, grade_batch
     from grader.course.authoring import Assignment, Case, Exercise
-    from grader.values.errors import CourseError, InputError
-    from grader.values.limits import Limits
-    from grader.values.scorecard import Scorecard
-    from grader.workflows.student.demos import see_it_work
-    from grader.workflows.student.live import check
+    from grader.errors import CourseError, InputError
+    from grader.kit.notebook import check, see_it_work
+    from grader.limits import Limits
+    from grader.scorecard import Scorecard
 else:
     # Imported on first use, so that `grader --help` and the child pay for none of them.
     _HOMES = {
         "api": ("grade", "grade_batch"),
         "course.authoring": ("Assignment", "Case", "Exercise"),
-        "values.errors": ("CourseError", "InputError"),
-        "values.limits": ("Limits",),
-        "values.scorecard": ("Scorecard",),
-        "workflows.student.demos": ("see_it_work",),
-        "workflows.student.live": ("check",),
+        "errors": ("CourseError", "InputError"),
+        "limits": ("Limits",),
+        "scorecard": ("Scorecard",),
+        "kit.notebook": ("check", "see_it_work"),
     }
 
     def __getattr__(name):

@@ -3,11 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
+from grader.batch.run import run_batch
+from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
-from grader.course.lesson import Lesson
-from grader.values.scorecard import Scorecard
-from grader.workflows.batch.run import run_batch
-from grader.workflows.grade import grade_file
+from grader.grading.grade import grade_file
+from grader.scorecard import Scorecard
 
 Location = str | PathLike[str]
 
@@ -21,7 +21,7 @@ def grade(
     unconfined: bool = False,
 ) -> Scorecard:
     """Grade one script, notebook, folder or zip, as `grader grade` does."""
-    return grade_file(_lesson(assignment, course), Path(submission), student, None, unconfined)
+    return grade_file(_assignment(assignment, course), Path(submission), student, None, unconfined)
 
 
 def grade_batch(
@@ -36,7 +36,7 @@ def grade_batch(
 ) -> dict[str, Scorecard]:
     """Grade a class into the folder `out`, as `grader batch` does. The scorecards, by student."""
     summary = run_batch(
-        _lesson(assignment, course),
+        _assignment(assignment, course),
         Path(source),
         Path(out),
         jobs=jobs,
@@ -47,5 +47,5 @@ def grade_batch(
     return {card.student: card for card in cards if card}
 
 
-def _lesson(assignment: str, course: Location | None) -> Lesson:
-    return Course.find(Path(course) if course else None).lesson(assignment)
+def _assignment(name: str, course: Location | None) -> LoadedAssignment:
+    return Course.find(Path(course) if course else None).assignment(name)

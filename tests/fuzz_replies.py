@@ -14,12 +14,12 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["grader"]):
-    from grader.diagnosis.evidence import numbers_of
-    from grader.grading.examples import show
-    from grader.values import wire
-    from grader.values.compare import Mismatch, Tolerance, conform, require_close, standard
-    from grader.values.limits import Limits
-    from grader.values.messages import Outcome, Raised, frame, outcome_frames, read_outcome
+    from grader.grading.feedback import show
+    from grader.hints.evidence import numbers_of
+    from grader.limits import Limits
+    from grader.protocol import wire
+    from grader.protocol.compare import Mismatch, Tolerance, conform, require_close, standard
+    from grader.protocol.messages import Outcome, Raised, frame, outcome_frames, read_outcome
 
 VALUES = [
     1.5,

@@ -1,1 +1,1 @@
-"""What runs beside a learner's code. It imports nothing of ours but `grader.values`."""
+"""What runs beside a learner's code. It imports nothing of ours but `grader.protocol`."""

@@ -10,11 +10,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from grader.values import wire
-from grader.values.limits import Limits
-from grader.values.messages import Outcome, Raised
-from grader.values.text import one_line, printable
-from grader.values.work import Place, Problem
+from grader.limits import Limits
+from grader.protocol import wire
+from grader.protocol.messages import Outcome, Raised
+from grader.protocol.work import Problem
+from grader.scorecard import Place
+from grader.text import one_line, printable
 
 NO_VALUE = wire.encode(None)
 _KEPT_CHARS = 2000

@@ -9,8 +9,8 @@ from landlockpy import AccessFS, Ruleset, Scope
 
 from grader.child.lifetime import die_with_parent
 from grader.child.syscalls import inner_filter, outer_filter
-from grader.values.limits import MIB, Limits
-from grader.values.messages import Setup
+from grader.limits import MIB, Limits
+from grader.protocol.messages import Setup
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _WRITE = (

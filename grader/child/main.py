@@ -19,7 +19,7 @@ import msgspec
 from grader.child import scratch
 from grader.child.lifetime import die_with_parent
 from grader.child.serve import prepare_interpreter, rehearse, serve
-from grader.values.messages import Setup, frame, read_frame
+from grader.protocol.messages import Setup, frame, read_frame
 
 
 def spawned() -> None:

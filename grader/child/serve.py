@@ -13,12 +13,12 @@ import msgspec
 import numpy as np
 
 from grader.child.calls import Printout, call
-from grader.child.loader import load
 from grader.child.scratch import size_of
-from grader.values import wire
-from grader.values.limits import MIB
-from grader.values.messages import Call, Job, Setup, frame, outcome_frames, read_frame
-from grader.values.work import Wanted, Work
+from grader.limits import MIB
+from grader.loader import load
+from grader.protocol import wire
+from grader.protocol.messages import Call, Job, Setup, frame, outcome_frames, read_frame
+from grader.protocol.work import Wanted, Work
 
 # Requests are read in place, since each page that a child writes to must first be copied.
 _MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]])

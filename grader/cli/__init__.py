@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from grader import __version__
-from grader.values.errors import GraderError
-from grader.values.text import printable
+from grader.errors import GraderError
+from grader.text import printable
 
 
 class _Group(click.Group):

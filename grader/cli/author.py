@@ -17,7 +17,7 @@ from grader.cli.common import PATH, course
 )
 def init(folder: Path, copy: tuple[str, ...]) -> None:
     """Make a private course, with a secret seed of its own."""
-    from grader.workflows.scaffold import init
+    from grader.scaffold import init
 
     names = init(folder, copy)
     click.echo(f"Made a course in {folder}{' with ' * bool(names)}{', '.join(names)}.")
@@ -29,7 +29,7 @@ def init(folder: Path, copy: tuple[str, ...]) -> None:
 @click.pass_obj
 def new(chosen: Path | None, name: str) -> None:
     """Add a small working assignment to the course."""
-    from grader.workflows.scaffold import new
+    from grader.scaffold import new
 
     own = course()
     if not chosen and not Path.cwd().is_relative_to(own.root):
@@ -42,9 +42,9 @@ def new(chosen: Path | None, name: str) -> None:
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 def build(names: tuple[str, ...]) -> None:
     """Generate the starters from the solutions and handouts."""
-    from grader.workflows.starters import build
+    from grader.course.build import build
 
-    written = [path for lesson in course().lessons(names) for path in build(lesson)]
+    written = [path for assignment in course().assignments(names) for path in build(assignment)]
     click.echo("\n".join(f"Wrote {path}" for path in written) or "The starters are up to date.")
 
 
@@ -55,8 +55,8 @@ def build(names: tuple[str, ...]) -> None:
 @click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML.")
 def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path | None) -> None:
     """Prove the course. Exits with 1 if a claim fails."""
-    from grader.values.files import make_folder, write_atomically
-    from grader.workflows.verify import claims, run
+    from grader.files import make_folder, write_atomically
+    from grader.verify import run
 
     found = run.verify(course(), names, seeds or run.DEFAULT_SEEDS, mutate)
     for name, group in groupby(found, key=lambda claim: claim.assignment):
@@ -72,7 +72,7 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
     click.echo(f"{len(found) - failures} claims hold, {failures} fail.")
     if junit:
         make_folder(junit.parent)
-        write_atomically(junit, claims.junit(found))
+        write_atomically(junit, run.junit(found))
     sys.exit(1 if failures else 0)
 
 
@@ -83,7 +83,7 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
 def release(name: str, out: Path | None, gradescope: bool) -> None:
     """Prove an assignment, and write the kit that its students get."""
     from grader.course.course import BUILTIN
-    from grader.workflows.release.run import release_autograder, release_kit
+    from grader.release.run import release_autograder, release_kit
 
     own = course()
     if gradescope:

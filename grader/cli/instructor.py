@@ -36,14 +36,14 @@ def grade(
     unconfined: bool,
 ) -> None:
     """Grade one script, notebook, folder or zip."""
-    from grader.values.files import make_folder, write_atomically
-    from grader.values.scorecard import to_json
+    from grader.files import make_folder, write_atomically
+    from grader.grading.grade import grade_file
+    from grader.scorecard import to_json
     from grader.views.terminal import styled_text
-    from grader.workflows.grade import grade_file
 
     if out and out.resolve() == file.resolve():
         raise click.UsageError(f"--out would overwrite the submission {file}.")
-    card = grade_file(course().lesson(name), file, student, out, unconfined)
+    card = grade_file(course().assignment(name), file, student, out, unconfined)
     click.echo(to_json(card) if as_json else styled_text(card), nl=False)
     if out:
         make_folder(out.parent)
@@ -71,12 +71,12 @@ def batch(
     unconfined: bool,
 ) -> None:
     """Grade a class, from a folder or a platform's download."""
-    from grader.values.errors import CourseError
-    from grader.workflows.batch.run import run_batch
-    from grader.workflows.batch.summary import faults, summary_lines
+    from grader.batch.run import run_batch
+    from grader.batch.summary import faults, summary_lines
+    from grader.errors import CourseError
 
     summary = run_batch(
-        course().lesson(name),
+        course().assignment(name),
         source,
         out,
         jobs=jobs,
@@ -94,7 +94,7 @@ def batch(
 @click.command()
 def doctor() -> None:
     """Report how this machine can confine submissions. Exits with 1 if it cannot."""
-    from grader.workflows.doctor import examine
+    from grader.sandbox.selftest import examine
 
     facts, safe = examine()
     click.echo("\n".join(f"{label:<12} {fact}" for label, fact in facts.items()))

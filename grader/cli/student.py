@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from grader import __version__
-from grader.cli.common import PATH
-from grader.values.errors import InputError
-from grader.values.text import one_line, printable
+from grader.cli.common import PATH, course
+from grader.errors import InputError
+from grader.text import one_line, printable
 
 
 @click.command()
@@ -20,7 +20,7 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
 
     Without FILE, the script or notebook here that was worked on is checked.
     """
-    from grader.workflows.student.check import saves
+    from grader.kit.check import saves
 
     _defer_to_kit(file, course)
     if not watch or (file and not file.exists()):
@@ -40,9 +40,9 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
 @click.pass_obj
 def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
     """Check the work as it is saved, and pack it for upload."""
+    from grader.kit.check import submit
+    from grader.kit.locate import find
     from grader.views.terminal import styled_text
-    from grader.workflows.student.finding import find
-    from grader.workflows.student.submit import submit
 
     _defer_to_kit(file, course)
     packed = submit(find(file, course), out)
@@ -55,9 +55,9 @@ def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
 
 
 def _check_once(file: Path | None, course: Path | None) -> bool:
+    from grader.kit.check import check, passed
+    from grader.kit.locate import find
     from grader.views.terminal import styled_text
-    from grader.workflows.student.check import check, passed
-    from grader.workflows.student.finding import find
 
     card = check(find(file, course))
     click.echo(styled_text(card, first_only=True), nl=False)
@@ -71,8 +71,8 @@ def _check_once(file: Path | None, course: Path | None) -> bool:
 
 def _defer_to_kit(file: Path | None, course: Path | None) -> None:
     """A kit of another version than this one is checked by the engine that it came with."""
+    from grader.kit.sources import course_at_hand, kits_near
     from grader.sandbox.paths import PACKAGE
-    from grader.workflows.student.offers import course_at_hand, kits_near
 
     for kit in [] if course_at_hand(course) else kits_near(file or Path())[:1]:
         opening = kit / "grader" / "__init__.py"
@@ -82,3 +82,46 @@ def _defer_to_kit(file: Path | None, course: Path | None) -> None:
 
             boot = "import sys; sys.path[0] = sys.argv.pop(1); import grader.__main__"
             sys.exit(subprocess.call([sys.executable, "-c", boot, kit, *sys.argv[1:]]))
+
+
+@click.command("list")
+@click.pass_obj
+def list_assignments(chosen: Path | None) -> None:
+    """List the assignments in teaching order."""
+    from grader.kit.sources import course_at_hand, in_kits
+
+    kits = [] if course_at_hand(chosen) else [one.practice() for one in in_kits(Path())[:1]]
+    rows = [(kit.public.name, sum(kit.worth.values()), kit.public.title) for kit in kits] or [
+        (
+            assignment.name,
+            sum(exercise.points for exercise in assignment.exercises),
+            assignment.title,
+        )
+        for assignment in course().assignments()
+    ]
+    column = max((len(name) for name, _, _ in rows), default=0)
+    for number, (name, points, title) in enumerate(rows, 1):
+        click.echo(f"{number:>2}  {name:<{column}}  {points:>3g} points  {title}")
+    if not rows:
+        click.echo("This course has no assignment yet. `grader new NAME` adds one.", err=True)
+
+
+@click.command()
+def schema() -> None:
+    """Print the scorecard's JSON Schema."""
+    from grader.scorecard import json_schema, to_json
+
+    click.echo(to_json(json_schema()), nl=False)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("folder", metavar="[DIR]", type=PATH, default=".")
+@click.option("--notebook", is_flag=True, help="Write a notebook in place of a script.")
+def start(name: str, folder: Path, notebook: bool) -> None:
+    """Write an assignment's starter and handout."""
+    from grader.course.build import start
+
+    written = start(course().assignment(name), folder, notebook)
+    click.echo("\n".join(f"Wrote {path}" for path in written))
+    click.echo(f"Fill in the functions, then run: grader check {written[0]}")

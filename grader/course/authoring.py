@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any
 
-from grader.values.compare import Tolerance
-from grader.values.limits import Limits
+from grader.limits import Limits
+from grader.protocol.compare import Tolerance
 
 Function = Callable[..., Any]
 

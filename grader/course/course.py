@@ -4,8 +4,8 @@ import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.lesson import Files, Lesson
-from grader.values.errors import InputError
+from grader.course.assignment import Files, LoadedAssignment
+from grader.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the built-in course is inside the package, and in a checkout beside it.
@@ -51,13 +51,13 @@ class Course:
             advice = f"Did you mean {nearest[0]}?" if nearest else "`grader list` shows them."
             raise InputError(f"There is no assignment called {name!r}. {advice}")
 
-    def lesson(self, name: str) -> Lesson:
+    def assignment(self, name: str) -> LoadedAssignment:
         self.require(name)
-        return Lesson(Files(self.root, name))
+        return LoadedAssignment(Files(self.root, name))
 
-    def lessons(self, names: tuple[str, ...] = ()) -> list[Lesson]:
+    def assignments(self, names: tuple[str, ...] = ()) -> list[LoadedAssignment]:
         """The named assignments, or all of them, in teaching order."""
-        return sorted(map(self.lesson, names or self.names), key=lambda one: one.settings.order)
+        return sorted(map(self.assignment, names or self.names), key=lambda one: one.settings.order)
 
 
 def _is_course(folder: Path) -> bool:

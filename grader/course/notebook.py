@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.lesson import Lesson, read_text
+from grader.course.assignment import LoadedAssignment, read_text
 from grader.course.starter import Starter
-from grader.values.text import plural
+from grader.text import plural
 
 _HOW_TO = """## Your work
 
@@ -15,30 +15,30 @@ Replace each `raise NotImplementedError` with your code and run its cell. The ce
 function runs its public checks. Save the notebook before you hand it in."""
 
 
-def make_notebook(lesson: Lesson, starter: Starter) -> str:
+def make_notebook(assignment: LoadedAssignment, starter: Starter) -> str:
     import nbformat
     from nbformat import v4
 
     makers = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [
         makers[kind](text, id=f"cell-{number}")
-        for number, (kind, text) in enumerate(_cells(lesson, starter), 1)
+        for number, (kind, text) in enumerate(_cells(assignment, starter), 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}, nbformat_minor=5)
     return f"{nbformat.writes(notebook)}\n"
 
 
-def _cells(lesson: Lesson, starter: Starter) -> Iterator[tuple[str, str]]:
-    yield "markdown", lesson.handout.strip()
+def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str, str]]:
+    yield "markdown", assignment.handout.strip()
     yield "markdown", _HOW_TO
     yield "code", starter.preamble
     yield "code", "import grader"
-    for exercise in lesson.exercises:
+    for exercise in assignment.exercises:
         yield "markdown", f"### `{exercise.name}` ({plural(exercise.points, 'point')})"
         yield "code", starter.stubs[exercise.name]
-        yield "code", f'grader.check("{lesson.name}", "{exercise.name}")'
-    if demo := _demo(lesson):
+        yield "code", f'grader.check("{assignment.name}", "{exercise.name}")'
+    if demo := _demo(assignment):
         yield "markdown", "## See it work"
         for cell in re.split(r"^# %%", demo, flags=re.MULTILINE)[1:]:
             marker, _, text = cell.partition("\n")
@@ -48,13 +48,15 @@ def _cells(lesson: Lesson, starter: Starter) -> Iterator[tuple[str, str]]:
                 yield "code", f"with grader.see_it_work():\n{textwrap.indent(text.strip(), '    ')}"
 
 
-def student_data(lesson: Lesson) -> list[Path]:
+def student_data(assignment: LoadedAssignment) -> list[Path]:
     """The data files that go beside a starter: those it declares, and those its demo names."""
-    demo = _demo(lesson)
-    named = (path for path in sorted(lesson.files.data.glob("*.*")) if f'"{path.name}"' in demo)
-    return list(dict.fromkeys([*(lesson.files.data / n for n in lesson.settings.data), *named]))
+    demo = _demo(assignment)
+    named = (path for path in sorted(assignment.files.data.glob("*.*")) if f'"{path.name}"' in demo)
+    return list(
+        dict.fromkeys([*(assignment.files.data / n for n in assignment.settings.data), *named])
+    )
 
 
-def _demo(lesson: Lesson) -> str:
-    path = lesson.files.folder / "demo.py"
+def _demo(assignment: LoadedAssignment) -> str:
+    path = assignment.files.folder / "demo.py"
     return read_text(path) if path.exists() else ""

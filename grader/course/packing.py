@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.course.blame import location
-from grader.values.code import Code, Imported, Seeded, compiled
-from grader.values.errors import CourseError
+from grader.course.faults import location
+from grader.errors import CourseError
+from grader.protocol.recipes import Code, Imported, Seeded, compiled
 
 PACKAGE_PREFIX = "_course_"
 _PLAIN = (type(None), int, float, complex, str, np.ndarray, np.generic)

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.course.lesson import Lesson, read_text
-from grader.values.errors import CourseError
+from grader.course.assignment import LoadedAssignment, read_text
+from grader.errors import CourseError
 
 _NUMPY = "import numpy as np"
 
@@ -23,15 +23,17 @@ class Starter:
         return "\n\n\n".join([head, *self.stubs.values()]) + "\n"
 
 
-def make_starter(lesson: Lesson) -> Starter:
-    cutter = _Cutter(lesson)
+def make_starter(assignment: LoadedAssignment) -> Starter:
+    cutter = _Cutter(assignment)
     body = cutter.tree.body
     by_name = {name: node for node in body for name in _bound(node)}
-    for name in lesson.settings.given:
+    for name in assignment.settings.given:
         if name.split(".")[0] not in by_name:
-            raise CourseError(f"{lesson.files.solution} has no {name}, which is named in `given`.")
-    stubs = {one.name: cutter.stub(by_name[one.name]) for one in lesson.exercises}
-    given = [by_name[name] for name in lesson.settings.given if name in by_name]
+            raise CourseError(
+                f"{assignment.files.solution} has no {name}, which is named in `given`."
+            )
+    stubs = {one.name: cutter.stub(by_name[one.name]) for one in assignment.exercises}
+    given = [by_name[name] for name in assignment.settings.given if name in by_name]
     used = _names_in(ast.parse("\n".join(stubs.values()))) | {"annotations"}
     kept = []
     for node in reversed(body):
@@ -44,9 +46,9 @@ def make_starter(lesson: Lesson) -> Starter:
 
 
 class _Cutter:
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
-        source = read_text(lesson.files.solution)
+    def __init__(self, assignment: LoadedAssignment) -> None:
+        self.assignment = assignment
+        source = read_text(assignment.files.solution)
         self.lines, self.tree = source.split("\n"), ast.parse(source)
 
     def text(self, node: ast.stmt, last: ast.stmt | None = None) -> str:
@@ -72,7 +74,7 @@ class _Cutter:
     def stub(self, node: ast.stmt) -> str:
         if not isinstance(node, ast.FunctionDef | ast.ClassDef) or not ast.get_docstring(node):
             raise CourseError(
-                f"{self.lesson.files.solution}, line {node.lineno}: write this with `def` or "
+                f"{self.assignment.files.solution}, line {node.lineno}: write this with `def` or "
                 "`class` and give it a docstring, which tells the student what to write."
             )
         head = self.text(node, node.body[0])
@@ -84,7 +86,7 @@ class _Cutter:
     def _members(self, owner: ast.ClassDef) -> Iterator[str]:
         for node in owner.body:
             name = getattr(node, "name", "_")
-            if f"{owner.name}.{name}" in self.lesson.settings.given:
+            if f"{owner.name}.{name}" in self.assignment.settings.given:
                 yield self.text(node)
             elif not name.startswith("_") or name.endswith("__"):
                 yield self.stub(node)

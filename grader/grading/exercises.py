@@ -1,26 +1,25 @@
-"""Marking every exercise of one attempt, then following through and explaining the failures."""
+"""Marking every exercise of one runner, then following through and explaining the failures."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.course.key import Key
-from grader.diagnosis.diagnose import diagnose
-from grader.diagnosis.evidence import Evidence
-from grader.diagnosis.exceptions import as_diagnosis
-from grader.grading.attempts import Attempt
-from grader.grading.illustration import illustrate, opening_examples
-from grader.grading.marked import Marked
-from grader.grading.marks import mark, tidy, weigh
-from grader.values.scorecard import Diagnosis, ExerciseResult
+from grader.grading.feedback import illustrate, opening_examples
+from grader.grading.marks import Marked, mark, tidy, weigh
+from grader.grading.run import Runner
+from grader.hints.diagnose import diagnose
+from grader.hints.evidence import Evidence
+from grader.hints.exceptions import as_diagnosis
+from grader.key.records import Key
+from grader.scorecard import Diagnosis, ExerciseResult
 
 _NOT_ATTEMPTED = Diagnosis("not_attempted", "This function has not been written yet.")
 
 
-def mark_exercises(key: Key, attempt: Attempt) -> tuple[list[Marked], tuple[str, ...]]:
+def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], tuple[str, ...]]:
     """The exercises, and the loader's notes."""
     graded = [trial for exercise in key.exercises for trial in exercise.trials]
-    run = attempt.run([*opening_examples(key), *graded], {})
+    run = runner.run([*opening_examples(key), *graded], {})
     weighed = [weigh(exercise, run) for exercise in key.exercises]
     marked = [Marked(evidence, mark(evidence, key.limits)) for evidence in weighed]
     wrong = {one.result.name: one.result for one in marked if one.failing}
@@ -28,14 +27,14 @@ def mark_exercises(key: Key, attempt: Attempt) -> tuple[list[Marked], tuple[str,
         if one.failing:
             called = one.evidence.definition.calls
             helpers = [wrong[name] for name in wrong if name in called and name != one.result.name]
-            _explain(one, helpers, key, attempt)
-    illustrate([one for one in marked if one.failing and one.ran], key, attempt, run.outcomes)
+            _explain(one, helpers, key, runner)
+    illustrate([one for one in marked if one.failing and one.ran], key, runner, run.outcomes)
     return marked, run.notes
 
 
-def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, attempt: Attempt) -> None:
+def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, runner: Runner) -> None:
     one.wrong_helpers = tuple(helper.name for helper in helpers)
-    again = _follow_through(one, key, attempt)
+    again = _follow_through(one, key, runner)
     if not one.failing:
         return
     diagnosis: Diagnosis | None
@@ -54,7 +53,7 @@ def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, attempt: 
     one.result = replace(one.result, diagnosis=diagnosis)
 
 
-def _follow_through(one: Marked, key: Key, attempt: Attempt) -> Evidence | None:
+def _follow_through(one: Marked, key: Key, runner: Runner) -> Evidence | None:
     """Mark an exercise again with right helpers, and keep those marks if they are higher.
 
     Each exercise gets a run of its own, since one exercise's helper is another's answer.
@@ -64,7 +63,7 @@ def _follow_through(one: Marked, key: Key, attempt: Attempt) -> Evidence | None:
     provided = {name: allowed[name] for name in one.wrong_helpers if name in allowed}
     if not provided:
         return None
-    again = weigh(exercise, attempt.run(exercise.trials, provided), sealed=True)
+    again = weigh(exercise, runner.run(exercise.trials, provided), sealed=True)
     result = mark(again, key.limits)
     if result.score > one.result.score:
         place = tidy(one.evidence.definition.place)

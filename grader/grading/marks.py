@@ -1,16 +1,16 @@
 """From verdicts to an exercise's marks, in words that give no hidden input away."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from grader.course.key import Check, ExerciseKey, total
-from grader.course.verdicts import Verdict, judge
-from grader.diagnosis.evidence import Evidence
-from grader.diagnosis.exceptions import as_diagnosis, headline
-from grader.grading.attempts import Run
-from grader.values.limits import Limits
-from grader.values.scorecard import CheckResult, CheckStatus, ExerciseResult, ExerciseStatus, Stop
-from grader.values.text import one_line
-from grader.values.work import Place
+from grader.grading.run import Run
+from grader.hints.evidence import Evidence
+from grader.hints.exceptions import as_diagnosis, headline
+from grader.key.records import Check, ExerciseKey, total
+from grader.key.verdicts import Verdict, assess
+from grader.limits import Limits
+from grader.scorecard import CheckResult, CheckStatus, ExerciseResult, ExerciseStatus, Place, Stop
+from grader.text import one_line
 
 ARGUMENTS_TITLE = "Leaves its arguments unchanged."
 _PROBLEM_STATUS: dict[str, CheckStatus] = {
@@ -22,7 +22,7 @@ _PROBLEM_STATUS: dict[str, CheckStatus] = {
 
 def weigh(key: ExerciseKey, run: Run, sealed: bool = False) -> Evidence:
     answered = (trial for trial in key.trials if trial in run.outcomes)
-    verdicts = [judge(trial, run.outcomes[trial]) for trial in answered]
+    verdicts = [assess(trial, run.outcomes[trial]) for trial in answered]
     return Evidence(key, run.definitions[key.name], verdicts, sealed)
 
 
@@ -122,3 +122,20 @@ def _place(evidence: Evidence) -> Place | None:
 
 def tidy(place: Place | None) -> Place | None:
     return place and Place(one_line(place.file), place.line, place.cell, one_line(place.code, 200))
+
+
+@dataclass(eq=False)
+class Marked:
+    """One exercise: the evidence of the learner's own code, and the result so far."""
+
+    evidence: Evidence
+    result: ExerciseResult
+    wrong_helpers: tuple[str, ...] = ()
+
+    @property
+    def failing(self) -> bool:
+        return self.result.status != "passed"
+
+    @property
+    def ran(self) -> bool:
+        return not self.evidence.definition.problem and self.result.status != "not_attempted"

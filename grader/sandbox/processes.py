@@ -14,9 +14,9 @@ from typing import IO
 import msgspec
 
 from grader.child import scratch
+from grader.errors import CourseError
+from grader.protocol.messages import Setup, frame
 from grader.sandbox.launch import launch, take_server
-from grader.values.errors import CourseError
-from grader.values.messages import Setup, frame
 
 
 @dataclass(frozen=True)

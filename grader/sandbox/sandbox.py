@@ -1,4 +1,4 @@
-"""Confined children, one at a time, and the conversation with each."""
+"""SandboxRunner children, one at a time, and the conversation with each."""
 
 import errno
 import math
@@ -11,26 +11,26 @@ from typing import TypeVar
 import msgspec
 
 from grader.child.scratch import size_of
-from grader.sandbox.launch import start_method
-from grader.sandbox.policy import landlock_abi
-from grader.sandbox.processes import ForkServer, Process, Spawner
-from grader.sandbox.watchdog import Step, Watchdog
-from grader.values import wire
-from grader.values.errors import CourseError
-from grader.values.limits import MIB, Limits
-from grader.values.messages import (
+from grader.errors import CourseError
+from grader.limits import MIB, Limits
+from grader.protocol import wire
+from grader.protocol.messages import (
     Call,
     Job,
     Outcome,
-    Policy,
+    SandboxRules,
     Setup,
     frame,
     read_frame,
     read_outcome,
     read_record,
 )
-from grader.values.scorecard import Isolation, Stop
-from grader.values.work import Loading
+from grader.protocol.work import Loading
+from grader.sandbox.backends import landlock_abi
+from grader.sandbox.launch import start_method
+from grader.sandbox.processes import ForkServer, Process, Spawner
+from grader.sandbox.watchdog import Step, Watchdog
+from grader.scorecard import Isolation, Stop
 
 Reply = TypeVar("Reply")
 _LOADING = msgspec.json.Decoder(Loading)
@@ -88,7 +88,7 @@ class Child:
 class Sandbox:
     """Its processes start on first use, and again after `close`, so a closed one may be forked."""
 
-    def __init__(self, policy: Policy, limits: Limits) -> None:
+    def __init__(self, policy: SandboxRules, limits: Limits) -> None:
         abi = landlock_abi() if policy.files == "landlock" else 0
         self.isolation = Isolation(policy.files, policy.seccomp, start_method(), abi)
         self.limits = limits

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from grader.limits import MIB, Limits
 from grader.sandbox.processes import Process
-from grader.values.limits import MIB, Limits
-from grader.values.scorecard import Stop
+from grader.scorecard import Stop
 
 _TICK = 0.05
 _MAX_THREADS = 128

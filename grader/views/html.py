@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
-from grader.values.scorecard import CheckResult, Scorecard
-from grader.values.text import plural, printable
+from grader.scorecard import CheckResult, Scorecard
+from grader.text import plural, printable
 
 _BACKTICKS = re.compile(r"`([^`]+)`")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import click
 
-from grader.values.scorecard import ExerciseResult, Scorecard
-from grader.values.text import one_line, plural
+from grader.scorecard import ExerciseResult, Scorecard
+from grader.text import one_line, plural
 
 _COLOURS = {"passed": "green", "partial": "yellow", "not_attempted": None}
 _LABEL = 10

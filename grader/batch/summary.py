@@ -1,0 +1,59 @@
+"""A batch in a few lines: the marks, whose moved, and what needs a person."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+
+from grader.batch.run import Summary
+from grader.submission.handin import Download
+from grader.text import one_line, plural
+
+_LISTED = 15
+
+
+def summary_lines(summary: Summary) -> Iterator[str]:
+    students, manifest, results = summary.students, summary.manifest, summary.results
+    graded = sum(one.regraded for one in students)
+    yield (
+        f"{manifest.assignment}: {plural(len(students), 'student')} ({manifest.download.layout}), "
+        f"{graded} graded, {len(students) - graded} unchanged."
+    )
+    if scores := [one.score or 0.0 for one in students if one.status == "graded"]:
+        most = round(sum(manifest.points.values()), 6)
+        yield (
+            f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
+            f"out of {most:g}; {scores.count(most)} with full marks."
+        )
+    moved = [one for one in students if None not in (one.before, one.score)]
+    changes = [f"{m.student}: {m.before:g} -> {m.score:g}" for m in moved if m.before != m.score]
+    yield from _listing("Marks that moved", changes)
+    flagged = [one.student for one in students if one.needs_review]
+    cards = filter(None, map(results.scorecard, flagged[:_LISTED]))
+    reasons = [f"{card.student}: {card.review[0]}" for card in cards]
+    yield from _listing("Needs a person", [*reasons, *flagged[_LISTED:]])
+    yield from _not_graded(manifest.download)
+    yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
+    yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
+    yield "Set late penalties and overrides in policy.yaml and overrides.csv there, then export."
+
+
+def _not_graded(download: Download) -> Iterator[str]:
+    if superseded := sum(one.superseded for one in download.left_out):
+        yield f"{plural(superseded, 'file')} of earlier attempts superseded, listed in batch.json."
+    left_out = [one for one in download.left_out if not (one.routine or one.superseded)]
+    yield from _listing("Files not graded", [f"{one.path}: {one.reason}" for one in left_out])
+    yield from _listing("Handed nothing in", [one.name or one.id for one in download.absent])
+
+
+def faults(summary: Summary) -> str:
+    """Empty when every student has a grade."""
+    messages = [one.fault for one in summary.students if one.fault]
+    lost = f"No grade for {plural(len(messages), 'student')}. Mend this and run the batch again:"
+    return "\n".join(_listing(lost, list(dict.fromkeys(messages)), counted=False))
+
+
+def _listing(title: str, lines: Sequence[str], counted: bool = True) -> Iterator[str]:
+    if lines:
+        yield f"{title} ({len(lines)}):" if counted else title
+        yield from (f"  {one_line(line)}" for line in lines[:_LISTED])
+    if len(lines) > _LISTED:
+        yield f"  and {len(lines) - _LISTED} more"

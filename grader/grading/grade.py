@@ -1,0 +1,162 @@
+"""One submission in, one scorecard out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.course import Course
+from grader.engine import engine
+from grader.errors import InputError
+from grader.grading.exercises import mark_exercises
+from grader.grading.feedback import staff_note
+from grader.grading.marks import Marked
+from grader.grading.run import Runner, SandboxRunner
+from grader.key.make import make_key
+from grader.key.records import ExerciseKey, Key, total
+from grader.protocol.messages import SandboxRules
+from grader.sandbox.backends import strongest_rules
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.selftest import require_confinement
+from grader.scorecard import ExerciseResult, Graded, Isolation, Scorecard
+from grader.submission import Bundle, Refused, fetch, find_work
+from grader.submission.handin import Handin
+from grader.text import one_line
+
+_MAX_NOTES = 12
+
+
+@dataclass(frozen=True)
+class Grader:
+    """Grades submissions against one key, one at a time."""
+
+    key: Key
+    sandbox: Sandbox
+
+    def blank(self, student: str, digest: str) -> Scorecard:
+        return blank_scorecard(self.key, student, digest, self.sandbox.isolation)
+
+    def scorecard(self, student: str, read: Callable[[], Bundle]) -> Scorecard:
+        """For work that is still to be read, and so may be refused unread."""
+        try:
+            return self.grade(student, read()).scorecard
+        except Refused as refusal:
+            return refused(self.blank(student, ""), refusal)
+
+    def grade(self, student: str, bundle: Bundle) -> Graded:
+        blank = self.blank(student, bundle.digest)
+        try:
+            submission = find_work(bundle, self.key.name, self.key.names)
+        except Refused as refusal:
+            return Graded(refused(blank, refusal), {})
+        work = submission.work
+        blank = replace(
+            blank,
+            file=one_line(work.main.path),
+            notes=tuple(map(one_line, submission.notes)),
+            review=tuple(map(one_line, submission.review)),
+        )
+        with SandboxRunner(self.sandbox, self.key, work, submission.attachments) as runner:
+            return grade_with(self.key, runner, blank)
+
+
+def blank_scorecard(key: Key, student: str, digest: str, isolation: Isolation) -> Scorecard:
+    return Scorecard(
+        assignment=key.name,
+        student=student,
+        status="graded",
+        score=0.0,
+        max_score=key.points,
+        hidden_points=key.hidden_points,
+        exercises=tuple(map(_unseen, key.exercises)),
+        submission_digest=digest,
+        assignment_digest=key.digest,
+        engine=engine(),
+        isolation=isolation,
+    )
+
+
+def refused(blank: Scorecard, refusal: Refused) -> Scorecard:
+    message = one_line(refusal.message, 500)
+    return replace(blank, status=refusal.status, message=message, review=(message,))
+
+
+def faulted(blank: Scorecard) -> Scorecard:
+    """The fault's own words stay with staff, as they may quote the course."""
+    message = "The grader or the course has a fault, so this work has no grade yet."
+    return replace(
+        blank, status="grader_error", score=None, message=message, exercises=(), review=(message,)
+    )
+
+
+def grade_with(key: Key, runner: Runner, blank: Scorecard) -> Graded:
+    marked, notes = mark_exercises(key, runner)
+    card = replace(
+        blank,
+        score=total([one.result.score for one in marked]),
+        exercises=tuple(one.result for one in marked),
+        notes=(*blank.notes, *map(one_line, notes[:_MAX_NOTES])),
+        review=(*blank.review, *_concerns(marked)),
+    )
+    staff = {
+        one.result.name: staff_note(one.evidence, unexplained=not one.result.diagnosis)
+        for one in marked
+        if one.failing and one.ran
+    }
+    return Graded(card, {name: note for name, note in staff.items() if note})
+
+
+def _unseen(key: ExerciseKey) -> ExerciseResult:
+    return ExerciseResult(
+        name=key.name, status="missing", score=0.0, max_score=key.points, diagnosis=None, checks=()
+    )
+
+
+def _concerns(marked: Sequence[Marked]) -> Iterator[str]:
+    for one in marked:
+        outcomes = [verdict.outcome for verdict in one.evidence.failures]
+        if any(outcome.error and outcome.error.kind == "PermissionError" for outcome in outcomes):
+            yield f"The sandbox blocked something that `{one.result.name}` tried."
+        elif any(outcome.stop == "crashed" for outcome in outcomes):
+            yield f"`{one.result.name}` crashed or shut down Python."
+        elif one.result.lacks_import:
+            yield f"`{one.result.name}` imports something that the grader lacks."
+
+
+@contextmanager
+def confined_grader(
+    assignment: LoadedAssignment, private: Sequence[Path], results: Path, unconfined: bool
+) -> Iterator[Grader]:
+    """A grader whose children can read neither the course nor `private`, nor write `results`."""
+    files = assignment.files
+    course_files = [files.solution, files.folder / "hidden.py", files.seed]
+    # A course may be put together from links to files elsewhere.
+    secrets = [*Course(files.root).secrets, *course_files, *private]
+    with (
+        nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as policy,
+        Sandbox(policy, assignment.settings.limits) as sandbox,
+    ):
+        key = make_key(assignment)
+        if not unconfined:
+            require_confinement(sandbox, course_files, results)
+        yield Grader(key, sandbox)
+
+
+def grade_file(
+    assignment: LoadedAssignment,
+    path: Path,
+    student: str | None = None,
+    out: Path | None = None,
+    unconfined: bool = False,
+) -> Scorecard:
+    """`out` is where the caller will write the scorecard, so that children are kept from it."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a script, a notebook, a folder or a zip.")
+    student = student or (path.resolve().name if path.is_dir() else path.stem)
+    path = path.resolve()
+    results = (out or path).resolve().parent
+    with confined_grader(assignment, [path, path.parent, results], results, unconfined) as grader:
+        return grader.scorecard(student, lambda: fetch(Handin(str(path))))

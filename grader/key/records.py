@@ -1,0 +1,117 @@
+"""An answer key: all that grading needs, with no solution's source beyond follow-through's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from grader.limits import Limits
+from grader.protocol import wire
+from grader.protocol.compare import Tolerance, leaves
+from grader.protocol.messages import Call, Outcome
+from grader.protocol.work import Wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    name: str
+    title: str
+    hidden: bool
+    points: float
+    parameters: tuple[str, ...]
+    tolerance: Tolerance
+    exact_shape: bool
+    judge: Callable[..., Any] | None
+    any_size: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One call, and the reference's result for it."""
+
+    check: Check
+    call: Call
+    expected: Any
+    truth: Any
+    # Nothing that a child says after it has seen this input may reach a student.
+    secret: bool
+
+    @cached_property
+    def args(self) -> tuple[Any, ...]:
+        return tuple(wire.decode(self.call.request)[1])
+
+    @cached_property
+    def entries(self) -> int:
+        """How many numbers or characters the expected result holds."""
+        return sum(len(one) if isinstance(one, str) else one.size for one in leaves(self.expected))
+
+    @cached_property
+    def named_args(self) -> dict[str, Any]:
+        return dict(zip(self.check.parameters, self.args, strict=False))
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """A wrong behaviour that has a name. A catalogued one outranks one that we derived."""
+
+    id: str
+    hint: str
+    catalogued: bool
+    outcome: Callable[[Trial], Outcome]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Two calls that differ in one argument, on which the reference's results differ."""
+
+    parameter: str
+    base: Trial
+    changed: Trial
+
+
+@dataclass(frozen=True, eq=False)
+class ExerciseKey:
+    """What only a failure needs is behind a function, and is computed when first asked for."""
+
+    wanted: Wanted
+    checks: Sequence[Check]
+    trials: Sequence[Trial]
+    # For leaving the arguments unchanged; zero where that is not checked.
+    argument_points: float
+    helpers: Callable[[], dict[str, bytes]]
+    mistakes: Callable[[], Sequence[KnownMistake]]
+    examples: Callable[[Check], Sequence[Trial]]
+    probes: Callable[[], Sequence[Probe]]
+
+    @property
+    def name(self) -> str:
+        return self.wanted.name
+
+    @cached_property
+    def points(self) -> float:
+        return total([self.argument_points, *(check.points for check in self.checks)])
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    title: str
+    digest: str
+    limits: Limits
+    data: dict[str, bytes]
+    exercises: Sequence[ExerciseKey]
+    show_examples: bool
+    # The points of the hidden checks, when the key holds only the public ones.
+    hidden_points: float
+
+    @property
+    def points(self) -> float:
+        return total([exercise.points for exercise in self.exercises])
+
+    @property
+    def names(self) -> list[str]:
+        return [exercise.name for exercise in self.exercises]
+
+
+def total(points: Sequence[float]) -> float:
+    return round(float(sum(points)), 6)

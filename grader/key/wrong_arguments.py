@@ -1,0 +1,157 @@
+"""Wrong behaviours that are the reference's own, on arguments that were misread in some way."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from grader.key.records import Trial
+
+Change = Callable[[Any, int], Any]
+_STEPS = re.compile("iter|step|epoch|pass|round")
+_SCALINGS: dict[str, Change] = {
+    "twice as large": lambda value, m: value * 2,
+    "half as large": lambda value, m: value / 2,
+    "of the opposite sign": lambda value, m: -value,
+    "squared": lambda value, m: value**2,
+    "multiplied by the number of rows": lambda value, m: value * m,
+    "divided by the number of rows": lambda value, m: value / m,
+    "multiplied by the square of the number of rows": lambda value, m: value * m * m,
+    "multiplied by twice the number of rows": lambda value, m: value * 2 * m,
+    "divided by twice the number of rows": lambda value, m: value / (2 * m),
+    "under a square root": lambda value, m: abs(value) ** 0.5,
+}
+_COUNTS: dict[str, Change] = {
+    "one more. Look at how you count.": lambda value, m: value + 1,
+    "one less. Look at how you count.": lambda value, m: value - 1,
+    "equal to one. Does your loop end in its first round?": lambda value, m: 1,
+}
+_SOME = {
+    "Only the first {} counts. Does your loop end in its first round?": slice(1),
+    "Only the last {} counts. Does each round overwrite the one before?": slice(-1, None),
+    "The first {} is left out. Python counts from 0.": slice(1, None),
+    "The last {} is left out. Look at where your loop or slice ends.": slice(-1),
+}
+
+
+@dataclass(frozen=True)
+class WrongArguments:
+    id: str
+    hint: str
+    # New values for some of a trial's arguments, by name.
+    arguments: Callable[[Trial], dict[str, Any]]
+    # What the reference's result is then multiplied by.
+    scale: Callable[[Trial], float] | None = None
+
+
+def wrong_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
+    samples = {name: value for one in trials[::-1] for name, value in one.named_args.items()}
+    for name, value in samples.items():
+        for cause, hint, change in _changes(name, value):
+            yield _as_if(cause, hint, name, change)
+    for hint, some in _SOME.items():
+        if any(isinstance(value, np.ndarray) for value in samples.values()):
+            yield from _on_some("rows_missed", hint.format("row"), some, _with_rows)
+        for name in (name for name, value in samples.items() if isinstance(value, list)):
+            words = hint.format(f"item of `{name}`")
+            yield from _on_some("items_missed", words, some, partial(_named_list, name))
+    for name in (name for name, value in samples.items() if getattr(value, "ndim", 0) == 2):
+        for end, index in (("first", 0), ("last", -1)):
+            hint = f"The {end} column of `{name}` plays no part. Look at your loop or slice."
+            yield _as_if("column_missed", hint, name, partial(_without_column, index))
+    for one, other in combinations(samples, 2):
+        if _interchangeable(samples[one], samples[other]):
+            yield _swapped(one, other)
+    yield from _wrong_options(trials)
+
+
+def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
+    right_for = f"Your results are right for `{name}`"
+    if type(value) in (float, np.ndarray):
+        hint = f"Your results are those for `{name}` equal to zero, whatever is passed."
+        yield "argument_ignored", hint, lambda value, m: value * 0
+        hint = f"{right_for} without its fractions. Is it stored in an array of integers?"
+        yield "integer_storage", hint, lambda value, m: np.trunc(value)
+    for words, change in _SCALINGS.items() if type(value) is float else ():
+        yield "argument_scaled", f"{right_for} {words}. Look at the term that uses it.", change
+    for words, change in _COUNTS.items() if type(value) is int else ():
+        yield "step_count" if _STEPS.search(name) else "off_by_one", f"{right_for} {words}", change
+
+
+def _as_if(cause: str, hint: str, name: str, change: Change) -> WrongArguments:
+    def arguments(trial: Trial) -> dict[str, Any]:
+        value = trial.named_args.get(name)
+        return {name: change(value, _m(trial))} if type(value) in (int, float, np.ndarray) else {}
+
+    return WrongArguments(cause, hint, arguments)
+
+
+def _without_column(index: int, value: Any, m: int) -> Any:
+    if np.ndim(value) != 2:
+        return value
+    copy = value.copy()
+    copy[:, index] = 0
+    return copy
+
+
+def _on_some(
+    cause: str, hint: str, some: slice, chosen: Callable[[Trial], dict[str, Any]]
+) -> Iterator[WrongArguments]:
+    def arguments(trial: Trial) -> dict[str, Any]:
+        return {name: value[some] for name, value in chosen(trial).items()}
+
+    def share(trial: Trial) -> float:
+        count = max([1, *map(len, chosen(trial).values())])
+        return len(range(count)[some]) / count
+
+    yield WrongArguments(cause, hint, arguments)
+    # A loop that misses some usually still divides by the number of them all.
+    yield WrongArguments(cause, hint, arguments, share)
+
+
+def _with_rows(trial: Trial) -> dict[str, Any]:
+    args = trial.named_args.items()
+    return {name: value for name, value in args if getattr(value, "shape", ())[:1] == (_m(trial),)}
+
+
+def _named_list(name: str, trial: Trial) -> dict[str, Any]:
+    value = trial.named_args.get(name)
+    return {name: value} if isinstance(value, list) else {}
+
+
+def _interchangeable(one: Any, other: Any) -> bool:
+    numbers = all(isinstance(value, float | np.ndarray) for value in (one, other))
+    return numbers and np.shape(one) == np.shape(other)
+
+
+def _swapped(one: str, other: str) -> WrongArguments:
+    def arguments(trial: Trial) -> dict[str, Any]:
+        return {one: trial.named_args.get(other), other: trial.named_args.get(one)}
+
+    hint = f"Your results are right for `{one}` and `{other}` in each other's place."
+    return WrongArguments("arguments_swapped", hint, arguments)
+
+
+def _wrong_options(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
+    """Only the strings of public inputs may be quoted."""
+    public = (item for one in trials if not one.secret for item in one.named_args.items())
+    options = sorted({(name, value) for name, value in public if isinstance(value, str)})
+    for name, taken in options:
+        hint = f"Your results are those for `{name}` equal to {taken!r}, whatever is passed."
+        yield WrongArguments("argument_ignored", hint, partial(_replace_option, name, None, taken))
+    for (name, given), (same, taken) in permutations(options, 2):
+        if name == same:
+            hint = f"When `{name}` is {given!r}, your results are those for {taken!r}."
+            yield WrongArguments("wrong_option", hint, partial(_replace_option, name, given, taken))
+
+
+def _replace_option(name: str, given: str | None, taken: str, trial: Trial) -> dict[str, Any]:
+    return {name: taken} if given in (None, trial.named_args.get(name)) else {}
+
+
+def _m(trial: Trial) -> int:
+    return next((len(one) for one in trial.args if getattr(one, "ndim", 0)), 1) or 1

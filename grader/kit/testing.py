@@ -1,0 +1,102 @@
+"""The public checks as pytest's tests.
+
+The verdicts are those of `grader check`. Each test also makes its calls in this process, so that a
+breakpoint is reached and an exception has its ordinary traceback.
+"""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+import pytest
+from msgspec.structs import replace
+
+from grader.key.records import ExerciseKey, Trial
+from grader.kit.check import check
+from grader.kit.locate import Found, find
+from grader.kit.sources import CheckSource, check_sources
+from grader.protocol import wire
+from grader.scorecard import Scorecard, Stop
+from grader.views.terminal import plain_text
+
+
+@dataclass
+class _Work:
+    source: CheckSource
+    folder: Path
+
+    @cached_property
+    def found(self) -> Found:
+        return find(self.folder, only=self.source.name)
+
+    @cached_property
+    def card(self) -> Scorecard:
+        return check(self.found)
+
+    @cached_property
+    def functions(self) -> dict[str, Any]:
+        """Those that an ordinary import reaches. A notebook has none."""
+        spec = importlib.util.spec_from_file_location(self.source.name, self.found.file.resolve())
+        if not spec or not spec.loader:
+            return {}
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        with suppress(Exception, SystemExit):
+            spec.loader.exec_module(module)
+        return vars(module)
+
+
+def public_checks(assignment: str, test_file: str) -> list[Any]:
+    """One parameter for each public check: a function that fails the test if the check fails."""
+    folder = Path(test_file).parent
+    work = _Work(check_sources(folder)[assignment], folder)
+    return [
+        pytest.param(_test(work, exercise, index), id=f"{exercise.name}-{name}")
+        for exercise in work.source.practice().key().exercises
+        for index, name in enumerate(_names(exercise))
+    ]
+
+
+def _names(exercise: ExerciseKey) -> list[str]:
+    names = [one.name for one in exercise.checks]
+    return [*names, "leaves_its_arguments"] if exercise.argument_points else names
+
+
+def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
+    own = exercise.checks[index : index + 1]
+    trials = [trial for trial in exercise.trials if trial.check in own]
+
+    def test() -> None:
+        __tracebackhide__ = True
+        if work.card.status != "graded":
+            pytest.fail(work.card.message, pytrace=False)
+        result = next(one for one in work.card.exercises if one.name == exercise.name)
+        verdict = result.checks[index]
+        # A call that had to be stopped would hang or end this process too.
+        is_safe = all(one.status not in get_args(Stop) for one in result.checks)
+        shown = replace(result, checks=(verdict,))
+        report = plain_text(replace(work.card, exercises=(shown,), hidden_points=0))
+        if verdict.status != "passed":
+            print(report)
+        if is_safe and verdict.status in ("passed", "failed", "error"):
+            with suppress(*(() if verdict.status == "error" else (Exception, SystemExit))):
+                for trial in trials:
+                    _call(work.functions.get(exercise.name), trial)
+        if verdict.status != "passed":
+            hint = f" {result.diagnosis.message}" if result.diagnosis else ""
+            pytest.fail(f"{verdict.message}{hint}", pytrace=False)
+
+    return test
+
+
+def _call(function: Callable[..., Any] | None, trial: Trial) -> None:
+    __tracebackhide__ = True
+    script, arguments = wire.decode(trial.call.request)
+    if function and script:
+        script(function, *arguments)
+    elif function:
+        function(*arguments)

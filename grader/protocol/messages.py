@@ -1,0 +1,116 @@
+"""What the judge and a child say to each other, and the frames that carry it."""
+
+from typing import IO, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from grader.limits import MIB, Limits
+from grader.protocol import wire
+from grader.protocol.work import Problem, Wanted, Work
+from grader.scorecard import Place, Stop
+
+MAX_REPORT = MIB // 4
+Record = TypeVar("Record")
+
+
+class SandboxRules(Struct, frozen=True):
+    """How a child confines itself. It names folders and holds nothing of the course."""
+
+    files: Literal["landlock", "user", "none"] = "none"
+    seccomp: bool = False
+    readable: tuple[str, ...] = ()
+    listable: tuple[str, ...] = ()
+
+
+class Setup(Struct, frozen=True):
+    """The first message to a fork server or a spawned child."""
+
+    policy: SandboxRules
+    limits: Limits
+    scratch: str
+
+
+class Job(Struct, frozen=True):
+    """The code to load. `provided` holds right helpers for follow-through, in the wire format."""
+
+    work: Work
+    wanted: tuple[Wanted, ...]
+    only: tuple[str, ...]
+    provided: dict[str, bytes]
+
+
+class Call(Struct, frozen=True, array_like=True):
+    """One call of an exercise. `request` is `(script, arguments)` in the wire format."""
+
+    name: str
+    request: bytes
+
+
+class Raised(Struct, frozen=True):
+    """An exception, at the deepest line of the learner's own code."""
+
+    kind: str
+    text: str
+    place: Place | None = None
+    shapes: dict[str, tuple[int, ...]] = {}
+    problem: Problem | None = None
+
+
+class Outcome(Struct, omit_defaults=True):
+    """How one call ended: with a value, an exception, or stopped by a limit."""
+
+    value: Any = None
+    error: Raised | None = None
+    stop: Stop | None = None
+    # The positions of the arguments that the call changed.
+    changed: tuple[int, ...] = ()
+    printed: str = ""
+
+    @property
+    def returned(self) -> bool:
+        return self.error is None and self.stop is None
+
+
+_OUTCOME = msgspec.json.Decoder(Outcome)
+
+
+def frame(payload: bytes) -> bytes:
+    return len(payload).to_bytes(4, "little") + payload
+
+
+def read_frame(stream: IO[bytes], limit: int = 1 << 32) -> bytes:
+    header = stream.read(4)
+    size = int.from_bytes(header, "little")
+    if size > limit:
+        raise wire.TooLarge
+    payload = stream.read(size)
+    if len(header) + len(payload) != 4 + size:
+        raise EOFError
+    return payload
+
+
+def outcome_frames(outcome: Outcome, value: bytes) -> bytes:
+    """The value travels apart, because only the wire format can carry arrays."""
+    return frame(msgspec.json.encode(outcome)) + frame(value)
+
+
+def read_outcome(stream: IO[bytes], limits: Limits, entries: int) -> Outcome:
+    """Raises `EOFError` or `WireError`, whatever the bytes.
+
+    `entries` is how many numbers are expected. A result that dwarfs them is not even decoded, as
+    the judge's time and memory for comparing and diagnosing it would have no limit.
+    """
+    outcome = read_record(stream, _OUTCOME)
+    data = read_frame(stream, wire.max_size(limits))
+    if len(data) > MIB + 1000 * entries or wire.outline_size(data) > 4000 + 200 * entries:
+        return Outcome(stop="result_limit")
+    outcome.value = wire.decode(data, limits)
+    return outcome
+
+
+def read_record(stream: IO[bytes], decoder: "msgspec.json.Decoder[Record]") -> Record:
+    try:
+        return decoder.decode(read_frame(stream, MAX_REPORT))
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise wire.WireError(error) from error

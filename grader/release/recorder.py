@@ -1,0 +1,102 @@
+"""Recording an assignment's public key, with each named mistake reduced to its results."""
+
+import ast
+import inspect
+import re
+
+import msgspec
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.faults import course_faults
+from grader.course.packing import pack, reached
+from grader.key.make import Practice
+from grader.key.records import Check, ExerciseKey, Trial
+from grader.kit.recording import (
+    RecordedCheck,
+    RecordedExercise,
+    RecordedMistake,
+    RecordedOutcome,
+    RecordedTrial,
+    Recording,
+    draws_digest,
+)
+from grader.protocol import wire
+from grader.protocol.messages import Outcome
+
+_DRAWS = re.compile(rb'"Seeded"|\brandom\b|default_rng')
+
+
+def record(assignment: LoadedAssignment) -> bytes:
+    practice = Practice.of(assignment)
+    key = practice.public
+    with course_faults(assignment.files.root, str(assignment.files.folder / "public.py")):
+        exercises = [_exercise(assignment, one, practice.worth[one.name]) for one in key.exercises]
+    recording = Recording(
+        name=key.name,
+        title=key.title,
+        digest=key.digest,
+        limits=key.limits,
+        data=key.data,
+        show_examples=key.show_examples,
+        draws_digest=draws_digest(),
+        exercises=exercises,
+    )
+    return msgspec.msgpack.encode(recording)
+
+
+def _exercise(assignment: LoadedAssignment, key: ExerciseKey, worth: float) -> RecordedExercise:
+    # Most mistakes agree with one another on many trials, so each outcome is kept once.
+    outcomes: dict[RecordedOutcome, int] = {}
+    mistakes = []
+    for one in key.mistakes():
+        behaviour: dict[str, list[int]] = {}
+        for trial in key.trials:
+            index = outcomes.setdefault(_outcome(one.outcome(trial)), len(outcomes))
+            behaviour.setdefault(trial.check.name, []).append(index)
+        mistakes.append(RecordedMistake(one.id, one.hint, one.catalogued, behaviour))
+    return RecordedExercise(
+        wanted=key.wanted,
+        worth=worth,
+        argument_points=key.argument_points,
+        checks=[_check(assignment, key, check) for check in key.checks],
+        mistakes=mistakes,
+        outcomes=list(outcomes),
+    )
+
+
+def _check(assignment: LoadedAssignment, key: ExerciseKey, check: Check) -> RecordedCheck:
+    trials = [trial for trial in key.trials if trial.check is check]
+    examples = key.examples(check) if assignment.settings.examples else ()
+    probes = [probe for probe in key.probes() if probe.base.check is check]
+    sent = [trial.call.request for trial in trials]
+    return RecordedCheck(
+        name=check.name,
+        title=check.title,
+        points=check.points,
+        parameters=check.parameters,
+        tolerance=check.tolerance,
+        exact_shape=check.exact_shape,
+        judge=wire.encode(pack(check.judge)),
+        any_size=check.any_size,
+        draws=any(map(_DRAWS.search, [*sent, _method(assignment, key.name)])),
+        trials=list(map(_trial, trials)),
+        examples=list(map(_trial, examples)),
+        probes=[(one.parameter, _trial(one.base), _trial(one.changed)) for one in probes],
+    )
+
+
+def _method(assignment: LoadedAssignment, name: str) -> bytes:
+    """The words in the code of the reference and its helpers, without their prose."""
+    reference = assignment.reference(name)
+    trees = [ast.parse(inspect.getsource(one)) for one in (reference, *reached(reference))]
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return " ".join(getattr(node, "attr", getattr(node, "id", "")) for node in nodes).encode()
+
+
+def _trial(trial: Trial) -> RecordedTrial:
+    return RecordedTrial(trial.call.request, wire.encode(pack((trial.expected, trial.truth))))
+
+
+def _outcome(outcome: Outcome) -> RecordedOutcome:
+    error = outcome.error.kind if outcome.error else None
+    return RecordedOutcome(wire.encode(outcome.value), error, outcome.stop)

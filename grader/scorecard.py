@@ -1,0 +1,145 @@
+"""The scorecard, which is safe to hand to its student, and the staff's notes beside it."""
+
+from typing import Any, Final, Literal
+
+import msgspec
+from msgspec import Struct
+
+SCHEMA_VERSION: Final = 1
+
+Refusal = Literal["empty", "unreadable", "too_large", "wrong_assignment"]
+Status = Literal["graded", "grader_error"] | Refusal
+Stop = Literal[
+    "timeout", "memory_limit", "output_limit", "result_limit", "scratch_limit", "crashed"
+]
+CheckStatus = Literal["passed", "failed", "error", "not_attempted", "missing", "forbidden"] | Stop
+ExerciseStatus = Literal["partial"] | CheckStatus
+
+
+class Place(Struct, frozen=True):
+    """A line of the learner's own code."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    code: str = ""
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f", cell {self.cell}"
+        return f"{self.file}{cell}, line {self.line}"
+
+
+class CheckResult(Struct, frozen=True):
+    """One claim about an exercise. A hidden check's message holds nothing of its inputs."""
+
+    title: str
+    hidden: bool
+    status: CheckStatus
+    score: float
+    max_score: float
+    message: str
+
+
+class Diagnosis(Struct, frozen=True):
+    """The cause of a failure. Students with the same `id` on an exercise made the same mistake."""
+
+    id: str
+    message: str
+
+
+class Example(Struct, frozen=True):
+    """A small ungraded input on which the learner's function goes wrong."""
+
+    input: str
+    expected: str
+    got: str
+
+
+class ExerciseResult(Struct, frozen=True, kw_only=True):
+    """The marks for one function or class."""
+
+    name: str
+    status: ExerciseStatus
+    score: float
+    max_score: float
+    diagnosis: Diagnosis | None
+    checks: tuple[CheckResult, ...]
+    place: Place | None = None
+    example: Example | None = None
+    # The learner's wrong helpers that were replaced by right ones to give these marks.
+    follow_through: tuple[str, ...] = ()
+
+    @property
+    def lacks_import(self) -> bool:
+        """Installing a library may then change the mark."""
+        return self.diagnosis is not None and self.diagnosis.id == "missing_import"
+
+    @property
+    def first_failure(self) -> CheckResult | None:
+        """The check to explain. Public ones come first, and they have the most to say."""
+        return next((check for check in self.checks if check.status != "passed"), None)
+
+
+class Isolation(Struct, frozen=True):
+    """What confined the learner's code."""
+
+    files: Literal["landlock", "user", "none"]
+    seccomp: bool
+    process: Literal["fork", "spawn", "none"]
+    landlock_abi: int = 0
+
+
+UNRUN = Isolation("none", seccomp=False, process="none")
+
+
+class Scorecard(Struct, frozen=True, kw_only=True):
+    """One student's marks for one assignment. `score` is null when the fault is the grader's."""
+
+    schema_version: Literal[1] = SCHEMA_VERSION
+    assignment: str
+    student: str
+    status: Status
+    message: str = ""
+    score: float | None
+    max_score: float
+    # Points that a run of the public checks alone leaves undecided.
+    hidden_points: float = 0.0
+    exercises: tuple[ExerciseResult, ...]
+    file: str | None = None
+    notes: tuple[str, ...] = ()
+    # Why a person should look at this submission; empty when nobody need.
+    review: tuple[str, ...] = ()
+    submission_digest: str
+    assignment_digest: str
+    engine: str
+    isolation: Isolation
+
+
+class StaffNote(Struct, frozen=True):
+    """What only staff may see about one failing exercise."""
+
+    # Equal for two students whose functions behave alike on every case.
+    behaviour: str
+    # The first failing hidden case in full, and what the function printed during it.
+    detail: str = ""
+    printed: str = ""
+
+
+class Graded(Struct, frozen=True):
+    """Everything that grading one submission yields."""
+
+    scorecard: Scorecard
+    staff: dict[str, StaffNote]
+
+
+def json_schema() -> dict[str, Any]:
+    definitions = msgspec.json.schema(Scorecard)["$defs"]
+    # Every field is always written, also those that have a default here.
+    for record in definitions.values():
+        record["required"] = list(record["properties"])
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **definitions.pop("Scorecard"), "$defs": definitions}
+
+
+def to_json(record: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=2) + b"\n"

@@ -1,0 +1,142 @@
+"""From a file's bytes to its text, or to what the file is instead."""
+
+import json
+import re
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from grader.protocol.work import Cell
+from grader.submission import limits
+from grader.submission.limits import Refused
+
+_NOT_CODE = {
+    rb"\s*%PDF-": "a PDF",
+    rb"PK\x03\x04": "a Word or other office document, or a zip",
+    rb"\xd0\xcf\x11\xe0": "an old Word or Excel document",
+    rb"\{\\rtf": "a rich-text document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
+    rb"Rar!|7z\xbc\xaf|\x1f\x8b|BZh\d1AY|\xfd7zXZ|(?s:.{257})ustar": "an archive other than a zip",
+    rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html))": "a web page",
+}
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "latin_1"),
+    *("cp949", "gb18030", "cp950", "cp932", "cp874", *(f"cp{page}" for page in range(1250, 1259))),
+]
+_COMMENT_OR_STRING = re.compile(r"(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|#.*|\"[^\"\n]*\"|'[^'\n]*'")
+
+
+def check_kind(name: str, data: bytes) -> None:
+    for signature, kind in _NOT_CODE.items():
+        if re.match(signature, data[:512]):
+            raise Refused("unreadable", f"{name} is {kind}. Hand in the .py or .ipynb file itself.")
+
+
+def decode(name: str, data: bytes) -> str:
+    if b"\0" not in data[:512] and (text := _as_utf8(data)) is not None:
+        return text
+    from charset_normalizer import from_bytes
+
+    readings = [str(match) for match in from_bytes(data, cp_isolation=_ENCODINGS)]
+    if not readings:
+        raise Refused("unreadable", f"{name} is not text. Hand in the .py or .ipynb file itself.")
+    return next(filter(_reads_as_code, readings), readings[0])
+
+
+def _reads_as_code(text: str) -> bool:
+    """A few bytes fit many code pages, but a variable called θ must stay a name."""
+    # In Big5 and Shift JIS, the second byte of a character may be that of a backslash.
+    if re.search(r"""[^\0-\x7f]\\["']""", text):
+        return False
+    code = _COMMENT_OR_STRING.sub("", text)
+    return all(f"_{word}".isidentifier() for word in re.findall(r"[^\0-\x7f]+[\\`~]?", code))
+
+
+def _as_utf8(data: bytes) -> str | None:
+    """What Python itself would read. It needs no guess, and no slow import to make one."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return None
+
+
+def plain_lines(text: str) -> str:
+    """Text with Unix line ends, and nothing that UTF-8 cannot carry to the child."""
+    if "\r" in text:
+        text = re.sub(r"\r+\n|\r", "\n", text)
+    return text if text.isascii() else text.encode(errors="replace").decode().lstrip("\ufeff")
+
+
+_OPENING = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
+
+
+class _Cell(Struct):
+    cell_type: str | None = None
+    source: str | list[str] | None = None
+    input: str | list[str] | None = None
+
+
+class _Worksheet(Struct):
+    cells: list[_Cell] = []
+
+
+class _Notebook(Struct):
+    cells: list[_Cell] | None = None
+    worksheets: list[_Worksheet] | None = None
+
+
+class Cells(NamedTuple):
+    code: list[Cell]
+    prose: list[Cell]
+
+
+def is_notebook(name: str, data: bytes) -> bool:
+    # Dropping all but ASCII makes the start of UTF-16 read like that of UTF-8.
+    start = data[:1024].replace(b"\0", b"").decode("ascii", "ignore")
+    is_json = start.lstrip().startswith(("{", "["))
+    return bool(_OPENING.match(start)) or (is_json and name.lower().endswith(".ipynb"))
+
+
+def read_cells(name: str, data: bytes) -> Cells:
+    notebook = _parse(name, data)
+    if notebook.cells is None and notebook.worksheets is None:
+        raise Refused("unreadable", f"{name} is JSON, but not a notebook: it has no cells.")
+    stored = notebook.cells or [c for sheet in notebook.worksheets or () for c in sheet.cells]
+    cells = Cells([], [])
+    for number, cell in enumerate(stored, 1):
+        if text := _joined(cell.source or cell.input or ""):
+            kind = cells.code if cell.cell_type in ("code", None) else cells.prose
+            kind.append(Cell(number, text))
+    return cells
+
+
+def _joined(source: str | list[str]) -> str:
+    if isinstance(source, list):
+        # The earliest notebooks stored lines without their ends.
+        has_ends = any(line.endswith(("\n", "\r")) for line in source)
+        source = ("" if has_ends else "\n").join(source)
+    return plain_lines(source)
+
+
+def _parse(name: str, data: bytes) -> _Notebook:
+    if len(data) > limits.JSON_VALUES and data.count(b"{") > limits.CELLS_AND_OUTPUTS:
+        raise limits.too_many("cells and outputs", limits.CELLS_AND_OUTPUTS)
+    try:
+        try:
+            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_Notebook)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            if "truncated" in str(error) or data.count(b",") > limits.JSON_VALUES:
+                raise
+            # Jupyter also opens NaN and stray surrogates, and an editor may change the encoding.
+            return msgspec.convert(json.loads(decode(name, data), strict=False), _Notebook)
+    except (ValueError, msgspec.MsgspecError, RecursionError) as error:
+        raise Refused("unreadable", f"{name} {_damage(data, error)}") from None
+
+
+def _damage(data: bytes, error: Exception) -> str:
+    if b"\n<<<<<<< " in data:
+        return "holds an unresolved Git merge conflict. Resolve it, and hand it in again."
+    if "truncated" in str(error) or not data.rstrip(b"\0 \r\n").endswith((b"}", b"]")):
+        return "is a truncated notebook: it stops midway. Save it, and hand it in again."
+    return f"is a damaged notebook ({error}). Save it from Jupyter, and hand it in again."

@@ -1,0 +1,151 @@
+"""Known answers against one key: the right ones, the wrong ones, and those that do no work."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.authoring import Exercise, Function
+from grader.course.faults import location
+from grader.grading.exercises import mark_exercises
+from grader.grading.run import InProcessRunner
+from grader.hints.exceptions import headline
+from grader.key.cases import call_in_process
+from grader.key.records import ExerciseKey, Key, Trial
+from grader.key.verdicts import Verdict, assess
+from grader.protocol import wire
+from grader.protocol.compare import Mismatch, Tolerance, require_close, standard
+from grader.protocol.messages import Outcome
+
+_MARGIN = 10
+Filler = Callable[[Any], Any]
+_NONSENSE: dict[str, Filler] = {
+    "zeros": np.zeros_like,
+    "ones": np.ones_like,
+    "huge numbers": lambda leaf: leaf * 1e300 + 1e200,
+    "fractions below zero": lambda leaf: -abs(leaf) * 37 - 1000.5,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Examiner:
+    """Each method yields the gaps that it finds in one exercise."""
+
+    assignment: LoadedAssignment
+    key: Key
+    plan: Exercise
+    exercise: ExerciseKey
+
+    def rejected(self) -> Iterator[str]:
+        for function in (self.assignment.reference(self.plan.name), *self.plan.variants):
+            for verdict in self._verdicts(function):
+                if fault := self._fault(verdict):
+                    check = verdict.trial.check.name
+                    yield f"{location(function)}: {function.__name__} fails {check}. {fault}"
+                    break
+
+    def unsteady(self) -> Iterator[str]:
+        reference = self.assignment.reference(self.plan.name)
+        for verdict in self._verdicts(reference):
+            again = verdict.outcome.returned and standard(verdict.outcome.value)
+            if wire.encode(again) != wire.encode(verdict.trial.expected):
+                yield f"{location(reference)}: two runs differ. Take a generator as an argument."
+                return
+
+    def uncaught(self) -> Iterator[str]:
+        for hidden, kind in ((False, "public"), (True, "hidden")):
+            if all(check.hidden != hidden for check in self.exercise.checks):
+                yield f"{self.plan.name} has no {kind} check. Add one to {kind}.py."
+        for mistake in self.plan.mistakes:
+            verdicts = self._verdicts(mistake.function, hidden_only=True)
+            if not any(loses_marks(verdict, self.exercise) for verdict in verdicts):
+                yield (
+                    f"{location(mistake.function)}: no hidden check of {self.plan.name} catches "
+                    f"{mistake.function.__name__}. Draw inputs on which it differs."
+                )
+
+    def misnamed(self) -> Iterator[str]:
+        key = dataclasses.replace(self.key, exercises=[self.exercise], show_examples=True)
+        for mistake in self.plan.mistakes:
+            (marked,), _ = mark_exercises(
+                key, InProcessRunner({self.plan.name: mistake.function}, key.limits)
+            )
+            found = marked.result.diagnosis
+            if marked.failing and (found and found.id) != mistake.diagnosis_id:
+                given = f"is diagnosed as {found.id} ({found.message})" if found else "gets no hint"
+                yield f"{location(mistake.function)}: {mistake.function.__name__} {given}"
+
+    def rewarded(self) -> Iterator[str]:
+        """This also shows that no judge raises on a result that it did not foresee."""
+        for check in self.exercise.checks:
+            trials = [trial for trial in self.exercise.trials if trial.check is check]
+            for words, answer in self._lazy_answers(check.parameters).items():
+                if all([assess(trial, answer(trial)).passed for trial in trials]):  # noqa: C419
+                    yield (
+                        f"{self.plan.name}: returning {words} passes the check {check.name}. "
+                        "Add a trial that needs real work."
+                    )
+                    break
+
+    def _lazy_answers(self, parameters: tuple[str, ...]) -> dict[str, Callable[[Trial], Outcome]]:
+        def filled(filler: Filler) -> Callable[[Trial], Outcome]:
+            return lambda trial: Outcome(_fill(trial.expected, filler))
+
+        def handed_back(name: str) -> Callable[[Trial], Outcome]:
+            def answer(trial: Trial) -> Outcome:
+                given: Any = trial.named_args.get(name)
+                fits = isinstance(given, np.ndarray | int | float)
+                return filled(lambda x: given if fits and np.shape(given) == x.shape else 0 * x)(
+                    trial
+                )
+
+            return answer
+
+        def delegated(name: str) -> Callable[[Trial], Outcome]:
+            return lambda trial: self._call(self.assignment.reference(name), trial)
+
+        return {
+            **{words: filled(filler) for words, filler in _NONSENSE.items()},
+            **{f"{name} unchanged": handed_back(name) for name in parameters},
+            **{
+                f"what {name} returns": delegated(name)
+                for name in self.assignment.helpers[self.plan.name]
+            },
+        }
+
+    def _fault(self, verdict: Verdict) -> str:
+        outcome, check = verdict.outcome, verdict.trial.check
+        if not verdict.passed:
+            return headline(outcome.error) if outcome.error else outcome.stop or verdict.message
+        if loses_marks(verdict, self.exercise):
+            return "It changes an argument."
+        strict = Tolerance(check.tolerance.rtol / _MARGIN, check.tolerance.atol / _MARGIN)
+        try:
+            if not check.judge:
+                require_close(verdict.got, verdict.trial.expected, strict)
+        except Mismatch as mismatch:
+            return f"It uses over a tenth of the tolerance. {mismatch}"
+        return ""
+
+    def _verdicts(self, function: Function, hidden_only: bool = False) -> Iterator[Verdict]:
+        for trial in self.exercise.trials:
+            if trial.check.hidden or not hidden_only:
+                yield assess(trial, self._call(function, trial))
+
+    def _call(self, function: Function, trial: Trial) -> Outcome:
+        return call_in_process(function, trial.call.request, self.key.limits)
+
+
+def loses_marks(verdict: Verdict, exercise: ExerciseKey) -> bool:
+    return not verdict.passed or bool(verdict.outcome.changed and exercise.argument_points)
+
+
+def _fill(expected: Any, filler: Filler) -> Any:
+    if isinstance(expected, dict):
+        return {key: _fill(item, filler) for key, item in expected.items()}
+    if isinstance(expected, list | tuple):
+        return [_fill(item, filler) for item in expected]
+    with np.errstate(all="ignore"):
+        return "" if isinstance(expected, str) else np.asarray(filler(expected))

@@ -1,0 +1,107 @@
+"""Every claim about each assignment, proved on the course's seed and on others."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from xml.etree import ElementTree
+
+from msgspec import Struct
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.course import Course
+from grader.errors import CourseError
+from grader.key.make import make_key
+from grader.parallel import in_parallel
+from grader.text import plural, printable
+from grader.verify.answers import Examiner
+from grader.verify.materials import handout_gaps, starter_gaps
+from grader.verify.submitted import mutation_gaps, submission_gaps
+
+DEFAULT_SEEDS = 10
+_ON_EVERY_SEED = {
+    "The solution and the variants earn everything": Examiner.rejected,
+    "The hidden checks catch each mistake": Examiner.uncaught,
+    "Lazy answers earn nothing": Examiner.rewarded,
+}
+_ON_THE_COURSES_SEED = {
+    "The solution is deterministic": Examiner.unsteady,
+    "Each mistake gets its own hint": Examiner.misnamed,
+}
+
+
+class Claim(Struct, frozen=True):
+    """A statement about an assignment. It holds when no gap was found."""
+
+    assignment: str
+    title: str
+    gaps: tuple[str, ...]
+
+
+def verify(
+    course: Course, names: Sequence[str] = (), seeds: int = DEFAULT_SEEDS, mutate: bool = False
+) -> list[Claim]:
+    for name in names:
+        course.require(name)
+    with in_parallel(partial(_prove, course, seeds, mutate), names or course.names) as finished:
+        return sorted(
+            (claim for claims in finished for claim in claims), key=lambda c: c.assignment
+        )
+
+
+def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
+    try:
+        claims = _claims(course.assignment(name), seeds, mutate)
+        return [Claim(name, title, tuple(gaps)) for title, gaps in claims]
+    except CourseError as error:
+        return [Claim(name, "The assignment loads and runs", (str(error),))]
+
+
+def _claims(
+    assignment: LoadedAssignment, seeds: int, mutate: bool
+) -> Iterator[tuple[str, Iterable[str]]]:
+    key = make_key(assignment)
+    yield "The starters are fresh and give nothing away", starter_gaps(assignment)
+    yield "The handout is true", handout_gaps(assignment)
+    yield "Submitted, the solution passes and the starters do not", submission_gaps(assignment, key)
+    found: dict[str, list[str]] = {}
+    for number in range(seeds):
+        drawn = make_key(assignment, seed=f"{assignment.seed}/{number}") if number else key
+        proofs = _ON_EVERY_SEED if number else _ON_EVERY_SEED | _ON_THE_COURSES_SEED
+        for plan, exercise in zip(assignment.exercises, drawn.exercises, strict=True):
+            for title, proof in proofs.items():
+                found.setdefault(title, []).extend(
+                    proof(Examiner(assignment, drawn, plan, exercise))
+                )
+    for title, gaps in found.items():
+        yield title, _tallied(gaps, seeds if title in _ON_EVERY_SEED else 1)
+    if mutate:
+        count, gaps = mutation_gaps(assignment, key)
+        yield f"None of {plural(count, 'mutant')} survives", gaps
+
+
+def _tallied(gaps: Sequence[str], seeds: int) -> Iterator[str]:
+    """One line for each gap, whose first sentence is the same on every seed."""
+    alike: dict[str, list[str]] = {}
+    for gap in gaps:
+        alike.setdefault(gap.split(". ")[0], []).append(gap)
+    for same in alike.values():
+        yield same[0] if len(same) >= seeds else f"{same[0]} (On {len(same)} of {seeds} seeds.)"
+
+
+def junit(claims: Sequence[Claim]) -> bytes:
+    root = ElementTree.Element("testsuites", _counts(claims))
+    for name, group in groupby(claims, key=lambda claim: claim.assignment):
+        own = list(group)
+        suite = ElementTree.SubElement(root, "testsuite", _counts(own), name=name)
+        for claim in own:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=claim.title)
+            if claim.gaps:
+                text = printable("\n".join(claim.gaps))
+                ElementTree.SubElement(case, "failure", message=text.splitlines()[0]).text = text
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
+
+
+def _counts(claims: Sequence[Claim]) -> dict[str, str]:
+    failures = sum(bool(claim.gaps) for claim in claims)
+    return {"tests": str(len(claims)), "failures": str(failures), "errors": "0", "skipped": "0"}

@@ -1,1 +1,0 @@
-"""Whole jobs, each behind one command."""

@@ -1,0 +1,66 @@
+"""Every built-in assignment is proved, and its notebook runs in a real kernel."""
+
+import ast
+import re
+
+import nbformat
+import pytest
+from commands import ROOT, grade, grader, solution
+from nbclient import NotebookClient
+
+from grader.course.course import Course
+
+NAMES = Course(ROOT).names
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_verify_passes_and_no_mutant_survives(name):
+    assert "mutants survives" in grader("verify", name, "--mutate").stdout
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_exercise_has_its_points_in_the_handout_two_variants_and_mistakes(name):
+    lesson = Course(ROOT).assignment(name)
+    table = dict(re.findall(r"^\| `(\w+)[^|]*\| *(\d+) *\|", lesson.handout, re.MULTILINE))
+    assert table == {one.name: f"{one.points:g}" for one in lesson.exercises}
+    assert all(len(one.variants) >= 2 and one.mistakes for one in lesson.exercises)
+
+
+def test_the_list_is_in_teaching_order():
+    listed = [line.split()[1] for line in grader("list").stdout.splitlines()]
+    assert sorted(listed) == NAMES
+    assert len(listed) == 12
+    assert listed.index("cost_function") < listed.index("gradient_descent") < listed.index("glm")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_notebook_runs_untouched_and_draws_when_solved(name, tmp_path):
+    """One kernel runs the starter and then, after the solution, its checks and demo again."""
+    grader("start", name, tmp_path, "--notebook")
+    notebook = nbformat.read(tmp_path / f"{name}.ipynb", 4)
+    nbformat.validate(notebook)
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    again = [text for text in code if text.startswith(("grader.check", "with grader"))]
+    solved = [ast.unparse(ast.parse(solution(name))), *again]
+    notebook.cells += map(nbformat.v4.new_code_cell, solved)
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    before, after = notebook.cells[: -len(solved)], notebook.cells[-len(again) :]
+    assert not any(shown(cell, "image/png") for cell in before)
+    for cell in after:
+        if cell.source.startswith("with"):
+            assert shown(cell, "image/png"), cell.outputs
+        else:
+            assert " passed" in shown(cell, "text/plain")[0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_demo_below_the_answers_costs_no_mark(name, tmp_path):
+    notebook = nbformat.read(ROOT / "starter" / f"{name}.ipynb", 4)
+    index = [cell.source for cell in notebook.cells].index("## See it work")
+    notebook.cells.insert(index, nbformat.v4.new_code_cell(solution(name)))
+    nbformat.write(notebook, tmp_path / "work.ipynb")
+    assert grade(name, tmp_path / "work.ipynb")["score"] == 100
+
+
+def shown(cell, kind):
+    return [out.data[kind] for out in cell.get("outputs", ()) if kind in out.get("data", {})]

@@ -1,0 +1,131 @@
+"""The autograder's own scripts, against Gradescope's layout under another root."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from commands import ROOT, grader
+from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
+
+# Each breach would change the result, and so cost the marks of `predict`.
+PRYING = """
+import os
+
+def predict(X, theta):
+    breaches = 0
+    for path, mode in {attempts}:
+        try:
+            open(path, mode).close()
+            breaches += 1
+        except PermissionError:
+            pass
+    return X @ theta + breaches
+"""
+LEAKING = """
+def cost(X, y, theta):
+    if len(y) > 20:
+        raise ValueError(f"leaked {X}")
+    raise ValueError("<b>bold</b>")
+"""
+
+
+@pytest.fixture(scope="module")
+def open_folder(tmp_path_factory):
+    """Open to all, as /autograder is. Pytest's own folders would keep a stranger out unaided."""
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o755)
+    yield folder
+    shutil.move(folder, tmp_path_factory.mktemp("autograder"))
+
+
+@pytest.fixture(scope="module")
+def root(course, open_folder):
+    root = open_folder
+    grader("release", "lines", "--gradescope", "--out", root, cwd=course)
+    zipfile.ZipFile(root / "lines-autograder.zip").extractall(root / "source")
+    (root / "lines-autograder.zip").unlink()
+    shutil.copy(root / "source/run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    (root / "bin").mkdir()
+    (root / "bin/python3").symlink_to(oldest_python())
+    path = f"{root / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "AUTOGRADER_ROOT": str(root), "PIP_COMPILE": "false"}
+    assert "earns all 50 points" in run("bash", root / "source/setup.sh", env=env).stdout
+    (root / "submission_metadata.json").write_text("{}")
+    return root
+
+
+def submit(root, text, *wrapper, expect=0):
+    for name in ("submission", "results"):
+        shutil.rmtree(root / name, ignore_errors=True)
+        (root / name).mkdir()
+        (root / name).chmod(0o777)
+    if text is not None:
+        (root / "submission/lines.py").write_text(text)
+    env = {**os.environ, "AUTOGRADER_ROOT": str(root)}
+    printed = run(*wrapper, root / "run_autograder", cwd=root, env=env, expect=expect).stdout
+    return json.loads((root / "results/results.json").read_text()), printed
+
+
+def visible(results):
+    tests = [test for test in results["tests"] if test["visibility"] == "visible"]
+    return json.dumps([results["output"], tests])
+
+
+@pytest.mark.parametrize("landlock", [True, False])
+def test_the_submission_can_neither_read_the_source_nor_write_the_results(root, landlock):
+    if not landlock and os.geteuid():
+        pytest.skip("Without Landlock the sandbox needs root, which Gradescope gives.")
+    secrets = ("solutions/lines.py", "assignments/lines/hidden.py", "assignments/seed.txt")
+    attempts = [(f"{root}/source/course/{name}", "r") for name in secrets]
+    attempts += [(f"{root}/submission_metadata.json", "r")]
+    attempts += [(f"{root}/results/{name}", "a") for name in ("results.json", "new")]
+    wrapper = () if landlock else (sys.executable, ROOT / "tests/without_landlock.py")
+    results, printed = submit(root, RIGHT + PRYING.format(attempts=attempts), *wrapper)
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 50
+    assert landlock or "Isolation: user" in printed
+
+
+def test_hidden_checks_wait_for_publication_and_hints_do_not(root):
+    results, _ = submit(root, NO_HALF)
+    assert results["score"] == 30
+    assert HINT in visible(results)
+    assert "Secret title" not in visible(results)
+    assert {test["visibility"] for test in results["tests"]} == {"visible", "after_published"}
+    assert results["stdout_visibility"] == "hidden"
+
+
+def test_no_hidden_input_is_shown_and_learners_text_is_text(root):
+    results, _ = submit(root, RIGHT + LEAKING)
+    assert "<b>bold</b>" in visible(results)
+    assert "leaked" not in visible(results)
+    assert {value for key, value in results.items() if key.endswith("_format")} == {"text"}
+
+
+def test_work_that_would_fill_the_container_loses_only_its_exercise(root):
+    greedy = "def double(x):\n    return 2 * x * np.ones(90_000_000)[0]\n"
+    results, _ = submit(root, RIGHT + greedy)
+    assert results["score"] == 46
+    assert "memory" in results["tests"][-1]["output"]
+
+
+def test_nothing_handed_in_is_a_zero_with_its_reason(root):
+    results, _ = submit(root, None)
+    assert (results["score"], results["output"]) == (0, "No file was handed in.")
+
+
+def test_a_fault_of_the_grader_is_not_a_zero(root):
+    hidden = root / "source/course/assignments/lines/hidden.py"
+    text = hidden.read_text()
+    hidden.write_text("secret_fault")
+    try:
+        results, _ = submit(root, RIGHT, expect=1)
+    finally:
+        hidden.write_text(text)
+    assert "no grade yet" in results["output"]
+    assert not {"score", "tests"} & results.keys()

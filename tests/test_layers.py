@@ -1,0 +1,55 @@
+"""Imports run one way."""
+
+import ast
+import re
+from graphlib import TopologicalSorter
+
+from commands import ROOT
+
+# A layer may import those before it, and itself.
+LAYERS = """
+    engine errors text files limits scorecard protocol loader child draw submission sandbox parallel
+    course key hints grading views kit sheets lms results
+    batch verify release gradescope scaffold api cli
+"""
+FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
+
+
+def imports():
+    """Each module's imports of our own modules, except those for type hints alone."""
+    paths = {p: p.relative_to(ROOT).with_suffix("") for p in (ROOT / "grader").rglob("*.py")}
+    names = {p: ".".join(stem.parts).removesuffix(".__init__") for p, stem in paths.items()}
+    known = set(names.values())
+    for path, name in names.items():
+        found = set()
+        text = path.read_text(encoding="utf-8")
+        for node in ast.walk(ast.parse(re.sub(FOR_TYPE_HINTS, "if False: pass\n", text))):
+            if isinstance(node, ast.Import):
+                found |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                inner = {f"{node.module}.{alias.name}" for alias in node.names}
+                found |= {one if one in known else node.module for one in inner}
+        if name not in ("grader", "grader.__main__"):
+            yield name, (found & known) - {"grader"}
+
+
+def layer(module):
+    return LAYERS.split().index(module.split(".")[1])
+
+
+def test_no_module_imports_a_higher_layer():
+    edges = [(module, target) for module, targets in imports() for target in targets]
+    assert len(edges) > 100
+    assert [(module, target) for module, target in edges if layer(target) > layer(module)] == []
+
+
+def test_no_modules_import_each_other():
+    graph = dict(imports())
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_the_judge_never_imports_the_loader():
+    users = {name for name, targets in imports() if any(".loader" in one for one in targets)}
+    # The second is the notebook's call, which runs in the student's own kernel.
+    allowed = {"grader.child.serve", "grader.kit.namespace"}
+    assert {name for name in users if ".loader" not in name} == allowed
