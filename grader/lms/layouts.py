@@ -31,10 +31,10 @@ class Layout:
     items: list[Item]
 
 
-def recognise(listing: Listing, assignment: str) -> Layout:
+def recognise(listing: Listing, assignment: str, platform: str | None) -> Layout:
     folders = [listing.top]
     while True:
-        if found := _platform(listing, folders):
+        if found := _platform(listing, folders, platform):
             return found
         inner = _only_folder(listing, folders[-1])
         if inner is None or len(folders) > _MAX_WRAPPERS:
@@ -72,14 +72,14 @@ def attempts(listing: Listing, layout: Layout, known: Collection[str]) -> list[A
     return _PLATFORMS[layout.name][1](listing, layout.items)
 
 
-def _platform(listing: Listing, folders: list[Item]) -> Layout | None:
+def _platform(listing: Listing, folders: list[Item], platform: str | None) -> Layout | None:
     items = [item for item in listing.children(folders[-1]) if not _is_system_file(item)]
     for name, (recognised, _) in _PLATFORMS.items():
-        found = recognised(listing, items)
+        found = recognised(listing, items) if platform in (None, name) else []
         others = set(items).difference(found)
         # Canvas's pattern is loose enough for a student's own file to fit it by chance.
         needed = sum(plain.is_work(item) and may_hold_code(item) for item in others)
-        if found and len(found) >= needed + (name == "canvas"):
+        if found and (platform or len(found) >= needed + (name == "canvas")):
             return Layout(name, folders, found)
     return None
 
