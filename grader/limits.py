@@ -6,10 +6,11 @@ MIB = 1 << 20
 
 
 class Limits(Struct, frozen=True, kw_only=True):
-    """Time, output and result limits apply to each call; the others to the whole process."""
+    """See docs/security.md for what each applies to."""
 
     cpu_seconds: float = 5.0
     wall_seconds: float = 120.0
+    submission_seconds: float = 60.0
     memory_mib: int = 1024
     scratch_mib: int = 16
     output_chars: int = 5_000_000

@@ -5,7 +5,10 @@ from typing import Any, Final, Literal
 import msgspec
 from msgspec import Struct
 
+from grader.text import one_line
+
 SCHEMA_VERSION: Final = 1
+_NEWER_FIELDS = ("provisional",)
 
 Refusal = Literal["empty", "unreadable", "too_large", "wrong_assignment"]
 Status = Literal["graded", "grader_error"] | Refusal
@@ -109,6 +112,8 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     # Why a person should look at this submission; empty when nobody need.
     review: tuple[str, ...] = ()
+    # The marks may be due to this machine and not to the work, so a batch grades it again.
+    provisional: bool = False
     submission_digest: str
     assignment_digest: str
     engine: str
@@ -134,11 +139,22 @@ class Graded(Struct, frozen=True):
 
 def json_schema() -> dict[str, Any]:
     definitions = msgspec.json.schema(Scorecard)["$defs"]
-    # Every field is always written, also those that have a default here.
+    # Every field is written, also those that have a default here, unless it is newer than the file.
     for record in definitions.values():
-        record["required"] = list(record["properties"])
+        record["required"] = [name for name in record["properties"] if name not in _NEWER_FIELDS]
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, **definitions.pop("Scorecard"), "$defs": definitions}
+
+
+def schema_errors(data: bytes) -> list[str]:
+    """Why these bytes are not a scorecard. Empty if they are one."""
+    from jsonschema import Draft202012Validator
+
+    try:
+        errors = Draft202012Validator(json_schema()).iter_errors(msgspec.json.decode(data))
+        return [one_line(f"{error.json_path}: {error.message}") for error in errors]
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        return [one_line(f"not JSON: {error}")]
 
 
 def to_json(record: object) -> bytes:
