@@ -96,7 +96,7 @@ def test_the_kit_checks_and_submits(old, kit):
     assert "31 / 31 public points" in run("check")
     shutil.copy(old / "class" / "ben.py", kit / "lines.py")
     said = run("check", expect=1)
-    assert "Take the mean." in said and "Each value must appear once." in said
+    assert "14.5 / 31 public points" in said and "Take the mean." in said
 
 
 def test_the_hand_in_is_graded_alone(old):
