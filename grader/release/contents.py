@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from importlib.metadata import requires
 from pathlib import Path
 from string import Template
@@ -19,7 +18,7 @@ from grader.sandbox.paths import PACKAGE
 def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     name = assignment.name
     starters = {path.suffix: text for path, text in starter_files(assignment).items()}
-    libraries = json.dumps(requirements(STUDENT_LIBRARIES), indent=4)
+    libraries = json.dumps(_requirements(_NOT_IN_KIT), indent=4)
     return {
         **{_beside(assignment, path): read_bytes(path) for path in student_data(assignment)},
         f"{name}.py": starters[".py"].encode(),
@@ -29,19 +28,19 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
         "README.md": template("README.md", name=name, title=assignment.title),
         "pyproject.toml": template("pyproject.toml", version=__version__, libraries=libraries),
         f"{recording.FOLDER}/{name}{recording.SUFFIX}": record(assignment),
-        **engine_files(STUDENT_FILES),
+        **_engine_files(_NOT_IN_KIT),
     }
 
 
 def autograder_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     own = assignment.files.root / "requirements.txt"
-    libraries = "\n".join([*requirements(AUTOGRADER_LIBRARIES), ""]).encode()
+    libraries = "\n".join([*_requirements(_NOT_IN_AUTOGRADER), ""]).encode()
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
         "requirements.txt": libraries + (read_bytes(own) if own.exists() else b""),
         **{f"course/{path}": data for path, data in assignment.grading_files.items()},
-        **engine_files(AUTOGRADER_FILES),
+        **_engine_files(_NOT_IN_AUTOGRADER),
     }
 
 
@@ -60,36 +59,37 @@ def _with_set_up(text: str) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-# Only what is named here leaves, and `builtin`, the course inside a wheel, is never named.
-_MARKING = (
-    *("__init__.py", "draw.py", "engine.py", "errors.py", "files.py", "limits.py"),
-    *("scorecard.py", "text.py", "py.typed", "views/__init__.py", "views/terminal.py"),
-    *(f"{package}/*.py" for package in ("protocol", "loader", "child", "sandbox", "submission")),
-    *(f"{package}/*.py" for package in ("course", "key", "hints", "grading")),
-)
-STUDENT_FILES = (
-    *_MARKING,
-    *("__main__.py", "cli/__init__.py", "cli/common.py", "cli/student.py", "kit/*.py"),
-    *("views/html.py", "views/templates/*.*"),
-)
-AUTOGRADER_FILES = (*_MARKING, "gradescope.py")
-
-AUTOGRADER_LIBRARIES = (
-    *("charset-normalizer", "click", "msgspec", "numpy", "psutil"),
-    *("landlockpy", "seccompy"),
-)
-STUDENT_LIBRARIES = (*AUTOGRADER_LIBRARIES, "jinja2", "pytest", "watchfiles")
+# The engine goes whole but for these, so that a new module or library is never left behind.
+# `builtin` is the course inside a wheel, with its solutions.
+_NEVER_SHIPPED = {
+    *("builtin", "recorded", "api", "batch", "lms", "sheets", "results", "verify", "release"),
+    *("scaffold", "cli/author", "cli/instructor", "cli/results", "views/templates/report"),
+}
+_STAFF_LIBRARIES = {
+    *("filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil", "pyyaml", "tzdata")
+}
+_NOT_IN_KIT = {"gradescope"}
+_NOT_IN_AUTOGRADER = {
+    *("__main__", "cli", "kit", "views/html", "views/templates"),
+    *("jinja2", "jsonschema", "pytest", "watchfiles"),
+}
 
 
-def engine_files(patterns: Sequence[str]) -> dict[str, bytes]:
-    paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
-    return {f"grader/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in paths}
+def _engine_files(left_out: set[str]) -> dict[str, bytes]:
+    files = {}
+    for path in sorted(filter(Path.is_file, PACKAGE.rglob("[!.]*"))):
+        inner = path.relative_to(PACKAGE)
+        subjects = {part.as_posix().removesuffix(".py") for part in (inner, *inner.parents)}
+        if "__pycache__" not in inner.parts and subjects.isdisjoint(_NEVER_SHIPPED | left_out):
+            files[f"grader/{inner.as_posix()}"] = path.read_bytes()
+    return files
 
 
-def requirements(libraries: Sequence[str]) -> list[str]:
+def _requirements(left_out: set[str]) -> list[str]:
     """Each library with the versions that this package asks for."""
     declared = (line for line in requires("mlgrader") or () if "extra ==" not in line)
-    return [line for line in declared if re.split(r"[^\w-]", line)[0].lower() in libraries]
+    unwanted = _STAFF_LIBRARIES | left_out
+    return [line for line in declared if re.split(r"[^\w-]", line)[0].lower() not in unwanted]
 
 
 def template(file: str, **values: str) -> bytes:

@@ -1,7 +1,6 @@
 """Proving an assignment, then writing its release over nothing but an earlier one."""
 
 import hashlib
-import io
 import json
 import zipfile
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from grader.course.course import Course
 from grader.errors import CourseError, InputError
-from grader.files import make_folder, write_atomically
+from grader.files import make_folder, write_atomically, zip_bytes
 from grader.kit import recording
 from grader.kit.sources import kit_around
 from grader.release.contents import autograder_files, kit_files
@@ -79,16 +78,8 @@ def _earlier_kit(folder: Path) -> list[Path]:
 def _write_zip(archive: Path, files: Mapping[str, bytes], kind: bytes) -> Path:
     if archive.exists() and _comment(archive) != kind:
         raise InputError(f"{archive} is not an earlier release of this kind. Choose another --out.")
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as packed:
-        packed.comment = kind
-        for path, data in files.items():
-            info = zipfile.ZipInfo(path)
-            info.create_system = 3  # Unix, so that the modes count whatever machine wrote them.
-            info.external_attr = (0o100755 if path in _SCRIPTS else 0o100644) << 16
-            packed.writestr(info, data, zipfile.ZIP_DEFLATED)
     make_folder(archive.parent)
-    write_atomically(archive, buffer.getvalue())
+    write_atomically(archive, zip_bytes(files.items(), kind, _SCRIPTS))
     return archive
 
 

@@ -1,15 +1,14 @@
 """A submission's files in memory, their digest, and the zip that carries them."""
 
 import hashlib
-import io
 import os
 import posixpath
-import zipfile
 from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
+from grader.files import zip_bytes
 from grader.scorecard import Refusal
 from grader.submission import archive, clutter, limits
 from grader.submission.archive import ArchiveFile
@@ -40,14 +39,7 @@ def pack(bundle: Bundle) -> bytes:
     """A zip with a receipt, which `fetch` reads back to the same digest under any name."""
     receipt = msgspec.json.encode({"digest": bundle.digest, "files": sorted(bundle.files)})
     files = {**bundle.files, RECEIPT: msgspec.json.format(receipt) + b"\n"}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as packed:
-        for name in sorted(files):
-            # The default date is fixed, so the same work always gives the same zip.
-            info = zipfile.ZipInfo(name)
-            info.external_attr = 0o100644 << 16
-            packed.writestr(info, files[name], zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return zip_bytes(sorted(files.items()))
 
 
 CODE_ENDINGS = (".py", ".ipynb")
