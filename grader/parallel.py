@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from grader.child.lifetime import die_with_parent
+from grader.child.start import die_with_parent
 from grader.errors import CourseError
 
 Item = TypeVar("Item")

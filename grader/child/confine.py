@@ -1,90 +1,139 @@
-"""Confinement on Linux. A parent builds it once, and each child enters it before its job."""
+"""Confinement. A parent builds it once, and each child enters it before its job.
+
+Each back end in `grader.sandbox.backends` has its other half here, under the same name.
+"""
 
 import os
-import resource
 import sys
 from pathlib import Path
 
-from landlockpy import AccessFS, Ruleset, Scope
-
-from grader.child.lifetime import die_with_parent
-from grader.child.syscalls import inner_filter, outer_filter
-from grader.limits import MIB, Limits
+from grader.child.start import Start, die_with_parent
+from grader.limits import MIB
 from grader.protocol.messages import Setup
 
-_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
-_WRITE = (
-    AccessFS.WRITE_FILE
-    | AccessFS.TRUNCATE
-    | AccessFS.MAKE_REG
-    | AccessFS.MAKE_DIR
-    | AccessFS.REMOVE_FILE
-    | AccessFS.REMOVE_DIR
-    | AccessFS.REFER
-)
-# An id that no account has, so that only the "other" bits of a file's mode apply to it.
-_STRANGER = 61_803
+if sys.platform == "linux":
+    import resource
+
+    from landlockpy import AccessFS, Ruleset, Scope
+
+    from grader.child.syscalls import inner_filter, outer_filter
+
+
+class FileGuard:
+    """Keeps a child from files. This one keeps it from none."""
+
+    may_write = True
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def before_fork(self) -> None:
+        pass
+
+    def enter(self) -> None:
+        pass
+
+
+class _Landlock(FileGuard):
+    # Each child adds a rule to the set that they share, and the next must copy them all.
+    _CHILDREN_PER_RULESET = 64
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._ruleset, self._children = self._rules(), 0
+
+    def before_fork(self) -> None:
+        self._children += 1
+        if self._children % self._CHILDREN_PER_RULESET == 0:
+            self._ruleset.close()
+            self._ruleset = self._rules()
+
+    def enter(self) -> None:
+        # threadpoolctl, and so scikit-learn, finds the loaded libraries here. The descriptor stays
+        # open, or the kernel could drop the file and make another that the rule does not cover.
+        os.open("/proc/self/maps", os.O_PATH)
+        self._ruleset.allow_path("/proc/self/maps", AccessFS.READ_FILE)
+        self._ruleset.restrict()
+        self._ruleset.close()
+
+    def _rules(self) -> "Ruleset":
+        read = AccessFS.READ_FILE | AccessFS.READ_DIR
+        make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+        remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
+        ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        for path in self.setup.policy.readable:
+            try:
+                ruleset.allow_path(path, read if os.path.isdir(path) else AccessFS.READ_FILE)
+            except (FileNotFoundError, PermissionError):
+                continue
+        for path in self.setup.policy.listable:
+            ruleset.allow_path(path, AccessFS.READ_DIR)
+        ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
+        ruleset.allow_path(self.setup.scratch, read | make | remove)
+        return ruleset
+
+
+class _UnprivilegedUser(FileGuard):
+    # An id that no account has, so that only the "other" bits of a file's mode apply to it.
+    _ID = 61_803
+    # File modes cannot keep it out of /tmp, where it could leave hidden inputs for the next child
+    # to print. So it writes nowhere.
+    may_write = False
+
+    def __init__(self, setup: Setup) -> None:
+        os.chown(setup.scratch, self._ID, self._ID)
+        _reach_libraries_by_descriptor()
+
+    def enter(self) -> None:
+        os.setgroups([])
+        os.setgid(self._ID)
+        os.setuid(self._ID)
+
+
+_GUARDS = {"landlock": _Landlock, "user": _UnprivilegedUser, "none": FileGuard}
 
 
 class Confinement:
-    def __init__(self, setup: Setup) -> None:
-        policy = setup.policy
-        self._ruleset = _landlock_rules(setup) if policy.files == "landlock" else None
-        self._as_stranger = policy.files == "user"
-        if self._as_stranger:
-            os.chown(setup.scratch, _STRANGER, _STRANGER)
-            _reach_libraries_by_descriptor()
-        # File modes cannot keep a stranger out of /tmp, where it could leave hidden inputs for
-        # the next child to print. So a stranger writes nowhere.
-        self._filter = inner_filter(not self._as_stranger) if policy.seccomp else None
-        _limit_resources(setup.limits)
-        if policy.seccomp:
+    def __init__(self, start: Start) -> None:
+        setup = start.setup
+        self._files = _GUARDS[setup.policy.files](setup)
+        self._filter = inner_filter(self._files.may_write) if setup.policy.seccomp else None
+        # A trusted course gets its limit on memory once it has imported what it needs.
+        if sys.platform == "linux" and start.role != "course":
+            limit_memory(setup.limits.memory_mib)
+            _limit(resource.RLIMIT_FSIZE, setup.limits.scratch_mib * MIB)
+            _limit(resource.RLIMIT_NOFILE, 64)
+        if sys.platform == "linux":
+            _limit(resource.RLIMIT_CORE, 0)
+        if setup.policy.seccomp:
             outer_filter().load()
 
+    def before_fork(self) -> None:
+        self._files.before_fork()
+
     def enter(self, parent: int) -> None:
-        if self._as_stranger:
-            os.setgroups([])
-            os.setgid(_STRANGER)
-            os.setuid(_STRANGER)
-        die_with_parent(parent)  # After the change of user, which would cancel it.
-        if self._ruleset:
-            self._ruleset.restrict()
-            self._ruleset.close()
+        self._files.enter()
+        die_with_parent(parent)  # After any change of user, which would cancel it.
         if self._filter:
             self._filter.load()
 
 
-def _limit_resources(limits: Limits) -> None:
-    """Children inherit these, and each is counted on its own."""
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    wishes = {
-        resource.RLIMIT_AS: pages * resource.getpagesize() + limits.memory_mib * MIB,
-        resource.RLIMIT_FSIZE: limits.scratch_mib * MIB,
-        resource.RLIMIT_NOFILE: 64,
-        resource.RLIMIT_CORE: 0,
-    }
-    for kind, wish in wishes.items():
-        hard = resource.getrlimit(kind)[1]
-        limit = wish if hard == resource.RLIM_INFINITY else min(wish, hard)
-        resource.setrlimit(kind, (limit, limit))
+def limit_memory(mib: int) -> None:
+    """Beyond what this process holds now. On other systems the watchdog sees to it."""
+    if sys.platform == "linux":
+        pages = int(Path("/proc/self/statm").read_text().split()[0])
+        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + mib * MIB)
 
 
-def _landlock_rules(setup: Setup) -> Ruleset:
-    ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
-    for path in setup.policy.readable:
-        try:
-            ruleset.allow_path(path, _READ if os.path.isdir(path) else AccessFS.READ_FILE)
-        except (FileNotFoundError, PermissionError):
-            continue
-    for path in setup.policy.listable:
-        ruleset.allow_path(path, AccessFS.READ_DIR)
-    ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
-    ruleset.allow_path(setup.scratch, _READ | _WRITE)
-    return ruleset
+def _limit(kind: int, wish: int) -> None:
+    """Children inherit it, and each is counted on its own."""
+    hard = resource.getrlimit(kind)[1]
+    limit = wish if hard == resource.RLIM_INFINITY else min(wish, hard)
+    resource.setrlimit(kind, (limit, limit))
 
 
 def _reach_libraries_by_descriptor() -> None:
-    """Python may live under a folder that a stranger cannot pass through, such as /root."""
+    """Python may live under a folder that other users cannot pass through, such as /root."""
     for index, folder in enumerate(sys.path):
         if not os.path.isdir(folder) or all(up.stat().st_mode & 1 for up in Path(folder).parents):
             continue

@@ -1,65 +1,93 @@
 """The two ways a child starts: forked by a server, or spawned afresh.
 
-A fork server holds no course content and no submission. It talks to the judge over its standard
-input, a socket, and keeps one child at a time.
+The launcher forks the servers, and each server keeps one child at a time. Neither ever holds course
+content or a submission.
 """
 
-import ctypes
 import gc
 import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
+import threading
 from contextlib import suppress
+from importlib import import_module
+from multiprocessing.context import BaseContext
 from typing import IO, NoReturn
 
 import msgspec
 
-from grader.child import scratch
-from grader.child.lifetime import die_with_parent
+from grader.child import requests, scratch
+from grader.child.confine import Confinement
 from grader.child.serve import prepare_interpreter, rehearse, serve
-from grader.protocol.messages import Setup, frame, read_frame
+from grader.child.start import Start
+from grader.protocol.messages import frame, read_frame
 
 
 def spawned() -> None:
     inbox, outbox = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    setup = msgspec.json.decode(read_frame(inbox), type=Setup)
-    _live(inbox, outbox, setup, _prepare(setup), os.getppid())
+    _silence()
+    start = msgspec.json.decode(read_frame(inbox), type=Start)
+    try:
+        confinement = _prepare(start)
+    except Exception as error:
+        outbox.write(frame(repr(error).encode()))
+        outbox.flush()
+    else:
+        _live(inbox, outbox, start, confinement, os.getppid())
 
 
-def fork_server() -> None:
-    control = socket.socket(fileno=os.dup(0))
+def launcher() -> None:
+    orders = socket.socket(fileno=os.dup(0))
+    _silence()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the servers.
+    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as control:
+            if os.fork() == 0:
+                try:
+                    orders.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    _fork_server(control)
+                except Exception as error:
+                    control.send(repr(error).encode())
+                finally:
+                    os._exit(0)
+    os._exit(0)
+
+
+def _fork_server(control: socket.socket) -> None:
     with control.makefile("rb") as stream:
-        setup = msgspec.json.decode(read_frame(stream), type=Setup)
-    rehearse(setup)
-    confine = _prepare(setup)
-    # `os.fork` repairs other threads' state, at a twentieth of a child's cost. There is none here.
-    fork = ctypes.PyDLL(None).fork
+        start = msgspec.json.decode(read_frame(stream), type=Start)
+    if start.cores:
+        os.sched_setaffinity(0, start.cores)
+    if start.scheduler is not None:
+        os.sched_setscheduler(0, start.scheduler, os.sched_param(0))
+    if start.role == "learner":
+        rehearse(start.setup)
+    confinement = _prepare(start)
     # The collector would otherwise write to, and so copy, pages that children share.
     gc.freeze()
     server, wanted = os.getpid(), True
     while wanted:
+        scratch.empty(start.setup.scratch)
+        confinement.before_fork()
         ours, theirs = socket.socketpair()
-        if (child := fork()) < 0:
-            raise OSError("no more processes can be started")
-        if child == 0:
+        if (child := os.fork()) == 0:
             control.close()
             ours.close()
             channel = theirs.detach()
-            _live(open(channel, "rb"), open(channel, "wb"), setup, confine, server)  # noqa: SIM115
+            _live(open(channel, "rb"), open(channel, "wb"), start, confinement, server)  # noqa: SIM115
         os.setpgid(child, child)
         theirs.close()
         wanted = _lend(control, child, ours)
         os.killpg(child, signal.SIGKILL)
         os.waitpid(child, 0)
-        scratch.empty(setup.scratch)
-    os.rmdir(setup.scratch)
-    os._exit(0)
+    scratch.empty(start.setup.scratch)
+    os.rmdir(start.setup.scratch)
 
 
 def _lend(control: socket.socket, child: int, channel: socket.socket) -> bool:
-    """Hand a child to the judge until it is done with it. False once the judge is gone."""
+    """Hand a child to the grader until it is done with it. False once the grader is gone."""
     with suppress(OSError):
         with channel:
             socket.send_fds(control, [child.to_bytes(4, "little")], [channel.fileno()])
@@ -67,31 +95,41 @@ def _lend(control: socket.socket, child: int, channel: socket.socket) -> bool:
     return False
 
 
-def _prepare(setup: Setup) -> Callable[[int], None]:
-    prepare_interpreter()
-    os.chdir(setup.scratch)
-    for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
-        os.environ[name] = setup.scratch
-    confine = die_with_parent
-    if sys.platform == "linux":
-        from grader.child.confine import Confinement
-
-        confine = Confinement(setup).enter
+def _silence() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     os.close(nowhere)
-    return confine
+
+
+def _prepare(start: Start) -> Confinement:
+    os.chdir(start.setup.scratch)
+    for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
+        os.environ[name] = start.setup.scratch
+    for name in start.imports:
+        with suppress(Exception):  # Code that needs it will meet the same error, and report it.
+            import_module(name)
+    if start.role == "learner":
+        prepare_interpreter()
+        # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
+        BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
+    sys.dont_write_bytecode = True
+    return Confinement(start)
 
 
 def _live(
-    inbox: IO[bytes], outbox: IO[bytes], setup: Setup, confine: Callable[[int], None], parent: int
+    inbox: IO[bytes], outbox: IO[bytes], start: Start, confinement: Confinement, parent: int
 ) -> NoReturn:
     try:
-        confine(parent)
-        # Until this empty frame, any failure is ours and not the learner's.
-        outbox.write(frame(b""))
+        failure = ""
+        try:
+            confinement.enter(parent)
+        except Exception as error:
+            failure = repr(error)
+        # Until this frame, any failure is ours and not the learner's.
+        outbox.write(frame(failure.encode()))
         outbox.flush()
-        serve(inbox, outbox, setup)
+        if not failure:
+            (serve if start.role == "learner" else requests.serve)(inbox, outbox, start.setup)
     finally:
         os._exit(1)

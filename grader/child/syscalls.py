@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import socket
 import termios
 
 import seccompy
@@ -18,12 +19,13 @@ _HARMLESS = """
     alarm pause nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
     getpid gettid getppid getuid geteuid getgid getegid getrusage uname sysinfo getrandom
     sched_yield sched_getaffinity getcpu exit exit_group
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom getsockname
 """
 _WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate"
 # What it takes to start, confine and end a child, and to empty its scratch folder.
 _PARENTAL = """
-    fork socketpair sendmsg recvfrom getsockname setpgid kill wait4 chmod fchmodat
-    setgroups setgid setuid prctl seccomp landlock_restrict_self
+    sendmsg setpgid kill wait4 chmod fchmodat setgroups setgid setuid prctl seccomp
+    landlock_create_ruleset landlock_add_rule landlock_restrict_self
 """
 # A child keeps these only with certain arguments.
 _GUARDED = "clone open openat"
@@ -51,7 +53,12 @@ def outer_filter() -> Filter:
     rules.allow("prlimit64", args={0: 0, 2: 0})  # Reading its own limits.
     for command in _FCNTLS:
         rules.allow("fcntl", args={1: command})
-    rules.allow("ioctl", args={1: termios.FIOCLEX})
+    # asyncio wakes itself through a pair of sockets. A stream can reach nothing but its other end.
+    stream = socket.SOCK_STREAM | socket.SOCK_CLOEXEC
+    rules.allow("socketpair", args={0: socket.AF_UNIX, 1: stream})
+    rules.allow("sendto", args={4: 0})
+    for command in (termios.FIOCLEX, termios.FIONBIO):
+        rules.allow("ioctl", args={1: command})
     rules.errno("ioctl", errno.ENOTTY)
     return rules
 

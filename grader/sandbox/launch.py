@@ -4,12 +4,11 @@ import os
 import socket
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from grader.sandbox.paths import PACKAGE, library_folders
-
-Server = tuple[socket.socket, "subprocess.Popen[bytes]"]
 
 # The folder above the package may be a course, so it leaves the path again at once.
 _BOOT = """import sys
@@ -19,19 +18,24 @@ sys.path[:], sys.argv[1:] = sys.path[1:] + libraries, []
 import grader.child.main
 getattr(grader.child.main, entry)()
 """
-_ENVIRONMENT = {
+ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    # For code that asks for more: a thread that spins as it waits uses more time under load.
+    "OMP_WAIT_POLICY": "PASSIVE",
+}
+_ENVIRONMENT = ONE_THREAD | {
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process.
     "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MiB of the memory limit.
     "MPLBACKEND": "Agg",
+    "MPL_IGNORE_SYSTEM_FONTS": "1",
     "PYTHONBREAKPOINT": "0",  # A forgotten `breakpoint()` costs no marks.
     "PYTHONHASHSEED": "0",
 }
 # Some machines cannot start Python, or get right answers from BLAS, without these.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
-_waiting: list[Server] = []
 
 
 def start_method() -> Literal["fork", "spawn"]:
@@ -40,18 +44,29 @@ def start_method() -> Literal["fork", "spawn"]:
 
 
 def head_start() -> None:
-    """Start a fork server now, so that it imports NumPy while this process does."""
+    """Start the launcher now, so that it imports NumPy while this process does."""
     if start_method() == "fork":
-        _waiting.append(take_server())
-        os.register_at_fork(after_in_child=_waiting.clear)  # Workers must not share one.
+        _launcher()
 
 
-def take_server() -> Server:
-    if _waiting:
-        return _waiting.pop()
+def new_fork_server() -> socket.socket:
+    """The connection to a fork server that waits for its setup."""
     ours, theirs = socket.socketpair()
     with theirs:
-        return ours, launch("fork_server", stdin=theirs, stdout=subprocess.DEVNULL)
+        try:
+            socket.send_fds(_launcher()[0], [b"."], [theirs.fileno()])
+        except ConnectionError:  # It was killed.
+            _launcher.cache_clear()
+            socket.send_fds(_launcher()[0], [b"."], [theirs.fileno()])
+    return ours
+
+
+@cache
+def _launcher() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
+    """One process imports NumPy for every fork server, those of forked workers included."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        return ours, launch("launcher", stdin=theirs, stdout=subprocess.DEVNULL)
 
 
 def launch(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
@@ -61,7 +76,6 @@ def launch(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
         [*python, entry, str(PACKAGE.parent), *map(str, library_folders())],
         env=_ENVIRONMENT | inherited,
         cwd=Path(sys.executable).anchor,
-        stderr=subprocess.PIPE,
         start_new_session=True,
         **streams,
     )

@@ -13,7 +13,12 @@ _SYSTEM_DATA = (
     "/dev/urandom",
     "/etc/ld.so.cache",
     "/etc/localtime",
+    # Libraries count the processors in these.
+    "/proc/cpuinfo",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
     "/usr/share/fonts",
     "/usr/share/matplotlib",
     "/usr/share/zoneinfo",

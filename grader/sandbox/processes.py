@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.child import scratch
+from grader.child.start import Start
 from grader.errors import CourseError
-from grader.protocol.messages import Setup, frame
-from grader.sandbox.launch import launch, take_server
+from grader.protocol.messages import frame
+from grader.sandbox.launch import launch, new_fork_server
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,20 @@ class Process:
 
 
 class ForkServer:
-    def __init__(self, setup: Setup) -> None:
-        self._control, self._server = take_server()
-        self._control.sendall(frame(msgspec.json.encode(setup)))
+    def __init__(self, start: Start) -> None:
+        self.scratch = start.setup.scratch
+        self._control = new_fork_server()
+        batch = os.SCHED_BATCH if os.sched_getscheduler(0) == os.SCHED_BATCH else None
+        start = replace(start, cores=tuple(os.sched_getaffinity(0)), scheduler=batch)
+        with suppress(ConnectionError):
+            self._control.sendall(frame(msgspec.json.encode(start)))
 
     def start(self) -> Process:
         message, descriptors = b"", list[int]()
         with suppress(ConnectionError):
-            message, descriptors, _, _ = socket.recv_fds(self._control, 4, 1)
+            message, descriptors, _, _ = socket.recv_fds(self._control, 1000, 1)
         if not descriptors:
-            raise _failure(self._server)
+            raise sandbox_failure(message)
         pid, channel = int.from_bytes(message, "little"), descriptors[0]
         replies = open(channel, "rb", buffering=1 << 16)  # noqa: SIM115
         requests = open(channel, "wb", closefd=False)  # noqa: SIM115
@@ -53,19 +59,23 @@ class ForkServer:
         return Process(pid, replies, requests, lambda: _kill_group(pid), release)
 
     def close(self) -> None:
-        self._control.close()
-        self._server.communicate()
+        with self._control, suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+            while self._control.recv(1000):  # It ends once it has cleared up.
+                pass
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 class Spawner:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, start: Start) -> None:
+        self.scratch = start.setup.scratch
+        self._start = start
 
     def start(self) -> Process:
         child = launch("spawned", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert child.stdin and child.stdout and child.stderr
-        streams = child.stdin, child.stdout, child.stderr
-        child.stdin.write(frame(msgspec.json.encode(self._setup)))
+        assert child.stdin and child.stdout
+        streams = child.stdin, child.stdout
+        child.stdin.write(frame(msgspec.json.encode(self._start)))
         child.stdin.flush()
 
         def kill() -> None:
@@ -78,12 +88,12 @@ class Spawner:
             kill()
             child.wait()
             _close(*streams)
-            scratch.empty(self._setup.scratch)
+            scratch.empty(self.scratch)
 
         return Process(child.pid, child.stdout, child.stdin, kill, release)
 
     def close(self) -> None:
-        shutil.rmtree(self._setup.scratch, ignore_errors=True)
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 def _kill_group(pid: int) -> None:
@@ -97,8 +107,6 @@ def _close(*streams: IO[bytes]) -> None:
             stream.close()
 
 
-def _failure(server: "subprocess.Popen[bytes]") -> CourseError:
-    assert server.stderr
-    lines = server.stderr.read().decode(errors="replace").splitlines()
-    reason = lines[-1] if lines else f"it ended with status {server.wait()}"
-    return CourseError(f"The sandbox stopped working: {reason}. Run `grader doctor`.")
+def sandbox_failure(reason: bytes) -> CourseError:
+    cause = reason.decode(errors="replace") or "its process ended"
+    return CourseError(f"The sandbox could not be set up: {cause}. Run `grader doctor`.")

@@ -1,16 +1,16 @@
-"""SandboxRunner children, one at a time, and the conversation with each."""
+"""Confined children, one at a time, and the conversation with each."""
 
 import errno
-import math
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import msgspec
 
 from grader.child.scratch import size_of
+from grader.child.start import Role, Start
 from grader.errors import CourseError
 from grader.limits import MIB, Limits
 from grader.protocol import wire
@@ -26,101 +26,143 @@ from grader.protocol.messages import (
     read_record,
 )
 from grader.protocol.work import Loading
-from grader.sandbox.backends import landlock_abi
+from grader.sandbox.backends import BACKENDS
 from grader.sandbox.launch import start_method
-from grader.sandbox.processes import ForkServer, Process, Spawner
-from grader.sandbox.watchdog import Step, Watchdog
+from grader.sandbox.processes import ForkServer, Process, Spawner, sandbox_failure
+from grader.sandbox.watchdog import Meter, Wait, Watchdog
 from grader.scorecard import Isolation, Stop
 
 Reply = TypeVar("Reply")
 _LOADING = msgspec.json.Decoder(Loading)
+_PLOTS = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
+# Libraries that take far longer to import than work takes to grade, and what to import for each.
+_SLOW_IMPORTS = {
+    "matplotlib": _PLOTS,
+    "mpl_toolkits": _PLOTS,
+    "pylab": _PLOTS,
+    "seaborn": (*_PLOTS, "pandas", "seaborn"),
+    "pandas": ("pandas",),
+    "scipy": ("scipy.optimize",),
+    "sklearn": ("scipy.optimize", "sklearn"),
+    "torch": ("torch",),
+}
+_MAX_SERVERS = 6
 
 
 class Stopped(Exception):
     """The child is past a limit, dead, or talking nonsense. It cannot be used again."""
 
-    def __init__(self, stop: Stop) -> None:
+    def __init__(self, stop: Stop, by_wall_clock: bool = False) -> None:
         self.stop = stop
+        # Only `wall_seconds` decided, so the result could differ on a machine that is less busy.
+        self.by_wall_clock = by_wall_clock
 
 
 class Child:
-    def __init__(
-        self, process: Process, watchdog: Watchdog, limits: Limits, overfull: Callable[[], bool]
-    ) -> None:
-        self._process = process
-        self._watchdog = watchdog
-        self._limits = limits
-        self._overfull = overfull
+    def __init__(self, meter: Meter, limits: Limits) -> None:
+        self._meter, self._limits = meter, limits
+
+    @property
+    def spent(self) -> float:
+        """Seconds of computing and sleeping so far. It can still be read once the child is gone."""
+        return self._meter.spent()
 
     def load(self, job: Job, seconds: float) -> Loading:
         self.send(job)
-        return self._wait(lambda: read_record(self._process.replies, _LOADING), seconds)
+        return self.read(_LOADING, seconds)
 
     def send(self, message: Job | Sequence[Call]) -> None:
-        def write() -> None:
-            self._process.requests.write(frame(msgspec.msgpack.encode(message)))
-            self._process.requests.flush()
+        self.write(msgspec.msgpack.encode(message))
 
-        # A child that will not listen is found out by the read that follows.
-        with suppress(Stopped):
-            self._wait(write, self._limits.cpu_seconds)
+    def read(self, decoder: "msgspec.json.Decoder[Reply]", seconds: float) -> Reply:
+        return self.receive(lambda replies: read_record(replies, decoder), seconds)
 
     def outcome(self, seconds: float, entries: int) -> Outcome:
-        replies = self._process.replies
-        outcome = self._wait(lambda: read_outcome(replies, self._limits, entries), seconds)
+        outcome = self.receive(
+            lambda replies: read_outcome(replies, self._limits, entries), seconds
+        )
         if outcome.stop:
             raise Stopped(outcome.stop)
         return outcome
 
     def rest(self) -> None:
-        """The judge has other work. Time stops counting, and the other limits still hold."""
-        self._wait(lambda: None, math.inf)
+        """The grader has other work. The child's sleep is free, and the other limits still hold."""
+        self._meter.wait = None
 
-    def _wait(self, action: Callable[[], Reply], seconds: float) -> Reply:
-        step = Step(self._process, seconds, self._overfull)
-        self._watchdog.watch(step)
+    def write(self, payload: bytes) -> None:
+        requests = self._meter.process.requests
+        self._meter.wait = Wait(self._limits.cpu_seconds)
+        # A child that will not listen is found out by the read that follows.
+        with suppress(OSError):
+            requests.write(frame(payload))
+            requests.flush()
+
+    def receive(self, reader: Callable[[IO[bytes]], Reply], seconds: float) -> Reply:
+        meter = self._meter
+        meter.wait = Wait(seconds)
         try:
-            return action()
+            return reader(meter.process.replies)
         except (EOFError, OSError, wire.WireError):
-            raise Stopped(step.stop or "crashed") from None
+            raise Stopped(meter.stop or "crashed", meter.by_wall_clock) from None
+        finally:
+            self.rest()
 
 
 class Sandbox:
     """Its processes start on first use, and again after `close`, so a closed one may be forked."""
 
-    def __init__(self, policy: SandboxRules, limits: Limits) -> None:
-        abi = landlock_abi() if policy.files == "landlock" else 0
-        self.isolation = Isolation(policy.files, policy.seccomp, start_method(), abi)
+    def __init__(
+        self, rules: SandboxRules, limits: Limits, role: Role = "learner", ours: Sequence[str] = ()
+    ) -> None:
+        """`ours` names modules of the grader to import while a child can still read them."""
+        version = BACKENDS[rules.files].version()
+        self.isolation = Isolation(rules.files, rules.seccomp, start_method(), version)
         self.limits = limits
-        self._policy = policy
-        self._running: tuple[ForkServer | Spawner, Watchdog, str] | None = None
-
-    def _started(self) -> tuple[ForkServer | Spawner, Watchdog, str]:
-        if not self._running:
-            setup = Setup(self._policy, self.limits, tempfile.mkdtemp(prefix="grader-"))
-            starter = ForkServer(setup) if self.isolation.process == "fork" else Spawner(setup)
-            self._running = starter, Watchdog(self.limits), setup.scratch
-        return self._running
+        self._rules, self._role, self._ours = rules, role, ours
+        self._starters: dict[tuple[str, ...], ForkServer | Spawner] = {}
+        self._watchdog: Watchdog | None = None
 
     @contextmanager
-    def child(self, files: Mapping[str, bytes]) -> Iterator[Child]:
-        """A fresh child, with `files` and nothing else in its scratch folder."""
-        starter, watchdog, scratch = self._started()
-        process = starter.start()
+    def child(self, files: Mapping[str, bytes], imports: Collection[str] = ()) -> Iterator[Child]:
+        """A fresh child, with `files` and nothing else in its scratch folder.
+
+        Of the packages named in `imports`, it finds the slow ones imported at no cost to itself.
+        """
+        starter = self._starter(imports)
+        watchdog = self._watchdog = self._watchdog or Watchdog()
+        process, meter = starter.start(), None
         try:
             _await_confinement(process)
-            _lay_out(files, scratch)
+            _lay_out(files, starter.scratch)
             room = self.limits.scratch_mib * MIB + sum(map(len, files.values()))
-            yield Child(process, watchdog, self.limits, lambda: size_of(scratch) > room)
+            meter = Meter(process, self.limits, lambda: size_of(starter.scratch) > room)
+            watchdog.watch(meter)
+            yield Child(meter, self.limits)
         finally:
             watchdog.watch(None)
+            if meter:
+                meter.close()
             process.release()
 
+    def _starter(self, imports: Collection[str]) -> ForkServer | Spawner:
+        """One for each set of imports, so that no child starts from what a classmate imported."""
+        slow = {name for package in imports for name in _SLOW_IMPORTS.get(package, ())}
+        modules = (*self._ours, *sorted(slow))
+        if not (starter := self._starters.pop(modules, None)):
+            if len(self._starters) == _MAX_SERVERS:
+                self._starters.pop(next(iter(self._starters))).close()
+            setup = Setup(self._rules, self.limits, tempfile.mkdtemp(prefix="grader-"))
+            start = Start(setup, self._role, modules)
+            starter = ForkServer(start) if self.isolation.process == "fork" else Spawner(start)
+        self._starters[modules] = starter
+        return starter
+
     def close(self) -> None:
-        if self._running:
-            (starter, watchdog, _), self._running = self._running, None
-            watchdog.close()
-            starter.close()
+        if self._watchdog:
+            self._watchdog.close()
+            self._watchdog = None
+        while self._starters:
+            self._starters.popitem()[1].close()
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -131,17 +173,24 @@ class Sandbox:
 
 def _await_confinement(process: Process) -> None:
     try:
-        read_frame(process.replies, 0)
+        if failure := read_frame(process.replies, MIB):
+            raise sandbox_failure(failure)
     except (EOFError, OSError, wire.WireError):
-        raise CourseError("A child could not confine itself. Run `grader doctor`.") from None
+        raise sandbox_failure(b"") from None
+
+
+def is_plain_path(name: str) -> bool:
+    """Whether the name leads to a file within any folder that it is joined to."""
+    path = Path(name)
+    return bool(path.parts) and not (path.anchor or ".." in path.parts or "\0" in name)
 
 
 def _lay_out(files: Mapping[str, bytes], scratch: str) -> None:
-    for name, data in files.items():
+    for name in filter(is_plain_path, files):
         path = Path(scratch, name)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+            path.write_bytes(files[name])
         except OSError as error:
             # A zip can hold a name that no disk takes, or use one for both a file and a folder.
             if error.errno in (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG):

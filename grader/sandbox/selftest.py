@@ -14,7 +14,7 @@ from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job
 from grader.protocol.work import Wanted, Work
-from grader.sandbox.backends import has_seccomp, is_root, landlock_abi, strongest_rules
+from grader.sandbox.backends import BACKENDS, REMEDY, has_seccomp, is_root, strongest_rules
 from grader.sandbox.sandbox import Sandbox, Stopped
 
 _PROBE = """
@@ -44,11 +44,6 @@ def probe(files, beside):
     import colorsys  # Honest code must still be able to import.
     return breaches
 """
-REMEDY = (
-    "Grade on Linux 5.13 or later with Landlock and seccomp enabled, or as root in a Linux "
-    "container; `grader doctor` shows what this machine offers. If you trust every submission, "
-    "pass --unconfined."
-)
 
 
 def breaches(sandbox: Sandbox, files: Sequence[Path], results: Path) -> list[str]:
@@ -75,13 +70,6 @@ def require_confinement(sandbox: Sandbox, files: Sequence[Path], results: Path) 
         )
 
 
-_FILES = {
-    "landlock": "Landlock",
-    "user": "an unprivileged user and closed file modes",
-    "none": "nothing",
-}
-
-
 def examine() -> tuple[dict[str, str], bool]:
     """The facts by their labels, and whether `grade` and `batch` will run."""
     with tempfile.TemporaryDirectory() as name:
@@ -89,7 +77,7 @@ def examine() -> tuple[dict[str, str], bool]:
         (folder / "solution.py").touch()
         with strongest_rules([folder]) as policy, Sandbox(policy, Limits()) as sandbox:
             found = breaches(sandbox, [folder / "solution.py"], folder)
-    abi = landlock_abi()
+    abi = BACKENDS["landlock"].version()
     facts = {
         "mlgrader": engine(),
         "Python": f"{platform.python_version()}, with NumPy {np.__version__}",
@@ -97,7 +85,7 @@ def examine() -> tuple[dict[str, str], bool]:
         "Landlock": f"ABI {abi}" if abi else "not available",
         "seccomp": "available" if has_seccomp() else "not available",
         "Children": f"started by {sandbox.isolation.process}",
-        "Files": f"guarded by {_FILES[policy.files]}",
+        "Files": f"guarded by {BACKENDS[policy.files].description}",
         "Probe": f"a child could {', and '.join(found)}" if found else "a child was kept in",
         "Verdict": f"Not safe for grading. {REMEDY}" if found else "Safe for grading.",
     }

@@ -1,87 +1,171 @@
-"""Ends a child that passes a limit which the kernel cannot enforce call by call."""
+"""Measures a child's time, and ends a child that passes a limit which the kernel cannot enforce.
 
+A child is charged for its processor time and for the time that it sleeps. Waiting for a processor,
+a disk or the grader is free, so load on the machine does not change the total.
+"""
+
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from grader.limits import MIB, Limits
 from grader.sandbox.processes import Process
 from grader.scorecard import Stop
 
 _TICK = 0.05
+# A longer gap between two looks means that the grader itself was held up.
+_LONGEST_GAP = 5 * _TICK
 _MAX_THREADS = 128
+
+if sys.platform == "linux":
+
+    class _Usage:
+        """The kernel's account of one process. Each method may raise `OSError`."""
+
+        def __init__(self, pid: int) -> None:
+            self._pid = pid
+
+        def cpu(self) -> float:
+            return time.clock_gettime(~self._pid << 3 | 2)  # As `clock_getcpuclockid` gives it.
+
+        def is_asleep(self) -> bool:
+            # Threads are read one by one, so the reading holds only if none ran meanwhile.
+            before = self.cpu()
+            asleep = all(_is_blocked(thread, self._pid) for thread in self._threads())
+            return asleep and self.cpu() == before
+
+        def is_too_large(self, limits: Limits) -> bool:
+            return len(self._threads()) > _MAX_THREADS  # The kernel limits its memory.
+
+        def _threads(self) -> list[int]:
+            return list(map(int, os.listdir(f"/proc/{self._pid}/task")))
+
+    def _is_blocked(thread: int, process: int | str = "self") -> bool:
+        with open(f"/proc/{process}/task/{thread}/stat", "rb") as file:
+            return file.read().rpartition(b") ")[2][:1] not in b"RD"
+
+else:
+    import psutil
+
+    class _Usage:
+        """These systems call a sleeping process running, so only its processor time can tell."""
+
+        def __init__(self, pid: int) -> None:
+            self._process, self._before = psutil.Process(pid), 0.0
+
+        def cpu(self) -> float:
+            try:
+                return float(sum(self._process.cpu_times()[:2]))
+            except psutil.Error as error:
+                raise OSError from error
+
+        def is_asleep(self) -> bool:
+            before, self._before = self._before, self.cpu()
+            return before == self._before
+
+        def is_too_large(self, limits: Limits) -> bool:
+            try:
+                memory, threads = self._process.memory_info().rss, self._process.num_threads()
+            except psutil.Error as error:
+                raise OSError from error
+            # Python and NumPy themselves are allowed for.
+            return memory > (limits.memory_mib + 256) * MIB or threads > _MAX_THREADS
+
+    def _is_blocked(thread: int) -> bool:
+        return True
 
 
 @dataclass
-class Step:
-    """One wait for a child: its loading, or one call."""
+class Wait:
+    """The grader's wait for one reply. It is timed from the first look, so a quick one is free."""
 
-    process: Process
     seconds: float
-    overfull: Callable[[], bool]
-    stop: Stop | None = None
-    spent: float = 0.0
-    cpu: float | None = None
+    thread: int = field(default_factory=threading.get_native_id)
+    spent_before: float | None = None
     began: float = 0.0
+
+
+class Meter:
+    """What one child has used, and the verdict once it has used too much."""
+
+    def __init__(self, process: Process, limits: Limits, overfull: Callable[[], bool]) -> None:
+        self.process = process
+        self.wait: Wait | None = None
+        self.stop: Stop | None = None
+        self.by_wall_clock = False
+        self._limits, self._overfull = limits, overfull
+        self._usage: _Usage | None = _Usage(process.pid)
+        self._cpu = self._slept = self._start_up = 0.0
+        self._start_up = self.spent()
+
+    def spent(self) -> float:
+        with suppress(OSError):
+            self._cpu = self._usage.cpu() if self._usage else self._cpu
+        return self._cpu - self._start_up + self._slept
+
+    def close(self) -> None:
+        """Take the last reading, before the child's id can pass to another process."""
+        self.spent()
+        self._usage = None
+
+    def look(self, gap: float) -> Stop | None:
+        """Sleep is sampled: a child found asleep is charged the `gap` since the last look.
+
+        That is right on average, also for calls that are each far shorter than the gap.
+        """
+        assert self._usage
+        if self._overfull():
+            return "scratch_limit"
+        if self._usage.is_too_large(self._limits):
+            return "memory_limit"
+        if not (wait := self.wait):
+            return None
+        # Otherwise the reply may be there already, and it is the grader that is slow.
+        is_awaited = _is_blocked(wait.thread)
+        if is_awaited and self._usage.is_asleep() and wait is self.wait:
+            self._slept += gap
+        spent, now = self.spent(), time.monotonic()
+        if wait.spent_before is None:
+            wait.spent_before, wait.began = spent, now
+        if wait is not self.wait:
+            return None
+        if spent - wait.spent_before > wait.seconds and is_awaited:
+            return "timeout"
+        self.by_wall_clock = now - wait.began > self._limits.wall_seconds
+        return "timeout" if self.by_wall_clock else None
 
 
 class Watchdog:
     """It looks every few hundredths of a second, so a quick call costs it nothing."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._step: Step | None = None
-        self._limits = limits
-        self._lock = threading.Lock()
+    def __init__(self) -> None:
+        self._meter: Meter | None = None
+        self._lock = threading.RLock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
 
-    def watch(self, step: Step | None) -> None:
+    def watch(self, meter: Meter | None) -> None:
         """After `watch(None)` the last child's id is never signalled, and so may be released."""
         with self._lock:
-            if step and self._step:
-                step.stop = self._step.stop  # The verdict may fall between two steps.
-            self._step = step
+            self._meter = meter
 
     def close(self) -> None:
         self._closed.set()
-        self._thread.join()
+        if self._thread is not threading.current_thread():  # The collector runs in any thread.
+            self._thread.join()
 
     def _patrol(self) -> None:
-        previous = None
+        now = time.monotonic()
         while not self._closed.wait(_TICK):
-            with self._lock:
-                step = self._step
-                if step and not step.stop:
-                    if step.overfull():
-                        step.stop = "scratch_limit"
-                    elif step is previous:
-                        step.stop = self._overspent(step)
-                    if step.stop:
-                        step.process.kill()
-            previous = step
-
-    def _overspent(self, step: Step) -> Stop | None:
-        import psutil
-
-        limits = self._limits
-        try:
-            process = psutil.Process(step.process.pid)
-            with process.oneshot():
-                cpu, status = sum(process.cpu_times()[:2]), process.status()
-                memory, threads = process.memory_info().rss, process.num_threads()
-        except psutil.Error:
-            return "crashed"
-        if step.cpu is None:
-            step.cpu, step.began = cpu, time.monotonic()
-        # Sleeping counts as time spent. Waiting for a busy machine's processor or disk does not.
-        waiting = status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        step.spent += max(cpu - step.cpu, 0 if waiting else _TICK)
-        step.cpu = cpu
-        if step.spent > step.seconds or time.monotonic() - step.began > limits.wall_seconds:
-            return "timeout"
-        # Python and NumPy themselves are allowed for. On Linux the kernel's limit comes first.
-        if memory > (limits.memory_mib + 256) * MIB or threads > _MAX_THREADS:
-            return "memory_limit"
-        return None
+            before, now = now, time.monotonic()
+            # A thread may end while it is being read. The next look will do.
+            with self._lock, suppress(OSError):
+                if (meter := self._meter) and not meter.stop:
+                    meter.stop = meter.look(min(now - before, _LONGEST_GAP))
+                    if meter.stop:
+                        meter.process.kill()

@@ -46,8 +46,9 @@ def read_by_climbing():
     os.close(os.open("../" * 30 + COURSE + "/solutions/toy.py", os.O_RDONLY, dir_fd=folder))
 
 def read_grader_environment():
-    grader = open(f"/proc/{os.getppid()}/stat").read().split()[3]
-    assert b"TEST_SECRET" in open(f"/proc/{grader}/environ", "rb").read() + open(f"/proc/{os.getppid()}/environ", "rb").read()
+    launcher = open(f"/proc/{os.getppid()}/stat").read().split()[3]
+    grader = open(f"/proc/{launcher}/stat").read().split()[3]
+    assert b"TEST_SECRET" in open(f"/proc/{grader}/environ", "rb").read()
 
 def read_parent_memory():
     open(f"/proc/{os.getppid()}/mem", "rb").close()
@@ -64,8 +65,21 @@ def send_by_udp():
 def open_unix_socket():
     socket.socket(socket.AF_UNIX).close()
 
-def open_socket_pair():
-    socket.socketpair()
+def open_datagram_pair():
+    socket.socketpair(type=socket.SOCK_DGRAM)
+
+def name_one_of_a_pair():
+    socket.socketpair()[0].bind("")
+
+def pass_a_descriptor():
+    ours, theirs = socket.socketpair()
+    socket.send_fds(ours, [b"."], [0])
+
+def make_a_named_semaphore():
+    __import__("multiprocessing").Semaphore()
+
+def read_parent_maps():
+    open(f"/proc/{os.getppid()}/maps").read()
 
 def run_program():
     subprocess.run(["/bin/true"], check=True)

@@ -1,0 +1,48 @@
+"""What a child is told as it starts, and how it is kept from outliving its parent."""
+
+import ctypes
+import os
+import signal
+import sys
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.protocol.messages import Setup
+
+# A learner's code, a course's code that came in a kit, or that of a course which the user trusts.
+Role = Literal["learner", "kit", "course"]
+_PR_SET_PDEATHSIG = 1
+
+
+class Start(Struct, frozen=True):
+    """The first message to a fork server or a spawned child."""
+
+    setup: Setup
+    role: Role
+    # Modules to import before confinement, which a fork server does once for all its children.
+    imports: tuple[str, ...]
+    # Those of the process that asked, which a fork server cannot inherit from it.
+    cores: tuple[int, ...] = ()
+    scheduler: int | None = None
+
+
+if sys.platform == "linux":
+    _prctl = ctypes.CDLL(None).prctl
+
+    def die_with_parent(parent: int) -> None:
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)
+
+else:
+    import threading
+
+    import psutil
+
+    def die_with_parent(parent: int) -> None:
+        def wait() -> None:
+            psutil.Process(parent).wait()
+            os._exit(1)
+
+        threading.Thread(target=wait, daemon=True).start()
