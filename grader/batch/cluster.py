@@ -1,10 +1,12 @@
 """A batch on a Dask cluster. Workers are sent the course and the work, and need no shared disk."""
 
 import logging
+import queue
 import secrets
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,8 +15,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from grader.batch.student import BatchStep, Pending, StudentSummary, grade_pending
-from grader.course.assignment import LoadedAssignment
+from grader.batch.provenance import environment
+from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
+from grader.course.assignment import LoadedAssignment, read_bytes
 from grader.course.course import Course
 from grader.engine import engine
 from grader.errors import CourseError, InputError
@@ -25,7 +28,11 @@ from grader.submission.handin import Entry
 
 _TASK_SIZE = 16
 _TASK_BYTES = 4 * MIB
-_WAIT_SECONDS = 600
+# The first worker may still be in a job scheduler's queue.
+_FIRST_WORKER_SECONDS = 600
+_ANSWER_SECONDS = 30
+_POLL_SECONDS = 0.5
+_RESUME = "The marks so far are saved. Run the same command again to resume."
 
 
 class Order(Struct, frozen=True):
@@ -43,86 +50,160 @@ def versions() -> str:
 
 
 @contextmanager
-def on_cluster(
-    step: BatchStep, assignment: LoadedAssignment, entries: Sequence[Entry], address: str
-) -> Iterator[Iterator[StudentSummary]]:
-    order = Order(secrets.token_hex(8), assignment.name, assignment.grading_files, step.unconfined)
-    with _connect(address) as client:
-        try:
-            yield _Dispatcher(client, step, order).run(entries)
-        finally:
-            with suppress(OSError):
-                client.run(_forget, order.id, on_error="ignore")
-
-
-def _connect(address: str) -> Any:
+def connect(address: str, notify: Callable[[str], None]) -> Iterator["Cluster"]:
     try:
+        import dask
         import distributed
     except ImportError:
         raise InputError('--scheduler needs Dask: run `pip install ".[cluster]"`.') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    patience = dask.utils.parse_timedelta(dask.config.get("distributed.deploy.lost-worker-timeout"))
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
-        client.wait_for_workers(1, timeout=_WAIT_SECONDS)
     except (OSError, ValueError, distributed.TimeoutError) as error:
         raise InputError(
-            f"No Dask worker could be reached through {address}: {error}. "
+            f"No Dask scheduler could be reached at {address}: {error}. "
             "Start `dask scheduler` and `dask worker`, and check the address."
         ) from error
-    return client
+    try:
+        yield Cluster(client, address, patience, notify)
+    finally:
+        with suppress(OSError, distributed.TimeoutError):
+            client.close(timeout=2)
 
 
-class _Dispatcher:
-    def __init__(self, client: Any, step: BatchStep, order: Order) -> None:
-        from distributed import as_completed
+class Cluster:
+    """Dask waits for ever for workers that are gone, so every wait here has a limit.
 
-        self._client, self._desk = client, step
-        # A task's result can be made again after a worker dies; scattered data cannot.
-        self._order = client.submit(bytes, msgspec.msgpack.encode(order))
-        self._running = as_completed(loop=client.loop)
-        self._befores: dict[str, float | None] = {}
+    `patience` is the time in which the last worker must be replaced.
+    """
 
-    def run(self, entries: Sequence[Entry]) -> Iterator[StudentSummary]:
-        threads = sum(self._client.nthreads().values()) or 1
-        size = max(1, min(_TASK_SIZE, len(entries) // (4 * threads)))
+    def __init__(
+        self, client: Any, address: str, patience: float, notify: Callable[[str], None]
+    ) -> None:
+        self._client, self._address = client, address
+        self._patience, self._notify = patience, notify
+        self._running: set[Any] = set()
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._threads = self._wait_for_workers(_FIRST_WORKER_SECONDS)
+
+    def environment(self, unconfined: bool) -> dict[str, str]:
+        """It is the workers' libraries that decide the marks."""
+        with self._failures():
+            found = self._client.run(environment, unconfined, callback_timeout=_ANSWER_SECONDS)
+        names = dict.fromkeys(name for one in found.values() for name in one)
+        return {
+            name: " and ".join(sorted({one.get(name, "none") for one in found.values()}))
+            for name in names
+        }
+
+    @contextmanager
+    def grade(
+        self,
+        updater: ResultsUpdater,
+        entries: Sequence[Entry],
+        assignment: LoadedAssignment,
+        files: Mapping[str, Path],
+        unconfined: bool,
+    ) -> Iterator[Iterator[StudentResult]]:
+        sent = {name: read_bytes(path) for name, path in files.items()} | assignment.grading_files
+        order = Order(secrets.token_hex(8), assignment.name, sent, unconfined)
+        try:
+            # A task's result can be made again after a worker dies; scattered data cannot.
+            with self._failures():
+                shared = self._client.submit(bytes, msgspec.msgpack.encode(order))
+            yield self._results(updater, entries, shared)
+        finally:
+            with suppress(Exception):  # Tidying up must not hide why the batch ended.
+                self._client.run(_forget, order.id, on_error="ignore", callback_timeout=2)
+
+    def _results(
+        self, updater: ResultsUpdater, entries: Sequence[Entry], order: Any
+    ) -> Iterator[StudentResult]:
+        size = max(1, min(_TASK_SIZE, len(entries) // (4 * self._threads)))
         task: list[Pending] = []
-        for taken in map(self._desk.take, entries):
-            if isinstance(taken, StudentSummary):
-                yield taken
+        for work in map(updater.read, entries):
+            if isinstance(work, StudentResult):
+                yield work
                 continue
-            task.append(taken)
+            task.append(work)
             weight = sum(len(data) for one in task for data in one.bundle.files.values())
             if len(task) == size or weight > _TASK_BYTES:
-                self._submit(task)
+                self._submit(order, task)
                 task = []
             # Only a few tasks for each worker are in flight, so memory does not grow with a class.
-            if self._running.count() > 3 * threads:
-                yield from self._collect()
-                threads = sum(self._client.nthreads().values()) or 1
-        self._submit(task)
-        while self._running.count():
-            yield from self._collect()
+            while len(self._running) > 3 * self._threads:
+                yield from self._collect(updater)
+        if task:
+            self._submit(order, task)
+        while self._running:
+            yield from self._collect(updater)
 
-    def _submit(self, task: list[Pending]) -> None:
-        self._befores.update((one.student, one.before) for one in task)
+    def _submit(self, order: Any, task: list[Pending]) -> None:
         work = msgspec.msgpack.encode(task)
-        self._running.add(self._client.submit(_grade, versions(), self._order, work, pure=False))
+        with self._failures():
+            future = self._client.submit(_grade, versions(), order, work, pure=False)
+            future.add_done_callback(self._done.put)
+        self._running.add(future)
 
-    def _collect(self) -> Iterator[StudentSummary]:
+    def _collect(self, updater: ResultsUpdater) -> list[StudentResult]:
+        """The results of one task, or none if it is time to look again."""
+        from distributed import TimeoutError
+
+        self._threads = self._wait_for_workers(self._patience)
         try:
-            answer = next(self._running).result()
-        except Exception as error:
-            raise CourseError(
-                f"The cluster failed: {error!r}. Every worker needs {versions()}. "
-                "Run the command again to resume."
-            ) from error
+            future = self._done.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            return []
+        with self._failures():
+            try:
+                answer = future.result(timeout=_ANSWER_SECONDS)
+            except TimeoutError:  # Its worker died before handing the result over.
+                future.add_done_callback(self._done.put)
+                return []
+        self._running.remove(future)
         if isinstance(answer, str):
             raise InputError(answer)
-        for graded, fault in msgspec.msgpack.decode(answer, type=list[tuple[Graded, str]]):
-            yield self._desk.file(graded, fault, self._befores.pop(graded.scorecard.student))
+        pairs = msgspec.msgpack.decode(answer, type=list[tuple[Graded, str]])
+        return [updater.save(graded, fault) for graded, fault in pairs]
+
+    def _wait_for_workers(self, seconds: float) -> int:
+        """The number of their threads."""
+        if threads := self._count_threads():
+            return threads
+        self._notify(f"No Dask worker is running. Waiting up to {seconds:g} s for one.")
+        deadline = time.monotonic() + seconds
+        while not (threads := self._count_threads()):
+            if time.monotonic() > deadline:
+                raise CourseError(
+                    f"The Dask cluster at {self._address} has no worker that can run. "
+                    f"Start one with `dask worker`. {_RESUME}"
+                )
+            time.sleep(_POLL_SECONDS)
+        return threads
+
+    def _count_threads(self) -> int:
+        """A worker that has paused for lack of memory does not count."""
+        try:
+            ask = self._client.scheduler.ncores_running
+            return int(sum(self._client.sync(ask, callback_timeout=_ANSWER_SECONDS).values()))
+        except Exception as error:
+            raise CourseError(
+                f"The Dask scheduler at {self._address} no longer answers. {_RESUME}"
+            ) from error
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._count_threads()  # A lost scheduler has a message of its own.
+            raise CourseError(
+                f"The cluster failed: {error!r}. Every worker needs {versions()}. {_RESUME}"
+            ) from error
 
 
-# What follows runs on the workers. A sandbox holds one child, so a worker's threads take turns.
+# What follows runs on the workers. A sandbox runs one process, so a worker's threads take turns.
 _turn = threading.Lock()
 _graders: dict[str, tuple[Grader, ExitStack]] = {}
 

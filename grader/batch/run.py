@@ -1,34 +1,26 @@
 """A whole batch: claim the results folder, grade what has changed, and write the class's marks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.batch.student import BatchStep, Pending, StudentSummary, grade_pending
+from grader.batch import provenance
+from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
+from grader.batch.summary import Summary
 from grader.course.assignment import LoadedAssignment
 from grader.errors import InputError
 from grader.files import DRAFT_SUFFIX, make_folder, write_atomically
 from grader.grading.grade import Grader, confined_grader
 from grader.key.make import make_key
-from grader.lms import read_download
+from grader.lms.download import read_download
 from grader.parallel import in_parallel
 from grader.results.export import grades_csv, offer_blanks
 from grader.results.store import Manifest, Results
 from grader.submission.handin import Download, Entry, LeftOut
 
-Tracker = Callable[[Iterable[StudentSummary], int], Iterable[StudentSummary]]
-
-
-@dataclass(frozen=True)
-class Summary:
-    results: Results
-    manifest: Manifest
-    students: list[StudentSummary]
-    # Graded by an earlier run, and not in this download.
-    withdrawn: list[str]
+Tracker = Callable[[Iterable[StudentResult], int], Iterable[StudentResult]]
 
 
 def run_batch(
@@ -38,43 +30,50 @@ def run_batch(
     *,
     jobs: int | None = None,
     roster: Path | None = None,
+    platform: str | None = None,
     scheduler: str | None = None,
+    change_course: bool = False,
     unconfined: bool = False,
     track: Tracker = lambda finished, count: finished,
+    notify: Callable[[str], None] = lambda message: None,
 ) -> Summary:
-    download = _without(out, source, read_download(source, roster, assignment.name))
+    """`track` sees each result as it comes, and `notify` says why the batch is waiting."""
+    download = _without(out, source, read_download(source, roster, assignment.name, platform))
     results = Results(out)
     with ExitStack() as stack:
-        stack.enter_context(_claim(results, assignment.name))
+        earlier = stack.enter_context(_claim(results, assignment.name))
+        if not change_course:
+            provenance.require_same_course(results, earlier.course if earlier else None, assignment)
+        files = provenance.course_files(assignment, skipped=[source, out])
+        versions = {provenance.COURSE_FILES: provenance.files_digest(files)}
         if scheduler:
-            from grader.batch.cluster import on_cluster
+            from grader.batch.cluster import connect
 
-            step = BatchStep(make_key(assignment), results, unconfined)
-            grading = on_cluster(step, assignment, download.entries, scheduler)
+            updater = ResultsUpdater(make_key(assignment), results)
+            cluster = stack.enter_context(connect(scheduler, notify))
+            versions |= cluster.environment(unconfined)
+            grading = cluster.grade(updater, download.entries, assignment, files, unconfined)
         else:
             grader = stack.enter_context(
                 confined_grader(assignment, [source, out], out, unconfined)
             )
-            step = BatchStep(grader.key, results, unconfined)
-            grading = on_this_machine(step, grader, download.entries, jobs)
-        points = {exercise.name: exercise.points for exercise in step.key.exercises}
+            updater = ResultsUpdater(grader.key, results)
+            versions |= provenance.environment(unconfined)
+            grading = _on_this_machine(updater, grader, download.entries, jobs)
         manifest = Manifest(
             assignment=assignment.name,
             title=assignment.title,
-            points=points,
+            course=provenance.course_record(assignment),
+            points={exercise.name: exercise.points for exercise in updater.key.exercises},
             download=download,
             complete=False,
+            versions=versions,
         )
-        results.save_manifest(manifest)
-        _tidy(results)
+        _begin(results, earlier, manifest)
         with grading as finished:
             students = sorted(track(finished, len(download.entries)), key=lambda one: one.student)
-        withdrawn = _withdraw(results, {one.student for one in students})
-        cards = filter(None, (results.scorecard(one.student) for one in students))
-        write_atomically(out / "grades.csv", grades_csv(manifest, cards))
-        offer_blanks(out)
-        results.save_manifest(manifest := replace(manifest, complete=True))
-    return Summary(results, manifest, students, withdrawn)
+        withdrawn = _finish(results, manifest, [one.student for one in students])
+    return Summary(results, manifest, earlier, students, withdrawn)
 
 
 def _without(out: Path, source: Path, download: Download) -> Download:
@@ -91,7 +90,8 @@ def _without(out: Path, source: Path, download: Download) -> Download:
 
 
 @contextmanager
-def _claim(results: Results, assignment: str) -> Iterator[None]:
+def _claim(results: Results, assignment: str) -> Iterator[Manifest | None]:
+    """Lock the folder, and give the manifest of the last run in it."""
     from filelock import FileLock, Timeout
 
     folder = results.folder
@@ -103,43 +103,53 @@ def _claim(results: Results, assignment: str) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from error
     with lock:
-        if results.manifest_path.exists():
-            if (other := results.manifest().assignment) != assignment:
-                raise InputError(f"{folder} holds the results of {other}. Give --out a new folder.")
-        elif (folder / "grades.csv").exists():
+        earlier = results.manifest() if results.manifest_path.exists() else None
+        if earlier and earlier.assignment != assignment:
+            raise InputError(
+                f"{folder} holds the results of {earlier.assignment}. Give --out a new folder."
+            )
+        if not earlier and not results.students() and (folder / "grades.csv").exists():
             raise InputError(f"{folder} has a grades.csv that no batch wrote. Choose a new folder.")
-        yield
+        yield earlier
 
 
-def _tidy(results: Results) -> None:
-    """Make the folders, and clear away what a killed run was in the middle of writing."""
-    for folder in (results.folder, results.scorecards, results.staff):
-        make_folder(folder)
+def _begin(results: Results, earlier: Manifest | None, manifest: Manifest) -> None:
+    # This comes before the manifest, so that a run which is killed here forgets no change.
+    if not earlier or earlier.versions != manifest.versions:
+        for student in results.students():
+            results.outdate(student)
+    results.save_manifest(manifest)
+    make_folder(results.scorecards)
+    make_folder(results.staff)
+    # What a killed run was in the middle of writing.
+    for folder in (results.folder, results.scorecards, results.staff, results.previous):
         for draft in folder.glob(f".*{DRAFT_SUFFIX}"):
             draft.unlink()
 
 
-def _withdraw(results: Results, present: set[str]) -> list[str]:
-    """Old marks are kept, but apart, as they may come from other checks."""
-    gone = sorted(path for path in results.scorecards.glob("*.json") if path.stem not in present)
-    for path in gone:
-        make_folder(results.withdrawn)
-        path.replace(results.withdrawn / path.name)
-        results.staff_path(path.stem).unlink(missing_ok=True)
-    return [path.stem for path in gone]
+def _finish(results: Results, manifest: Manifest, students: Sequence[str]) -> list[str]:
+    """Returns the students of an earlier run who are not in this one."""
+    withdrawn = sorted(set(results.students()).difference(students))
+    for student in withdrawn:
+        results.withdraw(student)
+    with suppress(OSError):
+        results.previous.rmdir()  # Only if it is empty.
+    cards = filter(None, map(results.scorecard, students))
+    write_atomically(results.folder / "grades.csv", grades_csv(manifest, cards))
+    offer_blanks(results.folder)
+    results.save_manifest(replace(manifest, complete=True))
+    return withdrawn
 
 
 @contextmanager
-def on_this_machine(
-    step: BatchStep, grader: Grader, entries: Sequence[Entry], jobs: int | None
-) -> Iterator[Iterator[StudentSummary]]:
-    def turn(entry: Entry) -> StudentSummary:
-        taken = step.take(entry)
-        if isinstance(taken, Pending):
-            return step.file(*grade_pending(grader, taken), taken.before)
-        return taken
+def _on_this_machine(
+    updater: ResultsUpdater, grader: Grader, entries: Sequence[Entry], jobs: int | None
+) -> Iterator[Iterator[StudentResult]]:
+    def turn(entry: Entry) -> StudentResult:
+        work = updater.read(entry)
+        return updater.save(*grade_pending(grader, work)) if isinstance(work, Pending) else work
 
-    # Each worker starts a fork server of its own when it first needs a child.
+    # Each worker starts a fork server of its own when it first needs a sandbox process.
     grader.sandbox.close()
     with in_parallel(turn, entries, jobs) as finished:
         yield finished

@@ -1,12 +1,11 @@
-"""One student's turn in a batch: read the work, grade it if it has changed, file the result."""
+"""One student's turn in a batch: read the work, grade it if it has changed, save the result."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec import Struct
 
 from grader.engine import engine
-from grader.errors import CourseError, InputError
+from grader.errors import CourseError
 from grader.grading.grade import Grader, blank_scorecard, faulted, refused
 from grader.key.records import Key
 from grader.results.store import Results
@@ -15,62 +14,59 @@ from grader.submission import Bundle, Refused, fetch
 from grader.submission.handin import Entry
 
 
-class StudentSummary(Struct, frozen=True):
+class StudentResult(Struct, frozen=True, kw_only=True):
     """What a batch remembers of a student once their scorecard is on disk."""
 
     student: str
     status: Status
     score: float | None
-    needs_review: bool
+    # The first reason why a person should look, if there is one.
+    review: str
+    provisional: bool
     regraded: bool
-    before: float | None = None
+    previous_score: float | None = None
     fault: str = ""
 
 
 class Pending(Struct, frozen=True):
+    """Work that needs grading."""
+
     student: str
     bundle: Bundle
-    before: float | None
 
 
 @dataclass(frozen=True)
-class BatchStep:
+class ResultsUpdater:
+    """Brings a results folder up to date, whichever machine does the grading."""
+
     key: Key
     results: Results
-    unconfined: bool
 
-    def take(self, entry: Entry) -> Pending | StudentSummary:
-        """The work, if it needs grading."""
-        student, earlier = entry.student.id, None
-        with suppress(InputError):  # A damaged scorecard is graded again.
-            earlier = self.results.scorecard(student)
-        before = earlier.score if earlier else None
+    def read(self, entry: Entry) -> Pending | StudentResult:
+        """The work if it needs grading, else its result."""
+        student = entry.student.id
+        saved = self.results.current_scorecard(student)
         try:
             bundle = fetch(entry.handin)
         except Refused as refusal:
             card = refused(blank_scorecard(self.key, student, "", UNRUN), refusal)
-            if card != earlier:
-                return self.file(Graded(card, {}), "", before)
-        else:
-            if not earlier or not self._still_holds(earlier, bundle):
-                return Pending(student, bundle, before)
-        assert earlier
-        return StudentSummary(student, earlier.status, earlier.score, bool(earlier.review), False)
+            return _result(card) if card == saved else self.save(Graded(card, {}))
+        if saved and self._still_holds(saved, bundle):
+            return _result(saved)
+        return Pending(student, bundle)
 
-    def file(self, graded: Graded, fault: str, before: float | None) -> StudentSummary:
+    def save(self, graded: Graded, fault: str = "") -> StudentResult:
+        previous = self.results.last_score(graded.scorecard.student)
         self.results.save(graded)
-        card = graded.scorecard
-        return StudentSummary(
-            card.student, card.status, card.score, bool(card.review), True, before, fault
-        )
+        return _result(graded.scorecard, True, previous, fault)
 
     def _still_holds(self, card: Scorecard, bundle: Bundle) -> bool:
         return (
             (card.submission_digest, card.assignment_digest) == (bundle.digest, self.key.digest)
             and card.engine == engine()
             and card.status != "grader_error"
+            and not card.provisional
             and not any(exercise.lacks_import for exercise in card.exercises)
-            and (self.unconfined or card.isolation.files != "none")
         )
 
 
@@ -82,3 +78,18 @@ def grade_pending(grader: Grader, pending: Pending) -> tuple[Graded, str]:
         card = faulted(grader.blank(pending.student, pending.bundle.digest))
         fault = str(error) if isinstance(error, CourseError) else f"The grader failed: {error!r}"
         return Graded(card, {}), fault
+
+
+def _result(
+    card: Scorecard, regraded: bool = False, previous: float | None = None, fault: str = ""
+) -> StudentResult:
+    return StudentResult(
+        student=card.student,
+        status=card.status,
+        score=card.score,
+        review=next(iter(card.review), ""),
+        provisional=card.provisional,
+        regraded=regraded,
+        previous_score=previous,
+        fault=fault,
+    )

@@ -2,12 +2,26 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from grader.batch.run import Summary
+from grader.batch.provenance import changes
+from grader.batch.student import StudentResult
+from grader.results.store import Manifest, Results
 from grader.submission.handin import Download
-from grader.text import one_line, plural
+from grader.text import one_line, plural, printable
 
 _LISTED = 15
+
+
+@dataclass(frozen=True)
+class Summary:
+    results: Results
+    manifest: Manifest
+    # That of the run before this one.
+    earlier: Manifest | None
+    students: list[StudentResult]
+    # Graded by an earlier run, and not in this download.
+    withdrawn: list[str]
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -17,23 +31,41 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"{manifest.assignment}: {plural(len(students), 'student')} ({manifest.download.layout}), "
         f"{graded} graded, {len(students) - graded} unchanged."
     )
+    yield from map(printable, _provenance(manifest, summary.earlier))
     if scores := [one.score or 0.0 for one in students if one.status == "graded"]:
         most = round(sum(manifest.points.values()), 6)
         yield (
             f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
             f"out of {most:g}; {scores.count(most)} with full marks."
         )
-    moved = [one for one in students if None not in (one.before, one.score)]
-    changes = [f"{m.student}: {m.before:g} -> {m.score:g}" for m in moved if m.before != m.score]
-    yield from _listing("Marks that moved", changes)
-    flagged = [one.student for one in students if one.needs_review]
-    cards = filter(None, map(results.scorecard, flagged[:_LISTED]))
-    reasons = [f"{card.student}: {card.review[0]}" for card in cards]
-    yield from _listing("Needs a person", [*reasons, *flagged[_LISTED:]])
+    moved = [one for one in students if one.previous_score not in (None, one.score)]
+    yield from _listing(
+        "Marks that moved",
+        [f"{m.student}: {m.previous_score:g} -> {m.score:g}" for m in moved if m.score is not None],
+    )
+    yield from _listing(
+        f"No grade now; the last mark is kept in {results.previous}",
+        [f"{one.student}: was {one.previous_score:g}" for one in moved if one.score is None],
+    )
+    flagged = [f"{one.student}: {one.review}" for one in students if one.review]
+    yield from _listing("Needs a person", flagged)
+    yield from _listing(
+        "May be due to this machine, so the next run grades them again",
+        [one.student for one in students if one.provisional],
+    )
     yield from _not_graded(manifest.download)
     yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
     yield "Set late penalties and overrides in policy.yaml and overrides.csv there, then export."
+
+
+def _provenance(manifest: Manifest, earlier: Manifest | None) -> Iterator[str]:
+    assert manifest.course
+    yield f"Graded with {manifest.course.name}."
+    if earlier and earlier.course and earlier.course.name != manifest.course.name:
+        yield f"The last run used {earlier.course.name}."
+    if earlier and earlier.versions and (changed := changes(earlier.versions, manifest.versions)):
+        yield one_line(f"Changed since the last run: {', '.join(changed)}.")
 
 
 def _not_graded(download: Download) -> Iterator[str]:
@@ -47,7 +79,7 @@ def _not_graded(download: Download) -> Iterator[str]:
 def faults(summary: Summary) -> str:
     """Empty when every student has a grade."""
     messages = [one.fault for one in summary.students if one.fault]
-    lost = f"No grade for {plural(len(messages), 'student')}. Mend this and run the batch again:"
+    lost = f"No grade for {plural(len(messages), 'student')}. Fix this and run the batch again:"
     return "\n".join(_listing(lost, list(dict.fromkeys(messages)), counted=False))
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 
 from grader.cli.common import PATH, course
+from grader.lms import PLATFORMS
 
 Item = TypeVar("Item")
 _unconfined = click.option(
@@ -57,7 +58,14 @@ def grade(
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The results folder.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Default: every core.")
 @click.option("--roster", type=PATH, metavar="FILE", help="A table of students and their groups.")
+@click.option(
+    "--from",
+    "platform",
+    type=click.Choice(PLATFORMS, case_sensitive=False),
+    help="The download's layout. Default: recognised from its file names.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option("--change-course", is_flag=True, help="Replace marks that another course gave.")
 @_fail_under
 @_unconfined
 def batch(
@@ -66,7 +74,9 @@ def batch(
     out: Path,
     jobs: int | None,
     roster: Path | None,
+    platform: str | None,
     scheduler: str | None,
+    change_course: bool,
     fail_under: float | None,
     unconfined: bool,
 ) -> None:
@@ -81,9 +91,12 @@ def batch(
         out,
         jobs=jobs,
         roster=roster,
+        platform=platform,
         scheduler=scheduler,
+        change_course=change_course,
         unconfined=unconfined,
         track=_progress_bar,
+        notify=lambda message: click.echo(message, err=True),
     )
     click.echo("\n".join(summary_lines(summary)))
     if fault := faults(summary):

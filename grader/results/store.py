@@ -1,5 +1,6 @@
 """A results folder: what `batch` writes, and `export` and `report` read."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -8,11 +9,24 @@ import msgspec
 from msgspec import Struct
 
 from grader.errors import InputError
-from grader.files import write_atomically
+from grader.files import make_folder, write_atomically
 from grader.scorecard import Graded, Scorecard, StaffNote, to_json
 from grader.submission.handin import Download
 
 Record = TypeVar("Record")
+
+
+class CourseRecord(Struct, frozen=True):
+    """The course that graded a class."""
+
+    folder: str
+    built_in: bool
+    # The same for a course that has been moved or edited. The seed cannot be read from it.
+    identity: str
+
+    @property
+    def name(self) -> str:
+        return "the built-in course" if self.built_in else f"the course in {self.folder}"
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -21,10 +35,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     assignment: str
     title: str
+    # None in the results of mlgrader 0.1.0.
+    course: CourseRecord | None = None
     points: dict[str, float]
     download: Download
     # False while a run is under way, and after one that was stopped.
     complete: bool
+    # The version of each thing that can change a mark: the course's files, Python, each library.
+    versions: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,14 @@ class Results:
     @property
     def withdrawn(self) -> Path:
         return self.folder / "withdrawn"
+
+    @property
+    def previous(self) -> Path:
+        """A student's last mark has a copy here from when it is outdated until it is replaced."""
+        return self.folder / "previous"
+
+    def previous_path(self, student: str) -> Path:
+        return self.previous / f"{student}.json"
 
     def scorecard_path(self, student: str) -> Path:
         return self.scorecards / f"{student}.json"
@@ -75,6 +101,20 @@ class Results:
     def scorecard(self, student: str) -> Scorecard | None:
         return _read(self.scorecard_path(student), Scorecard)
 
+    def students(self) -> list[str]:
+        return sorted(path.stem for path in self.scorecards.glob("*.json"))
+
+    def readable_scorecard(self, student: str) -> Scorecard | None:
+        """A batch takes a damaged scorecard for a missing one, and grades that student again."""
+        return _if_readable(self.scorecard_path(student))
+
+    def current_scorecard(self, student: str) -> Scorecard | None:
+        return None if self.previous_path(student).exists() else self.readable_scorecard(student)
+
+    def last_score(self, student: str) -> float | None:
+        card = _if_readable(self.previous_path(student)) or self.readable_scorecard(student)
+        return card.score if card else None
+
     def staff_notes(self, student: str) -> dict[str, StaffNote]:
         return _read(self.staff_path(student), dict[str, StaffNote]) or {}
 
@@ -84,11 +124,37 @@ class Results:
     def save(self, graded: Graded) -> None:
         # The scorecard goes last, because its presence tells a resumed run that all is done.
         student = graded.scorecard.student
+        if graded.scorecard.score is None:
+            self.outdate(student)
         if graded.staff:
             write_atomically(self.staff_path(student), to_json(graded.staff))
         else:
             self.staff_path(student).unlink(missing_ok=True)
         write_atomically(self.scorecard_path(student), to_json(graded.scorecard))
+        if graded.scorecard.score is not None:
+            self.previous_path(student).unlink(missing_ok=True)
+
+    def outdate(self, student: str) -> None:
+        """Have the student graded again, by this run or a later one, and keep their mark safe."""
+        card = self.readable_scorecard(student)
+        if card and card.score is not None:
+            make_folder(self.previous)
+            write_atomically(self.previous_path(student), self.scorecard_path(student).read_bytes())
+
+    def withdraw(self, student: str) -> None:
+        """The last mark is kept, but apart, as it may come from other checks."""
+        make_folder(self.withdrawn)
+        for path in filter(
+            Path.exists, (self.scorecard_path(student), self.previous_path(student))
+        ):
+            path.replace(self.withdrawn / path.name)
+        self.staff_path(student).unlink(missing_ok=True)
+
+
+def _if_readable(path: Path) -> Scorecard | None:
+    with suppress(InputError):
+        return _read(path, Scorecard)
+    return None
 
 
 def _read(path: Path, kind: type[Record]) -> Record | None:

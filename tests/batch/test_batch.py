@@ -2,10 +2,10 @@
 
 import csv
 import json
-import random
+import os
+import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from commands import batch, grader, scorecards, toy_course, write_class
@@ -14,6 +14,17 @@ from filelock import FileLock
 RIGHT = "def double(x): return 2 * x\ndef total(x): return x.sum()\n"
 STYLES = [RIGHT, RIGHT.replace("2 *", "3 *"), RIGHT.replace("sum", "mean"), "x = ("]
 UNSEEDED = "import numpy as np\ndef double(x): return 2 * x * np.random.default_rng().integers(2)"
+
+# Kills the batch as it is about to put the file KILL_AT in place.
+KILLER = """
+import os, signal, sys
+batch = int(os.environ.setdefault("BATCH_PID", str(os.getpid())))
+def hook(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith(os.environ["KILL_AT"]):
+        os.kill(batch, signal.SIGKILL)
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(hook)
+"""
 
 
 def class_of(folder, count):
@@ -76,22 +87,50 @@ def test_a_results_folder_is_not_shared(tmp_path, course):
 
 
 def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
-    source, out = class_of(tmp_path, 1000), tmp_path / "out"
-    # These come last and take seconds, so that no run can end before its kill lands.
-    sleeper = "import time\ndef double(x): time.sleep(5)"
-    write_class(source, {f"z{number}": sleeper for number in range(6)})
-    unbroken = batch("toy", source, tmp_path / "unbroken", cwd=course)
-    command = [sys.executable, "-m", "grader", "batch", "toy", source, "--out", out]
-    for moment in sorted(random.Random(1).sample(range(900), 20)):
-        with subprocess.Popen(command, cwd=course, stdout=subprocess.DEVNULL) as process:
-            while len(list(out.glob("scorecards/*.json"))) < moment and process.poll() is None:
-                time.sleep(0.01)
-            process.kill()
-        assert all(card == unbroken[student] for student, card in scorecards(out).items())
+    source, out = class_of(tmp_path, 8), tmp_path / "out"
+    (tmp_path / "sitecustomize.py").write_text(KILLER)
+
+    def kill_at(file, jobs, *right):
+        command = [sys.executable, "-m", "grader", "batch", "toy", source, "--out", out]
+        env = {**os.environ, "PYTHONPATH": str(tmp_path), "KILL_AT": file}
+        done = subprocess.run([*command, "--jobs", str(jobs)], cwd=course, env=env)
+        assert done.returncode == -signal.SIGKILL
+        with FileLock(out / ".lock", timeout=60):  # Its workers end with it.
+            for student, card in scorecards(out).items():
+                assert card in [cards[student] for cards in right]
+
+    first = batch("toy", source, tmp_path / "unbroken", cwd=course)
+    for file, jobs in (("batch.json", 1), ("scorecards/s0003.json", 2), ("grades.csv", 2)):
+        kill_at(file, jobs, first)
     assert "has not finished" in grader("report", out, "--out", out / "r.html", expect=2).stderr
-    assert batch("toy", source, out, cwd=course) == unbroken
+    assert "0 graded" in grader("batch", "toy", source, "--out", out, cwd=course).stdout
+    assert scorecards(out) == first
+
+    # No scorecard shows this change, so only the folder can remember who is still to be graded.
+    (course / "assignments" / "toy" / "table.csv").write_text("1")
+    for file in ("previous/s0004.json", "batch.json", "scorecards/s0002.json"):
+        kill_at(file, 1, first)
+    resumed = grader("batch", "toy", source, "--out", out, cwd=course).stdout
+    assert "7 graded, 2 unchanged" in resumed
+    assert scorecards(out) == first
     assert (out / "grades.csv").read_text() == (tmp_path / "unbroken" / "grades.csv").read_text()
-    assert not list(out.rglob("*.part"))
+    assert not list(out.rglob("*.part")) and not (out / "previous").exists()
+
+
+def test_a_damaged_manifest_is_fixed_as_its_message_says(tmp_path, course):
+    source, out = class_of(tmp_path, 1), tmp_path / "out"
+    before = batch("toy", source, out, cwd=course)
+    (out / "batch.json").write_text("{")
+    assert "Delete it" in grader("batch", "toy", source, "--out", out, cwd=course, expect=2).stderr
+    (out / "batch.json").unlink()
+    assert batch("toy", source, out, cwd=course) == before
+
+
+def test_from_overrides_the_guess_at_the_layout(tmp_path, course):
+    source = write_class(tmp_path / "class", {"ann_11_901_work": RIGHT, "bo_12_902_work": RIGHT})
+    assert set(batch("toy", source, tmp_path / "guessed", cwd=course)) == {"11", "12"}
+    told = batch("toy", source, tmp_path / "told", "--from", "plain", cwd=course)
+    assert set(told) == {"ann_11_901_work", "bo_12_902_work"}
 
 
 def test_a_write_that_fails_loses_nothing(tmp_path, course):
@@ -105,15 +144,23 @@ def test_a_write_that_fails_loses_nothing(tmp_path, course):
     assert batch("toy", source, out, cwd=course)["s0000"]["score"] == 10
 
 
-def test_a_judge_that_raises_leaves_that_student_ungraded(tmp_path, course):
+def test_a_fault_leaves_that_student_ungraded_and_keeps_their_last_mark(tmp_path, course):
+    source, out = class_of(tmp_path, 3), tmp_path / "out"
+    before = batch("toy", source, out, cwd=course)
     hidden = course / "assignments" / "toy" / "hidden.py"
+    sound = hidden.read_text()
     judge = (
         "@total.judge\ndef same(got, case):\n    return abs(got - case.expected) < 1e-9 or 1 / 0"
     )
-    hidden.write_text(f"{hidden.read_text()}\n{judge}\n")
-    out = tmp_path / "out"
-    done = grader("batch", "toy", class_of(tmp_path, 3), "--out", out, cwd=course, expect=3)
-    assert "the judge raised ZeroDivisionError" in done.stderr
+    hidden.write_text(f"{sound}\n{judge}\n")
+    for _ in range(2):
+        done = grader("batch", "toy", source, "--out", out, cwd=course, expect=3)
+        assert "the judge raised ZeroDivisionError" in done.stderr
+        assert "s0002: was 10" in done.stdout
     cards = scorecards(out)
     assert [cards[f"s000{number}"]["score"] for number in range(3)] == [20, 10, None]
     assert "ZeroDivisionError" not in json.dumps(cards)
+    assert json.loads((out / "previous" / "s0002.json").read_text()) == before["s0002"]
+    hidden.write_text(sound)
+    assert batch("toy", source, out, cwd=course) == before
+    assert not (out / "previous").exists()
