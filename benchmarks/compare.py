@@ -26,8 +26,8 @@ from grader.key.make import make_key
 def main(assignment, students, against, python):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        lesson = Course(COURSES.get(assignment, BUILTIN)).assignment(assignment)
-        cases, names = share_cases(lesson, folder)
+        loaded = Course(COURSES.get(assignment, BUILTIN)).assignment(assignment)
+        cases, names = share_cases(loaded, folder)
         paths = write_class(folder / "class", assignment, students)
         batch = [
             *grader(assignment),
@@ -52,16 +52,16 @@ def main(assignment, students, against, python):
         print(f"{'calls only':<10} {bare:8.2f} s  on one core, {bare / students * 1e3:.1f} ms each")
 
 
-def share_cases(lesson, folder):
+def share_cases(loaded, folder):
     """Write our own cases and results down for the others. Returns them, and the checks' names."""
     cases, names = {}, {}
-    for exercise in make_key(lesson).exercises:
+    for exercise in make_key(loaded).exercises:
         for trial in exercise.trials:
             check = names[exercise.name, trial.check.title] = f"{exercise.name}-{trial.check.name}"
             cases.setdefault(check, []).append((trial.args, trial.expected))
-    (folder / "cases.pickle").write_bytes(pickle.dumps((cases, lesson.helpers)))
+    (folder / "cases.pickle").write_bytes(pickle.dumps((cases, loaded.helpers)))
     (folder / "checking.py").write_text(CHECKING)
-    shutil.copy(lesson.files.solution, folder / "reference.py")
+    shutil.copy(loaded.files.solution, folder / "reference.py")
     return cases, names
 
 

@@ -39,6 +39,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
             f"out of {most:g}; {scores.count(most)} with full marks."
         )
     moved = [one for one in students if one.previous_score not in (None, one.score)]
+    # The list may be cut short, so the largest losses come first.
+    moved.sort(key=lambda one: (one.score or 0) - (one.previous_score or 0))
     yield from _listing(
         "Marks that moved",
         [f"{m.student}: {m.previous_score:g} -> {m.score:g}" for m in moved if m.score is not None],

@@ -66,6 +66,15 @@ def test_a_second_run_grades_what_changed_and_says_whose_marks_moved(tmp_path, c
     assert "4 graded, 0 unchanged" in again()
 
 
+def test_a_lost_mark_is_listed_however_many_others_rise(tmp_path, course):
+    source, out = tmp_path / "class", tmp_path / "out"
+    write_class(source, {**dict.fromkeys(range(16), STYLES[1]), "z": RIGHT})
+    batch("toy", source, out, cwd=course)
+    write_class(source, {**dict.fromkeys(range(16), RIGHT), "z": STYLES[1]})
+    report = grader("batch", "toy", source, "--out", out, cwd=course).stdout
+    assert "Marks that moved (17):\n  z: 20 -> 10\n" in report
+
+
 def test_work_is_graded_again_while_a_library_is_missing(tmp_path, course):
     work = "import not_installed\ndef double(x): return not_installed.twice(x)"
     source = write_class(tmp_path / "class", {"a": work})
