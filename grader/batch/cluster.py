@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from grader.batch.provenance import environment
+from grader.batch.provenance import LARGE_FILE_BYTES, environment
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.course.assignment import LoadedAssignment, read_bytes
 from grader.course.course import Course
@@ -106,7 +106,8 @@ class Cluster:
         files: Mapping[str, Path],
         unconfined: bool,
     ) -> Iterator[Iterator[StudentResult]]:
-        sent = {name: read_bytes(path) for name, path in files.items()} | assignment.grading_files
+        small = (name for name, path in files.items() if path.stat().st_size <= LARGE_FILE_BYTES)
+        sent = {name: read_bytes(files[name]) for name in small} | assignment.grading_files
         order = Order(secrets.token_hex(8), assignment.name, sent, unconfined)
         try:
             # A task's result can be made again after a worker dies; scattered data cannot.

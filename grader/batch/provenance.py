@@ -15,10 +15,13 @@ from grader.course.assignment import Files, LoadedAssignment, read_bytes, read_t
 from grader.course.course import BUILTIN, Course
 from grader.engine import engine
 from grader.errors import InputError
+from grader.limits import MIB
 from grader.results.store import CourseRecord, Results
 from grader.sandbox.launch import start_method
 
 COURSE_FILES = "the course's files"
+# A course may hold large data sets for its demos, which are too slow to read on every run.
+LARGE_FILE_BYTES = 16 * MIB
 # Results from mlgrader 0.1.0 name no course. Those of its built-in lessons have these digests.
 _BUILT_IN_0_1_0 = (
     *("01131afd7a85", "9ab95159c2ed", "a75684ff2f31", "76d8dfbc7bee", "abbf85c6a811"),
@@ -97,7 +100,10 @@ def course_files(assignment: LoadedAssignment, skipped: Sequence[Path]) -> dict[
 def files_digest(files: Mapping[str, Path]) -> str:
     digest = hashlib.sha256()
     for name, path in files.items():
-        digest.update(os.fsencode(name) + hashlib.sha256(read_bytes(path)).digest())
+        stat = path.stat()
+        large = stat.st_size > LARGE_FILE_BYTES
+        data = f"{stat.st_size} {stat.st_mtime_ns}".encode() if large else read_bytes(path)
+        digest.update(os.fsencode(name) + hashlib.sha256(data).digest())
     return digest.hexdigest()[:16]
 
 
