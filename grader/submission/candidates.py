@@ -17,6 +17,14 @@ _SIGNATURE_END = re.compile(r"\)\s*(?:->[^:\n]{0,200})?:")
 _METHOD = re.compile(r"\bdef +(?!__init__)")
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(?:-a +)?[\"']?([\w./-]+\.py)\b.*")
 _OPENS_WITH_CODE = re.compile(r"\s*(?:import \w|from \S+ import |def \w+\(|class \w+[(:])")
+_SIGNATURE = re.compile(
+    r"^([ \t]{0,80})(?:def|class)[ \t]+(\w{1,80})(?:[ \t]*\(((?:[^()]|\([^()]{0,80}\)){0,600})\))?",
+    re.MULTILINE,
+)
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
+
+# The parameters of each function and class, by its name.
+Signatures = dict[str, tuple[str, ...]]
 
 
 class Completion(IntEnum):
@@ -65,10 +73,21 @@ class Candidate:
     def written(self) -> set[str]:
         return {name for name, progress in self.progress.items() if progress >= Completion.HINTED}
 
-    def imports(self) -> set[str]:
-        """Every word on a line that imports or runs another file."""
-        lines = (line for line in self.text.split("\n") if "import" in line or "run" in line)
-        return set(re.findall(r"\w+", " ".join(lines)))
+    def discount(self) -> None:
+        """Its functions only share their names with those asked for. It can still be imported."""
+        self.progress = dict.fromkeys(self.progress, Completion.ABSENT)
+        self.answers = {}
+
+
+def signatures(text: str) -> Signatures:
+    """Of two definitions of a name the last counts, but a top-level one before any other."""
+    found = sorted(_SIGNATURE.findall(_NOISE.sub("", text)), key=lambda one: not one[0])
+    return {name: _parameters(inside) for _, name, inside in found}
+
+
+def _parameters(inside: str) -> tuple[str, ...]:
+    bare = _BRACKETED.sub("", _BRACKETED.sub("", inside))
+    return tuple(re.findall(r"(?:^|,)[\s*]{0,80}(\w+)", bare))
 
 
 @lru_cache(maxsize=256)

@@ -1,18 +1,17 @@
 """Finds the work among a submission's files by what they define."""
 
-import difflib
-import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from grader.protocol.work import Work
 from grader.submission import candidates, limits
-from grader.submission.archive import safe_name
 from grader.submission.bundle import CODE_ENDINGS, Bundle
-from grader.submission.candidates import Candidate, Completion
+from grader.submission.candidates import Candidate, Completion, Signatures
 from grader.submission.limits import Refused
+from grader.submission.needs import Mentions, attachments, with_modules
+from grader.submission.other_assignment import nearest, resembled
 
 # Beside other files, these are handouts, exports and data, even where they quote a definition.
 _NOT_WORK = (".md", ".rst", ".html", ".htm", ".tex", ".csv", ".tsv", ".toml", ".yml", ".yaml")
@@ -21,6 +20,7 @@ _SECONDARY = re.compile(
 )
 _DEFINED = re.compile(r"^[ \t]*(?:def|class) +(\w{1,80})", re.MULTILINE)
 _MOST_LISTED = 5
+_MOST_COMPARED = 20
 
 
 class Submission(Struct, frozen=True):
@@ -32,27 +32,42 @@ class Submission(Struct, frozen=True):
     review: tuple[str, ...] = ()
 
 
-def find_work(bundle: Bundle, assignment: str, names: Sequence[str]) -> Submission:
+def find_work(
+    bundle: Bundle,
+    assignment: str,
+    names: Sequence[str],
+    course: Mapping[str, Signatures] | None = None,
+) -> Submission:
+    """`course` is what each assignment's solution defines, where that is known."""
     found, refusals = _read_all(bundle, names)
     refusals += [Refused(*reason) for reason in bundle.unread]
     ranked = sorted(found, key=lambda candidate: _rank(candidate, assignment))
+    likeness = {one: resembled(one, assignment, course or {}) for one in ranked[:_MOST_COMPARED]}
+    strays = {one: like.assignment for one, like in likeness.items() if like and like.wholly}
+    for stray in strays:
+        stray.discount()
+    ranked = sorted(set(ranked) - strays.keys(), key=lambda one: _rank(one, assignment))
     if not ranked or not any(ranked[0].progress.values()):
-        ranked = _misspelt_first(ranked, names) or _refuse(found, refusals, assignment, names)
-    main, *others = ranked
+        ranked = _misspelt_first(ranked, names)
+    if not ranked:
+        raise refusals[0] if refusals else _refusal(found, strays, assignment, names)
+    main, *others = *ranked, *strays
     homes = _homes(main, others)
-    siblings = _siblings([main, *homes.values()], others)
-    code = "\n".join(candidate.text for candidate in (main, *siblings))
-    if len(code) > 2 * limits.CODE_CHARACTERS:
+    needed, mentions = with_modules([main, *homes.values()], lambda _: others)
+    if sum(len(candidate.text) for candidate in needed) > 2 * limits.CODE_CHARACTERS:
         raise limits.too_large("The code in all its files", 2 * limits.CODE_CHARACTERS)
     elsewhere = {name: home.path for name, home in homes.items()}
-    unread = [refusal.message for refusal in refusals[:_MOST_LISTED]]
-    is_complete = main.written.union(homes).issuperset(names)
-    return Submission(
-        Work(main.source, tuple(sibling.source for sibling in siblings), elsewhere),
-        attachments(bundle.files, main.path, code),
-        (*main.notes, *(f"`{name}` is taken from {path}." for name, path in elsewhere.items())),
+    review = list(_rivalries(main, homes, others))
+    if not main.written.union(homes).issuperset(names):
         # A file that could not be read may hold the answers that are missing.
-        (*_rivalries(main, homes, others), *(() if is_complete else unread)),
+        review += [refusal.message for refusal in refusals[:_MOST_LISTED]]
+    if (like := likeness.get(main)) and not homes:
+        review.append(f"Most of {main.path} looks like work for {like.assignment}.")
+    return Submission(
+        Work(main.source, tuple(sibling.source for sibling in needed[1:]), elsewhere),
+        attachments(bundle.files, main.path, mentions),
+        (*main.notes, *(f"`{name}` is taken from {path}." for name, path in elsewhere.items())),
+        tuple(review),
     )
 
 
@@ -106,28 +121,26 @@ def _rank(candidate: Candidate, assignment: str) -> tuple[object, ...]:
 
 def _misspelt_first(ranked: list[Candidate], names: Sequence[str]) -> list[Candidate]:
     """The loader suggests the right name, so a file that is nearly right must reach it."""
-    wanted = [name.lower().replace("_", "") for name in names]
-    for candidate in ranked[:20]:
-        for name in _DEFINED.findall(candidate.text)[:100]:
-            if difflib.get_close_matches(name.lower().replace("_", ""), wanted, 1, 0.75):
-                return [candidate, *(other for other in ranked if other is not candidate)]
+    for candidate in ranked[:_MOST_COMPARED]:
+        if any(nearest(name, names) for name in _DEFINED.findall(candidate.text)[:100]):
+            return [candidate, *(other for other in ranked if other is not candidate)]
     return []
 
 
-def _refuse(
-    found: list[Candidate], refusals: list[Refused], assignment: str, names: Sequence[str]
-) -> list[Candidate]:
-    if refusals:
-        raise refusals[0]
+def _refusal(
+    found: list[Candidate], strays: dict[Candidate, str], assignment: str, names: Sequence[str]
+) -> Refused:
     if found and not any(candidate.text.strip() for candidate in found):
-        raise Refused("empty", f"{found[0].path} holds no code. Save it, and hand it in again.")
+        return Refused("empty", f"{found[0].path} holds no code. Save it, and hand it in again.")
+    asked = f"{assignment} asks for ({', '.join(names)})"
+    for stray, other in strays.items():
+        return Refused(
+            "wrong_assignment", f"{stray.path} looks like work for {other}, and not what {asked}."
+        )
     defined = [name for candidate in found for name in _DEFINED.findall(candidate.text)]
     instead = f" It defines {', '.join(defined[:_MOST_LISTED])}." if defined else ""
     subject = found[0].path if len(found) == 1 else "The submission"
-    raise Refused(
-        "wrong_assignment",
-        f"{subject} defines nothing that {assignment} asks for ({', '.join(names)}).{instead}",
-    )
+    return Refused("wrong_assignment", f"{subject} defines nothing that {asked}.{instead}")
 
 
 def _homes(main: Candidate, others: list[Candidate]) -> dict[str, Candidate]:
@@ -135,23 +148,9 @@ def _homes(main: Candidate, others: list[Candidate]) -> dict[str, Candidate]:
     homes = {}
     for name in main.progress.keys() - main.written:
         if having := [other for other in others if other.progress[name] == Completion.WRITTEN]:
-            imported = main.imports()
-            homes[name] = next((other for other in having if other.stem in imported), having[0])
+            imports = Mentions([main]).imports
+            homes[name] = next((other for other in having if imports(other.stem)), having[0])
     return dict(sorted(homes.items()))
-
-
-def _siblings(graded: list[Candidate], others: list[Candidate]) -> list[Candidate]:
-    """The graded files but the first, and all that they import, however indirectly."""
-    needed = list(dict.fromkeys(graded))
-    spare = [other for other in others if other not in needed]
-    for candidate in needed:
-        words = candidate.imports() | {"__init__"} if spare else set()
-        # `import tools` may be followed by `tools.linear.solve(...)`.
-        packages = {other for other in spare if not words.isdisjoint(other.path.split("/")[-2:-1])}
-        wanted = [other for other in spare if other.stem in words or other in packages]
-        needed += wanted
-        spare = [other for other in spare if other.stem not in words and other not in packages]
-    return needed[1:]
 
 
 def _rivalries(
@@ -161,48 +160,11 @@ def _rivalries(
         for name in sorted(other.written & other.answers.keys()):
             chosen = homes.get(name, main)
             differs = chosen.answers.get(name, other.answers[name]) != other.answers[name]
-            is_its_helper = other.stem != chosen.stem and other.stem in chosen.imports()
-            if differs and not is_its_helper:
+            if differs and (
+                other.stem == chosen.stem or not Mentions([chosen]).imports(other.stem)
+            ):
                 yield (
                     f"{chosen.path} and {other.path} hold different versions of `{name}`. "
                     f"{chosen.path} was graded."
                 )
                 break
-
-
-_STRING = re.compile(r"""["']([^"'\n]{1,255})(?=["'])""")
-# Nothing that Python could import goes into the working folder.
-_PROGRAMS = (".py", ".pyc", ".pyw", ".pyd", ".so", ".pth", ".ipynb", ".zip", ".dll", ".dylib")
-
-
-def attachments(files: dict[str, bytes], main: str, code: str) -> dict[str, bytes]:
-    data = [path for path in files if path != main and not path.lower().endswith(_PROGRAMS)]
-    if not data:
-        return {}
-    named: dict[str, set[str]] = {}
-    for string in _STRING.findall(code):
-        named.setdefault(posixpath.basename(safe_name(string)), set()).add(string)
-    folder = main[: main.rfind("/") + 1]
-    found: dict[str, bytes] = {}
-    room = limits.DATA_BYTES
-    # The file nearest the work gets a name that two could have.
-    for path in sorted(data, key=lambda path: (not path.startswith(folder), len(path), path)):
-        strings = named.get(posixpath.basename(path), ())
-        names = {safe_name(string) for string in strings if not string.startswith(("/", ".."))}
-        if strings and path.startswith(folder):
-            names.add(path.removeprefix(folder))
-        for name in sorted(names):
-            has_room = len(files[path]) <= room and len(found) < limits.DATA_FILES
-            if has_room and _is_usable(name, found):
-                found[name] = files[path]
-                room -= len(files[path])
-    return found
-
-
-def _is_usable(name: str, taken: dict[str, bytes]) -> bool:
-    """Short enough for any file system, and not a file where another needs a folder."""
-    own = f"{name.lower()}/"
-    others = (f"{other.lower()}/" for other in taken)
-    return len(name.encode()) < 200 and not any(
-        own.startswith(other) or other.startswith(own) for other in others
-    )
