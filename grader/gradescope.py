@@ -1,12 +1,12 @@
 """A scorecard as Gradescope's results.json.
 
-Students see the public checks at once and may submit again, so what is said beside those comes
-from a run that had no hidden check in it.
+Students see the public checks at once and may submit again. So all that they see then comes from a
+run of its own, which has no hidden input in it, and which ends before the full run starts.
 """
 
 import dataclasses
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +25,17 @@ from grader.text import plural
 from grader.views.terminal import plain_text
 
 
-def needs_public_run(card: Scorecard) -> bool:
-    checks = (check for result in card.exercises for check in result.checks)
-    return any(check.status != "passed" and not check.hidden for check in checks)
-
-
 def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
     early = {result.name: result for result in public.exercises}
+    tests = [
+        {"number": f"{number}.{index}", **test}
+        for number, result in enumerate(card.exercises, 1)
+        for index, test in enumerate(_tests(result, early.get(result.name)), 1)
+    ]
     return {
+        # Gradescope keeps the total back for as long as one test is, and `verify` demands one.
         "score": card.score,
-        "output": "\n".join(_summary(card)),
+        "output": "\n".join(_summary(public)),
         # The default for `output` is HTML, and learners' text must stay text.
         "output_format": "text",
         "test_output_format": "text",
@@ -42,44 +43,53 @@ def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "extra_data": {"submission_digest": card.submission_digest, "engine": card.engine},
-        "tests": [
-            test
-            for number, result in enumerate(card.exercises, 1)
-            for test in _tests(number, result, early.get(result.name))
-        ],
+        "tests": tests,
     }
 
 
-def _summary(card: Scorecard) -> Iterator[str]:
-    yield card.message or f"Graded {card.file}."
-    yield from card.notes
-    checks = (check for result in card.exercises for check in result.checks)
-    if points := sum(check.max_score for check in checks if check.hidden):
-        yield f"Hidden checks decide {plural(points, 'point')}, shown when grades are published."
-    if card.submission_digest:
-        yield f"Receipt: {card.submission_digest}"
+def _summary(public: Scorecard) -> Iterator[str]:
+    yield public.message or f"Graded {public.file}."
+    yield from public.notes
+    if public.status == "graded":
+        yield (
+            f"Hidden checks decide {plural(public.hidden_points, 'more point')}, and the public "
+            "checks are also run on unseen inputs. Both are shown when grades are published."
+        )
+    if public.submission_digest:
+        yield f"Receipt: {public.submission_digest}"
 
 
-def _tests(
-    number: int, result: ExerciseResult, early: ExerciseResult | None
+def _tests(final: ExerciseResult, early: ExerciseResult | None) -> Iterator[dict[str, Any]]:
+    """The public run's checks, then those that bring their sum to the final mark."""
+    shown = early.checks if early else ()
+    if early:
+        yield from _checks(early, shown, "visible")
+    later = [check for check in final.checks if check.hidden or not shown]
+    public = (check for check in final.checks if not check.hidden)
+    for before, after in zip(shown, public, strict=False):
+        if change := round(after.score - before.score, 6):
+            title = f"{after.title} Corrected by the full run."
+            later.append(replace(after, title=title, score=change, max_score=0.0))
+    for test in _checks(final, later, "after_published"):
+        if final.follow_through:
+            note = f"Marked with a right {' and '.join(final.follow_through)}."
+            test["output"] = f"{test['output']}\n{note}".strip()
+        yield test
+
+
+def _checks(
+    result: ExerciseResult, checks: Sequence[CheckResult], visibility: str
 ) -> Iterator[dict[str, Any]]:
-    explained = set()
-    for index, check in enumerate(sorted(result.checks, key=lambda check: check.hidden), 1):
-        lines = [check.message] if check.message else []
-        source = result if check.hidden else early
-        if check.status != "passed" and source and check.hidden not in explained:
-            explained.add(check.hidden)
-            lines += _explanation(check, source)
-        if result.follow_through and check.hidden:
-            lines.append(f"Marked with a right {' and '.join(result.follow_through)}.")
+    first_failure = next((check for check in checks if check.status != "passed"), None)
+    for check in checks:
+        explanation = _explanation(check, result) if check is first_failure else ()
         yield {
-            "number": f"{number}.{index}",
             "name": f"{result.name}: {check.title}",
             "score": check.score,
             "max_score": check.max_score,
             "status": "passed" if check.status == "passed" else "failed",
-            "output": "\n".join(lines),
-            "visibility": "after_published" if check.hidden else "visible",
+            "output": "\n".join(filter(None, (check.message, *explanation))),
+            "visibility": visibility,
         }
 
 
@@ -111,9 +121,8 @@ def grade(root: Path) -> None:
     assignment = _assignment(root)
     private = [root / part for part in _PRIVATE]
     with confined_grader(assignment, private, root / "results", unconfined=False) as grader:
-        card = public = _card(grader, root)
-        if needs_public_run(card):
-            public = _card(Grader(Practice.of(assignment).key(), grader.sandbox), root)
+        public = _card(dataclasses.replace(grader, key=Practice.of(assignment).key()), root)
+        card = _card(grader, root)
     write_atomically(root / "results" / "results.json", to_json(results(card, public)))
     # Only staff see what is printed.
     print(f"{plain_text(card)}Isolation: {card.isolation.files}")

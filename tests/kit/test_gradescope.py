@@ -9,8 +9,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from commands import ROOT, grader
+from commands import ROOT, grade, grader
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
+
+from grader.course.course import Course
+from grader.key.make import make_key
 
 # Each breach would change the result, and so cost the marks of `predict`.
 PRYING = """
@@ -107,11 +110,47 @@ def test_no_hidden_input_is_shown_and_learners_text_is_text(root):
     assert {value for key, value in results.items() if key.endswith("_format")} == {"text"}
 
 
+# Each is right on the inputs that a kit holds, and gives away a fact about the others.
+SIGNALS = {
+    "changes an argument": ("return X @ theta", "if len(X) > 20: X[0] += 0 * theta + 1"),
+    "fails the unseen trial": ("return 2 * x", "if x not in {seen}: return 0"),
+    "hangs": ("return [m - 1]", "while m not in {seen}: pass"),
+    "crashes": ("return rng.perm", "if m > 20: __import__('os')._exit(1)"),
+}
+
+
+def test_nothing_visible_depends_on_a_hidden_input(root, course):
+    key = make_key(Course(course).assignment("lines"), public_only=True)
+    trials = [
+        trial
+        for one in key.exercises[-2:]
+        for trial in (*one.trials, *(e for check in one.checks for e in one.examples(check)))
+    ]
+    work = RIGHT
+    for line, signal in SIGNALS.values():
+        signal = signal.format(seen=[trial.args[0] for trial in trials])
+        work = work.replace(line, f"{signal}\n    {line}")
+    honest, signalling = (submit(root, text)[0] for text in (RIGHT, work))
+    for results in (honest, signalling):
+        results["output"] = results["output"].partition("Receipt")[0]
+        assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
+        assert sum(test["max_score"] for test in results["tests"]) == pytest.approx(50)
+    assert visible(signalling) == visible(honest)
+    assert signalling["score"] == grade("lines", root / "submission", cwd=course)["score"] < 35
+
+
+def test_marks_from_follow_through_wait_for_publication(root):
+    results, _ = submit(root, RIGHT.replace("return X @ theta", "return X @ theta + 1"))
+    assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"])) == 40
+    shown = [test for test in results["tests"] if test["visibility"] == "visible"]
+    assert {test["status"] for test in shown if test["name"].startswith("cost")} == {"failed"}
+
+
 def test_work_that_would_fill_the_container_loses_only_its_exercise(root):
     greedy = "def double(x):\n    return 2 * x * np.ones(90_000_000)[0]\n"
     results, _ = submit(root, RIGHT + greedy)
     assert results["score"] == 46
-    assert "memory" in results["tests"][-1]["output"]
+    assert "memory" in visible(results)
 
 
 def test_nothing_handed_in_is_a_zero_with_its_reason(root):
