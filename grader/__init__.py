@@ -1,9 +1,9 @@
 """Auto-graded machine-learning assignments in NumPy. See docs/api.md."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Not from `typing`: until `InstalledOnly` is in force, a hand-in could stand in for any import.
+TYPE_CHECKING = False
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Assignment",
     "Case",
@@ -37,7 +37,10 @@ else:
     }
 
     def __getattr__(name):
+        from grader.import_path import InstalledOnly
+
         for home, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"grader.{home}"), name)
+                with InstalledOnly():
+                    return getattr(__import__(f"grader.{home}", fromlist=[name]), name)
         raise AttributeError(f"module 'grader' has no attribute {name!r}")

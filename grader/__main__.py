@@ -1,3 +1,6 @@
-from grader.cli import main
+from grader.import_path import InstalledOnly
 
-main(prog_name="grader")
+with InstalledOnly():
+    from grader.cli import main
+
+    main(prog_name="grader")

@@ -7,6 +7,7 @@ from grader.batch.run import run_batch
 from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.grading.grade import grade_file
+from grader.import_path import InstalledOnly
 from grader.scorecard import Scorecard
 
 Location = str | PathLike[str]
@@ -21,7 +22,9 @@ def grade(
     unconfined: bool = False,
 ) -> Scorecard:
     """Grade one script, notebook, folder or zip, as `grader grade` does."""
-    return grade_file(_assignment(assignment, course), Path(submission), student, None, unconfined)
+    with InstalledOnly():
+        loaded = _assignment(assignment, course)
+        return grade_file(loaded, Path(submission), student, None, unconfined)
 
 
 def grade_batch(
@@ -31,19 +34,24 @@ def grade_batch(
     *,
     course: Location | None = None,
     roster: Location | None = None,
+    platform: str | None = None,
     jobs: int | None = None,
+    change_course: bool = False,
     unconfined: bool = False,
 ) -> dict[str, Scorecard]:
     """Grade a class into the folder `out`, as `grader batch` does. The scorecards, by student."""
-    summary = run_batch(
-        _assignment(assignment, course),
-        Path(source),
-        Path(out),
-        jobs=jobs,
-        roster=Path(roster) if roster else None,
-        unconfined=unconfined,
-    )
-    cards = (summary.results.scorecard(one.student) for one in summary.students)
+    with InstalledOnly():
+        summary = run_batch(
+            _assignment(assignment, course),
+            Path(source),
+            Path(out),
+            jobs=jobs,
+            roster=Path(roster) if roster else None,
+            platform=platform,
+            change_course=change_course,
+            unconfined=unconfined,
+        )
+        cards = [summary.results.scorecard(one.student) for one in summary.students]
     return {card.student: card for card in cards if card}
 
 

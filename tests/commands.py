@@ -9,6 +9,8 @@ import textwrap
 import time
 from pathlib import Path
 
+from grader.course.trust import trust
+
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
 
@@ -56,6 +58,7 @@ def toy_course(folder, **files):
     for name, text in files.items():
         path = "solutions/toy.py" if name == "solution" else f"assignments/toy/{name}.py"
         (folder / path).write_text(textwrap.dedent(text), encoding="utf-8")
+    trust(folder)
     return folder
 
 

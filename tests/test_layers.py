@@ -8,8 +8,8 @@ from commands import ROOT
 
 # A layer may import those before it, and itself.
 LAYERS = """
-    engine errors text files limits scorecard protocol loader child draw submission sandbox parallel
-    course key hints grading views kit sheets lms results
+    import_path engine errors text files limits scorecard protocol loader child draw submission
+    sandbox parallel course key hints grading views kit sheets lms results
     batch verify release gradescope scaffold api cli
 """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"

@@ -1,9 +1,11 @@
-"""The `grader` command. Each subcommand imports its workflow only when it runs."""
+"""The `grader` command. Each subcommand imports what it needs only when it runs."""
 
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +13,35 @@ from grader import __version__
 from grader.errors import GraderError
 from grader.text import printable
 
+if TYPE_CHECKING:
+    from grader.course.course import Course
+
+PATH = click.Path(path_type=Path)
+_COMMANDS = {
+    "grader.cli.student": ("check", "submit", "list", "start", "schema", "trust"),
+    "grader.cli.instructor": ("grade", "batch", "doctor"),
+    "grader.cli.results": ("export", "report"),
+    "grader.cli.author": ("init", "new", "build", "verify", "release"),
+}
+_MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
+
 
 class _Group(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted(name for name, module in _MODULES.items() if find_spec(module))
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in _MODULES:
+            from difflib import get_close_matches
+
+            nearest = get_close_matches(name, self.list_commands(context), n=1)
+            advice = f" Did you mean {nearest[0]!r}?" if nearest else ""
+            context.fail(f"No such command {name!r}.{advice}")
+        if not find_spec(_MODULES[name]):
+            context.fail(f"`{name}` needs the full mlgrader package. This is a student's kit.")
+        declared = vars(import_module(_MODULES[name])).values()
+        return next(one for one in declared if isinstance(one, click.Command) and one.name == name)
+
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
@@ -36,9 +65,9 @@ class _Group(click.Group):
 @click.version_option(__version__, prog_name="mlgrader")
 @click.option(
     "--course",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="DIR",
-    help="The course to use. Default: the one you stand in, else the built-in one.",
+    help="The course to use, which you trust. Default: the one you stand in, else the built-in.",
 )
 @click.pass_context
 def main(context: click.Context, course: Path | None) -> None:
@@ -54,8 +83,8 @@ def main(context: click.Context, course: Path | None) -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
 
-# A student's kit holds only some of these modules, and so has only their commands.
-for _file in Path(__file__).parent.glob("[a-z]*.py"):
-    for _command in vars(import_module(f"grader.cli.{_file.stem}")).values():
-        if isinstance(_command, click.Command):
-            main.add_command(_command)
+def course(needs_trust: bool = True) -> "Course":
+    """Only the commands whose stated job is to run the course here, as pytest's is, need none."""
+    from grader.course.course import Course
+
+    return Course.find(click.get_current_context().obj, needs_trust)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.common import PATH, course
+from grader.cli import PATH, course
 
 
 @click.command()
@@ -17,11 +17,17 @@ from grader.cli.common import PATH, course
 )
 def init(folder: Path, copy: tuple[str, ...]) -> None:
     """Make a private course, with a secret seed of its own."""
+    from grader.course.trust import trust
+    from grader.errors import InputError
     from grader.scaffold import init
 
     names = init(folder, copy)
     click.echo(f"Made a course in {folder}{' with ' * bool(names)}{', '.join(names)}.")
     click.echo("Keep it private. In it, `grader new NAME` adds an assignment.")
+    try:
+        trust(folder)
+    except InputError as error:  # Such as in a container that has no home folder.
+        click.echo(f"The course is not trusted yet, so give it with --course. {error}", err=True)
 
 
 @click.command()
@@ -31,9 +37,11 @@ def new(chosen: Path | None, name: str) -> None:
     """Add a small working assignment to the course."""
     from grader.scaffold import new
 
-    own = course()
+    own = course(needs_trust=False)
     if not chosen and not Path.cwd().is_relative_to(own.root):
         raise click.UsageError("There is no course here. Make one with `grader init DIR`.")
+    if not (chosen or own.is_trusted):
+        raise own.untrusted()
     click.echo("\n".join(f"Wrote {path.relative_to(own.root)}" for path in new(own, name)))
     click.echo(f"Make it yours, then run `grader build` and `grader verify {name}`.")
 
@@ -44,7 +52,8 @@ def build(names: tuple[str, ...]) -> None:
     """Generate the starters from the solutions and handouts."""
     from grader.course.build import build
 
-    written = [path for assignment in course().assignments(names) for path in build(assignment)]
+    own = course(needs_trust=False)
+    written = [path for assignment in own.assignments(names) for path in build(assignment)]
     click.echo("\n".join(f"Wrote {path}" for path in written) or "The starters are up to date.")
 
 
@@ -58,7 +67,7 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
     from grader.files import make_folder, write_atomically
     from grader.verify import run
 
-    found = run.verify(course(), names, seeds or run.DEFAULT_SEEDS, mutate)
+    found = run.verify(course(needs_trust=False), names, seeds or run.DEFAULT_SEEDS, mutate)
     for name, group in groupby(found, key=lambda claim: claim.assignment):
         own = list(group)
         failed = [claim for claim in own if claim.gaps]

@@ -1,12 +1,11 @@
-"""Commands for students."""
+"""Commands for students, and those that everyone uses. A kit has no others."""
 
 import sys
 from pathlib import Path
 
 import click
 
-from grader import __version__
-from grader.cli.common import PATH, course
+from grader.cli import PATH, course
 from grader.errors import InputError
 from grader.text import one_line, printable
 
@@ -22,7 +21,6 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
     """
     from grader.kit.check import saves
 
-    _defer_to_kit(file, course)
     if not watch or (file and not file.exists()):
         sys.exit(0 if _check_once(file, course) else 1)
     for _ in saves(file):
@@ -41,11 +39,10 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
 def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
     """Check the work as it is saved, and pack it for upload."""
     from grader.kit.check import submit
-    from grader.kit.locate import find
+    from grader.kit.locate import locate
     from grader.views.terminal import styled_text
 
-    _defer_to_kit(file, course)
-    packed = submit(find(file, course), out)
+    packed = submit(locate(file, course), out)
     click.echo(styled_text(packed.card, first_only=True))
     click.echo(one_line(f"Packed {', '.join(packed.bundle.files)}", 2000))
     click.echo(f"Receipt: {packed.bundle.digest}")
@@ -56,10 +53,10 @@ def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
 
 def _check_once(file: Path | None, course: Path | None) -> bool:
     from grader.kit.check import check, passed
-    from grader.kit.locate import find
+    from grader.kit.locate import locate
     from grader.views.terminal import styled_text
 
-    card = check(find(file, course))
+    card = check(locate(file, course))
     click.echo(styled_text(card, first_only=True), nl=False)
     waiting = [one.name for one in card.exercises if one.status != "passed"]
     if passed(card):
@@ -69,49 +66,68 @@ def _check_once(file: Path | None, course: Path | None) -> bool:
     return passed(card)
 
 
-def _defer_to_kit(file: Path | None, course: Path | None) -> None:
-    """A kit of another version than this one is checked by the engine that it came with."""
-    from grader.kit.sources import course_at_hand, kits_near
-    from grader.sandbox.paths import PACKAGE
-
-    for kit in [] if course_at_hand(course) else kits_near(file or Path())[:1]:
-        opening = kit / "grader" / "__init__.py"
-        is_other = opening.exists() and f'"{__version__}"'.encode() not in opening.read_bytes()
-        if is_other and kit != PACKAGE.resolve().parent:
-            import subprocess
-
-            boot = "import sys; sys.path[0] = sys.argv.pop(1); import grader.__main__"
-            sys.exit(subprocess.call([sys.executable, "-c", boot, kit, *sys.argv[1:]]))
-
-
 @click.command("list")
 @click.pass_obj
 def list_assignments(chosen: Path | None) -> None:
     """List the assignments in teaching order."""
-    from grader.kit.sources import course_at_hand, in_kits
+    from grader.kit.sources import check_sources
 
-    kits = [] if course_at_hand(chosen) else [one.practice() for one in in_kits(Path())[:1]]
-    rows = [(kit.public.name, sum(kit.worth.values()), kit.public.title) for kit in kits] or [
-        (
-            assignment.name,
-            sum(exercise.points for exercise in assignment.exercises),
-            assignment.title,
+    sources = sorted(check_sources(Path(), chosen).values(), key=lambda source: source.order)
+    column = max((len(source.name) for source in sources), default=0)
+    for number, one in enumerate(sources, 1):
+        points = sum(one.points.values())
+        click.echo(
+            printable(f"{number:>2}  {one.name:<{column}}  {points:>3g} points  {one.title}")
         )
-        for assignment in course().assignments()
-    ]
-    column = max((len(name) for name, _, _ in rows), default=0)
-    for number, (name, points, title) in enumerate(rows, 1):
-        click.echo(f"{number:>2}  {name:<{column}}  {points:>3g} points  {title}")
-    if not rows:
+    if not sources:
         click.echo("This course has no assignment yet. `grader new NAME` adds one.", err=True)
 
 
 @click.command()
-def schema() -> None:
-    """Print the scorecard's JSON Schema."""
-    from grader.scorecard import json_schema, to_json
+@click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
+def schema(files: tuple[Path, ...]) -> None:
+    """Validate JSON scorecards, or print their schema. Exits with 1 if one is not valid."""
+    from grader.scorecard import json_schema, schema_errors, to_json
 
-    click.echo(to_json(json_schema()), nl=False)
+    if not files:
+        click.echo(to_json(json_schema()), nl=False)
+        return
+    status = invalid = 0
+    for file in files:
+        try:
+            errors = schema_errors(file.read_bytes())
+        except OSError as error:
+            errors, status = [f"Cannot read it: {error.strerror}."], InputError.exit_code
+        if errors:
+            more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
+            click.echo(f"{one_line(f'{file}: {errors[0]}', 600)}{more}")
+            invalid += 1
+    click.echo(f"{len(files) - invalid} valid, {invalid} not valid.")
+    sys.exit(status or bool(invalid))
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=PATH, required=False)
+@click.option("--withdraw", is_flag=True, help="Stop trusting it.")
+@click.pass_obj
+def trust(chosen: Path | None, folder: Path | None, withdraw: bool) -> None:
+    """Let commands run your course when you stand in it.
+
+    A course is code that runs outside the sandbox. Never trust a folder from a student.
+    """
+    from grader.course import trust
+    from grader.course.course import BUILTIN, Course
+
+    root = folder or chosen or next((one.root for one in Course.around(Path())), Path())
+    root = root.resolve()
+    if root == BUILTIN:
+        click.echo("The built-in course is part of this program, and is always trusted.")
+    elif not withdraw:
+        trust.trust(Course.at(root).root)
+        click.echo(printable(f"Trusted {root}."))
+    else:
+        state = "is no longer" if trust.withdraw(root) else "was not"
+        click.echo(printable(f"{root} {state} trusted."))
 
 
 @click.command()

@@ -1,11 +1,15 @@
 """Finding a course, and the assignments in it."""
 
 import difflib
+import filecmp
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.assignment import Files, LoadedAssignment
+from grader.course.trust import is_trusted
 from grader.errors import InputError
+from grader.submission.candidates import Signatures, signatures
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the built-in course is inside the package, and in a checkout beside it.
@@ -18,21 +22,62 @@ class Course:
     root: Path
 
     @classmethod
-    def find(cls, chosen: Path | None = None) -> "Course":
+    def at(cls, folder: Path) -> "Course":
+        """The course that the user named."""
+        if not _has_parts(folder):
+            raise InputError(
+                f"{folder} is not a course: it needs the folders assignments and solutions. "
+                "`grader init DIR` makes one."
+            )
+        return cls(folder.resolve())
+
+    @classmethod
+    def around(cls, folder: Path) -> list["Course"]:
+        """Those that `folder` lies in, the nearest first, whether trusted or not."""
+        folder = folder.resolve()
+        found = (cls(up) for up in (folder, *folder.parents) if _has_parts(up))
+        # Many a student has folders of these names for reasons of their own.
+        return [one for one in found if one.names or one._is_new]
+
+    @classmethod
+    def builtin(cls) -> "Course | None":
+        """A kit's engine has none."""
+        return cls(BUILTIN) if _has_parts(BUILTIN) else None
+
+    @classmethod
+    def find(cls, chosen: Path | None = None, needs_trust: bool = True) -> "Course":
         """The chosen course, else the one we stand in, else the built-in one."""
         if chosen:
-            if not _is_course(chosen):
-                raise InputError(
-                    f"{chosen} is not a course: it needs the folders assignments and solutions. "
-                    "`grader init DIR` makes one."
-                )
-            return cls(chosen.resolve())
-        for folder in (Path.cwd(), *Path.cwd().parents, BUILTIN):
-            if _is_course(folder):
-                return cls(folder)
+            return cls.at(chosen)
+        for nearest in cls.around(Path())[:1]:
+            return nearest.runnable() if needs_trust else nearest
+        if builtin := cls.builtin():
+            return builtin
         raise InputError(
-            "There is no course here. In a student's kit, use `grader check` and `grader submit`; "
-            "otherwise give `grader --course DIR`."
+            "There is no course here, and only a student's kit is installed. The built-in "
+            "assignments need the full mlgrader package. For another, give `grader --course DIR`."
+        )
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.root == BUILTIN or is_trusted(self.root)
+
+    def runnable(self) -> "Course":
+        """No other course stands in for an untrusted one, since it could give other marks."""
+        if self.is_trusted:
+            return self
+        if self._is_copy_of(BUILTIN):  # Such as the clone that the package was installed from.
+            return Course(BUILTIN)
+        raise self.untrusted()
+
+    def untrusted(self) -> InputError:
+        outer = next((one for one in self.around(self.root) if one.is_trusted), None)
+        other = shlex.quote(str(outer.root)) if outer else "DIR"
+        return InputError(
+            f"{self.root} looks like a course, but you have not trusted it, so nothing was run.\n"
+            f"If it is your course, run once: grader trust {shlex.quote(str(self.root))}\n"
+            "If it came from a student, do not: a course runs outside the sandbox. Leave its "
+            f"folder, or name your own course, as in `grader --course {other} ...`."
         )
 
     @property
@@ -59,7 +104,37 @@ class Course:
         """The named assignments, or all of them, in teaching order."""
         return sorted(map(self.assignment, names or self.names), key=lambda one: one.settings.order)
 
+    def signatures(self) -> dict[str, Signatures]:
+        """What each assignment's solution defines, to tell whose work a file is. Runs nothing."""
+        paths = filter(Path.is_file, sorted(self.root.glob("solutions/*.py")))
+        return {path.stem: signatures(path.read_text("utf-8", "replace")) for path in paths}
 
-def _is_course(folder: Path) -> bool:
+    def signature_files(self) -> dict[str, bytes]:
+        """Stand-ins for the solutions, from which another machine reads the same `signatures`."""
+        return {
+            f"solutions/{name}.py": "".join(
+                f"def {function}({', '.join(parameters)}): ...\n"
+                for function, parameters in defined.items()
+            ).encode()
+            for name, defined in self.signatures().items()
+        }
+
+    @property
+    def _is_new(self) -> bool:
+        return Files(self.root, "").seed.exists() or self.is_trusted
+
+    def _is_copy_of(self, other: Path) -> bool:
+        files = _files(self.root)
+        return files == _files(other) and all(
+            filecmp.cmp(self.root / path, other / path, shallow=False) for path in files
+        )
+
+
+def _has_parts(folder: Path) -> bool:
     # Git keeps no empty folder, so a clone may lack `starter` until `grader build` has run.
     return all((folder / part).is_dir() for part in _PARTS[:2])
+
+
+def _files(root: Path) -> set[Path]:
+    paths = (path for part in _PARTS[:2] for path in (root / part).rglob("[!.]*"))
+    return {path.relative_to(root) for path in paths if path.is_file() and path.suffix != ".pyc"}

@@ -11,28 +11,29 @@ from grader.errors import InputError
 from grader.files import make_folder, write_atomically
 from grader.grading.grade import Grader
 from grader.key.make import Practice
-from grader.kit.locate import Found, work_folder
-from grader.sandbox.backends import best_effort_rules
+from grader.kit.locate import SavedWork, work_folder
+from grader.sandbox.backends import strongest_rules
 from grader.sandbox.sandbox import Sandbox
 from grader.scorecard import Scorecard
 from grader.submission import Bundle, Refused, pack
 from grader.submission.clutter import RECEIPT
 
 
-def check(found: Found, bundle: Bundle | None = None) -> Scorecard:
-    practice = found.source.practice()
+def check(work: SavedWork, bundle: Bundle | None = None) -> Scorecard:
+    practice = work.source.practice()
     key = practice.key()
     if not key.exercises:
         raise InputError(f"There is nothing to check in {key.name}. {' '.join(practice.remarks())}")
-    with Sandbox(best_effort_rules([]), key.limits) as sandbox:
-        card = Grader(key, sandbox).scorecard("", lambda: bundle or found.bundle())
-    return replace(card, notes=(*card.notes, *_notes(found, practice)))
+    # The work may be somebody else's, so it is confined as well as this machine allows.
+    with strongest_rules(work.source.secrets) as rules, Sandbox(rules, key.limits) as sandbox:
+        card = Grader(key, sandbox).scorecard("", lambda: bundle or work.bundle())
+    return replace(card, notes=(*card.notes, *_notes(work, practice)))
 
 
-def _notes(found: Found, practice: Practice) -> Iterator[str]:
+def _notes(work: SavedWork, practice: Practice) -> Iterator[str]:
     yield from practice.remarks()
-    if found.rivals:
-        others = ", ".join(path.name for path in found.rivals[:5])
+    if work.other_versions:
+        others = ", ".join(path.name for path in work.other_versions[:5])
         yield f"There are answers in {others} too. To use another file, give its name."
 
 
@@ -68,18 +69,18 @@ class Packed:
     warning: str
 
 
-def submit(found: Found, out: Path | None) -> Packed:
+def submit(work: SavedWork, out: Path | None) -> Packed:
     """The bytes that are checked are the bytes that are packed."""
-    name = f"{found.source.name}-submission.zip"
-    archive = out if out and not out.is_dir() else (out or found.file.parent) / name
+    name = f"{work.source.name}-submission.zip"
+    archive = out if out and not out.is_dir() else (out or work.file.parent) / name
     try:
-        bundle = found.bundle()
+        bundle = work.bundle()
     except Refused as refusal:
         raise InputError(f"Nothing was packed. {refusal}") from None
-    card = check(found, bundle)
+    card = check(work, bundle)
     unwritten = [one.name for one in card.exercises if one.status in _UNWRITTEN]
     is_blank = len(unwritten) == len(card.exercises)
-    warning = _warning(found.file, card, unwritten)
+    warning = _warning(work.file, card, unwritten)
     if archive.exists() and not _is_packed_work(archive):
         raise InputError(f"{archive} was not made by `grader submit`. Give --out another name.")
     if archive.exists() and is_blank:

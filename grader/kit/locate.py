@@ -1,5 +1,6 @@
 """Which file a student means, which assignment it is for, and what else it needs."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -8,29 +9,27 @@ from functools import cache
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.kit.sources import CheckSource, check_sources, in_kits, kit_around
-from grader.submission import Bundle, Refused, candidates, fetch, limits
+from grader.kit.sources import CheckSource, InKit, check_sources, kit_around, kits_near, on_offer
+from grader.submission import Bundle, Refused, candidates, fetch
+from grader.submission.bundle import CODE_ENDINGS
 from grader.submission.candidates import Candidate
-from grader.submission.clutter import is_clutter
+from grader.submission.clutter import is_clutter, is_clutter_folder
 from grader.submission.handin import Handin
-
-_CODE = (".py", ".ipynb")
-_IMPORT = re.compile(r"(?:^|[;:])[ \t]{0,40}(?:import|from|%run) (.*)", re.MULTILINE)
-_STRING = re.compile(r"""["']([^"'\n\0]{1,200}\.\w{1,8})(?=["'])""")
+from grader.submission.needs import Mentions, with_modules
 
 
 @dataclass(frozen=True)
-class Found:
+class SavedWork:
     source: CheckSource
     file: Path
     # Other files that hold answers, and were not looked at further.
-    rivals: Sequence[Path] = ()
+    other_versions: Sequence[Path] = ()
 
     def bundle(self) -> Bundle:
         """The file as it is saved now, with the modules and the data that it names."""
         file = self.file.resolve()
-        members = {name: name for name in _needs(file)}
-        return fetch(Handin(str(file.parent), members))
+        needed = _needed_files(file, list(self.source.points))
+        return fetch(Handin(str(file.parent), {path: path for path in needed}))
 
 
 @dataclass(frozen=True)
@@ -47,34 +46,30 @@ class _Match:
         return self.written, self.defined, saved, is_starter
 
 
-def find(path: Path | None, course: Path | None = None, only: str | None = None) -> Found:
+def locate(path: Path | None, course: Path | None = None, only: str | None = None) -> SavedWork:
     """`path` is a file, a folder to look in, or None for where we stand."""
     if path and not path.exists():
         raise InputError(f"{path} does not exist. Give your script or notebook, or no name at all.")
     is_file = bool(path and not path.is_dir())
     folder = work_folder(path)
     files = [path] if path and is_file else _code_files(folder)
-    sources = {
-        name: one for name, one in check_sources(folder, course).items() if only in (None, name)
-    }
+    sources = check_sources(folder, course, only)
     matches = _matches(files, sources)
     if not matches and is_file:
         # A kit is for one assignment, so its scorecard can say what is wrong with the file.
-        for name in (one.name for one in in_kits(folder) if one.name in sources):
-            return Found(sources[name], files[0])
+        for source in sources.values():
+            if isinstance(source, InKit) and source.kit in kits_near(folder):
+                return SavedWork(source, files[0])
     if not matches:
         subject = path if is_file else f"No script or notebook in {folder.resolve()}"
-        verb = "defines nothing" if is_file else "defines anything"
-        raise InputError(
-            f"{subject} {verb} that an assignment asks for. Go to the folder of your work, or "
-            "name the file, and keep the starter's function names."
-        )
+        verb = "is not" if is_file else "is"
+        raise InputError(f"{subject} {verb} work for an assignment here. {on_offer(sources)}")
     # Several assignments may share a folder. The one in hand is the one saved last.
     source = max(matches, key=lambda one: (one.file.stat().st_mtime, one.defined)).source
     best, *others = sorted(
         (one for one in matches if one.source is source), key=_Match.rank, reverse=True
     )
-    return Found(source, best.file, [one.file for one in others if one.written])
+    return SavedWork(source, best.file, [one.file for one in others if one.written])
 
 
 def work_folder(path: Path | None) -> Path:
@@ -85,7 +80,7 @@ def work_folder(path: Path | None) -> Path:
 
 
 def _code_files(folder: Path) -> list[Path]:
-    paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in _CODE)
+    paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in CODE_ENDINGS)
     return [
         path
         for path in paths
@@ -95,10 +90,10 @@ def _code_files(folder: Path) -> list[Path]:
 
 def _matches(files: Sequence[Path], sources: Mapping[str, CheckSource]) -> list[_Match]:
     """A file is for the assignment that it is named after, else for the one that it defines."""
-    read = cache(_read)
+    read = cache(lambda file: _read(file.resolve(), file.name, ()))
 
     def match(source: CheckSource, file: Path) -> _Match:
-        names = source.exercises()
+        names = list(source.points)
         assessed = [Candidate(one.source, names) for one in read(file)]
         defined = {name for one in assessed for name, progress in one.progress.items() if progress}
         written = {name for one in assessed for name in one.written}
@@ -123,36 +118,49 @@ def _named_after(file: Path, sources: Iterable[CheckSource]) -> list[CheckSource
     return sorted((one for one in sources if one.name in stem), key=lambda one: -len(one.name))
 
 
-def _read(file: Path) -> list[Candidate]:
+def _read(path: Path, name: str, names: Sequence[str]) -> list[Candidate]:
     """What cannot be read has nothing in it here. The scorecard will say why."""
     found: list[Candidate] = []
     with suppress(Refused):
-        for name, data in fetch(Handin(str(file.resolve()))).files.items():
+        files = fetch(Handin(str(path))).files
+        for inner, data in files.items():
             with suppress(Refused):
-                found += candidates.read(name, data, ())
+                found += candidates.read(name if len(files) == 1 else inner, data, names)
     return found
 
 
-def _needs(file: Path) -> list[str]:
-    """Paths from the file's folder: itself, the modules that it imports, the data that it names."""
-    folder, needed = file.parent, [file]
-    for path in needed:
-        if path == file or path.suffix == ".py":
-            mentioned = (other for one in _read(path) for other in _mentioned(one, path, folder))
-            needed += [other for other in dict.fromkeys(mentioned) if other not in needed]
-    return [path.relative_to(folder).as_posix() for path in needed]
+def _needed_files(file: Path, names: Sequence[str]) -> list[str]:
+    """Paths from the file's folder: itself, and what grading would take from beside it."""
+    folder = file.parent
+    read = cache(lambda path: _read(folder / path, path, names))
+
+    def modules(mentions: Mentions) -> Iterator[Candidate]:
+        for path in _within_reach(folder, mentions):
+            if path.lower().endswith(CODE_ENDINGS) and mentions.may_import(path):
+                yield from read(path)
+
+    needed, mentions = with_modules(read(file.name), modules)
+    code = {one.path for one in needed}
+
+    def is_needed(path: str) -> bool:
+        if path.lower().endswith(CODE_ENDINGS):
+            # One that cannot be read goes too, so that the scorecard can name it.
+            return path in code or (mentions.imports(path) and not read(path))
+        return bool(mentions.opens(path))
+
+    return [file.name, *filter(is_needed, _within_reach(folder, mentions))]
 
 
-def _mentioned(code: Candidate, path: Path, folder: Path) -> Iterator[Path]:
-    words = {word for line in _IMPORT.findall(code.text) for word in re.findall(r"\w+", line)}
-    for word in sorted(words - {"grader"}):
-        for near in dict.fromkeys((folder, path.parent)):
-            with suppress(OSError):
-                yield from filter(Path.is_file, [near / f"{word}.py"])
-                yield from sorted((near / word).glob("*.py"))
-    for string in _STRING.findall(code.text):
-        with suppress(OSError):
-            data = (folder / string).resolve()
-            is_data = data.is_relative_to(folder) and data.is_file() and data.suffix not in _CODE
-            if is_data and data.stat().st_size <= limits.DATA_FILE_BYTES:
-                yield data
+def _within_reach(top: Path, mentions: Mentions) -> Iterator[str]:
+    """Work may lie in a home folder, so only the folders that it could enter are searched."""
+    for folder, folders, files in os.walk(top):
+        inner = Path(folder).relative_to(top)
+        is_package = bool(inner.parts) and mentions.imports(inner.as_posix())
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if (is_package or mentions.enters(name))
+            and not is_clutter_folder(name)
+            and name != "grader"
+        ]
+        yield from ((inner / name).as_posix() for name in sorted(files))

@@ -26,21 +26,12 @@ def check(assignment: str, exercise: str | None = None) -> None:
     """Run the public checks of one exercise, or of all, and show the result."""
     caller = sys._getframe(1)
     try:
-        card = _scorecard(_practice(assignment), exercise, {**caller.f_globals, **caller.f_locals})
+        practice = check_sources(Path(), only=assignment)[assignment].practice()
+        card = _scorecard(practice, exercise, {**caller.f_globals, **caller.f_locals})
     except GraderError as error:
         print(error, file=sys.stderr)
     else:
         _show(card)
-
-
-def _practice(assignment: str) -> Practice:
-    sources = check_sources(Path.cwd())
-    if assignment not in sources:
-        raise InputError(
-            f"There is no assignment called {assignment!r} here, only {', '.join(sources)}. "
-            "Open the notebook from the folder of its kit, or install that kit."
-        )
-    return sources[assignment].practice()
 
 
 def _scorecard(practice: Practice, exercise: str | None, values: Mapping[str, object]) -> Scorecard:

@@ -1,23 +1,108 @@
-"""The assignments that can be checked from here, whether a kit or a course holds them."""
+"""The assignments that can be checked from here, whether a kit or a course holds them.
 
-from collections.abc import Callable, Iterable
+A kit that is found is data. Only its recordings are read, and its copy of the engine never runs.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from grader.course.course import Course
+from grader import __version__
+from grader.course.assignment import LoadedAssignment
+from grader.course.course import BUILTIN, Course
 from grader.errors import InputError
 from grader.key.make import Practice
 from grader.kit import recording
 from grader.sandbox.paths import PACKAGE
 
+# `pip install` puts each kit in a folder of its own below this one.
+INSTALLED_KITS = "mlgrader_kits"
+
 
 @dataclass(frozen=True)
-class CheckSource:
+class InCourse:
+    course: Course
     name: str
-    exercises: Callable[[], list[str]]
-    practice: Callable[[], Practice]
+
+    @cached_property
+    def _assignment(self) -> LoadedAssignment:
+        return self.course.assignment(self.name)
+
+    @property
+    def title(self) -> str:
+        return self._assignment.title
+
+    @property
+    def points(self) -> dict[str, float]:
+        return {exercise.name: exercise.points for exercise in self._assignment.exercises}
+
+    @property
+    def order(self) -> tuple[float, ...]:
+        return (self._assignment.settings.order,)
+
+    @property
+    def secrets(self) -> list[Path]:
+        return [] if self.course.root == BUILTIN else self.course.secrets
+
+    def practice(self) -> Practice:
+        return Practice.of(self._assignment)
+
+
+@dataclass(frozen=True)
+class InKit:
+    kit: Path
+    name: str
+    order = ()
+    secrets = ()
+
+    @cached_property
+    def _recording(self) -> recording.Recording:
+        try:
+            return recording.read_recording(
+                self.kit / recording.FOLDER / f"{self.name}{recording.SUFFIX}"
+            )
+        except InputError:
+            for sentence in self._upgrade_advice():
+                raise InputError(f"Cannot read the checks in {self.kit}. {sentence}") from None
+            raise
+
+    @property
+    def title(self) -> str:
+        return self._recording.title
+
+    @property
+    def points(self) -> dict[str, float]:
+        return {exercise.wanted.name: exercise.worth for exercise in self._recording.exercises}
+
+    def practice(self) -> Practice:
+        practice = recording.play(self._recording)
+        return replace(practice, notes=(*practice.notes, *self._upgrade_advice()))
+
+    def _upgrade_advice(self) -> Iterator[str]:
+        opening = self.kit / "grader" / "__init__.py"
+        text = opening.read_text("utf-8", "replace") if opening.is_file() else ""
+        found = re.search(r'__version__ = "([\d.]{1,30})', text)
+        if found and _numbers(found[1]) > _numbers(__version__):
+            remedy = (
+                "Upgrade mlgrader, or install the kit in a new virtual environment."
+                if Course.builtin()
+                else "If the kit is from your instructor, run `pip install .` in its folder."
+            )
+            yield (
+                f"This kit was made by mlgrader {found[1]}, which is newer than the installed "
+                f"{__version__}. {remedy}"
+            )
+
+
+CheckSource = InCourse | InKit
+
+
+def _numbers(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", version)))
 
 
 def kit_around(folder: Path) -> Path | None:
@@ -27,59 +112,56 @@ def kit_around(folder: Path) -> Path | None:
 
 def kits_near(folder: Path) -> list[Path]:
     """The kit that `folder` lies in, then the one that we stand in."""
-    return list(dict.fromkeys(filter(None, map(kit_around, (folder, Path.cwd())))))
+    return list(dict.fromkeys(filter(None, map(kit_around, (folder, Path())))))
 
 
-def course_at_hand(chosen: Path | None) -> Course | None:
-    """Staff stand in their course, where a kit that came with a student's work must not run."""
-    with suppress(*(() if chosen else (InputError,))):
-        course = Course.find(chosen)
-        if chosen or (Path.cwd().is_relative_to(course.root) and not kit_around(Path.cwd())):
-            return course
-    return None
-
-
-def in_kits(folder: Path) -> list[CheckSource]:
-    """Those of the kits near `folder`, then those of the installed kit."""
-    kits = dict.fromkeys((*kits_near(folder), PACKAGE.resolve().parent))
-    return [source for kit in kits for source in _from_kit(kit)]
-
-
-def check_sources(folder: Path, chosen: Path | None = None) -> dict[str, CheckSource]:
-    """By name, for work that lies in `folder`. The nearest source of a name wins."""
-    own = course_at_hand(chosen)
-    found = list(_from_course(own)) if own else []
-    if not chosen:
-        found += in_kits(folder)
-        with suppress(InputError):
-            found += _from_course(Course.find())
-    if not found:
-        raise InputError("There is no assignment here. Go to the folder of your kit first.")
-    nearest: dict[str, CheckSource] = {}
+def check_sources(
+    folder: Path, chosen: Path | None = None, only: str | None = None
+) -> dict[str, CheckSource]:
+    """By name, for work that lies in `folder`. `only` is the assignment that the user named."""
+    own = Course.at(chosen) if chosen else _trusted_course(folder)
+    found: list[CheckSource] = list(_in_course(own))
+    # For staff, no kit that came with a student's work may stand in for their own course.
+    is_staffs = own and own.root != BUILTIN and only in (None, *own.names)
+    if not (chosen or is_staffs):
+        kits = (*kits_near(folder), *_installed_kits())
+        found += [*(one for kit in kits for one in _in_kit(kit)), *_in_course(Course.builtin())]
+    sources: dict[str, CheckSource] = {}
     for source in found:
-        nearest.setdefault(source.name, source)
-    return nearest
+        sources.setdefault(source.name, source)
+    if only and only not in sources:
+        raise InputError(f"There is no assignment called {only!r} here. {on_offer(sources)}")
+    return {only: sources[only]} if only else sources
 
 
-def _from_kit(kit: Path) -> Iterable[CheckSource]:
-    def source(path: Path) -> CheckSource:
-        read = cache(partial(recording.read_recording, path))
-        return CheckSource(
-            path.stem,
-            lambda: [exercise.wanted.name for exercise in read().exercises],
-            lambda: recording.play(read()),
-        )
-
-    return map(source, sorted((kit / recording.FOLDER).glob(f"[!.]*{recording.SUFFIX}")))
+def on_offer(sources: dict[str, CheckSource]) -> str:
+    """For an error whose cause may be that the student's assignment is not installed."""
+    advice = "For another, go to the folder of its kit, or install that kit."
+    if not Course.builtin():
+        advice += " The built-in assignments need the full mlgrader package."
+    return f"The assignments here are: {', '.join(sources) or 'none'}. {advice}"
 
 
-def _from_course(course: Course) -> Iterable[CheckSource]:
-    def source(name: str) -> CheckSource:
-        assignment = cache(partial(course.assignment, name))
-        return CheckSource(
-            name,
-            lambda: [exercise.name for exercise in assignment().exercises],
-            lambda: Practice.of(assignment()),
-        )
+def _trusted_course(folder: Path) -> Course | None:
+    """The one that we stand in, else the one that holds the work."""
+    here, kit = Course.around(Path()), kit_around(Path())
+    # Whoever stands in a kit means that kit, and not some course that lies above it.
+    if here and not (kit and here[0].root in kit.parents):
+        return here[0].runnable()
+    return next((one for one in (*here, *Course.around(folder)) if one.is_trusted), None)
 
-    return map(source, course.names)
+
+def _installed_kits() -> Iterator[Path]:
+    yield PACKAGE.resolve().parent
+    for entry in sys.path:
+        with suppress(OSError):
+            yield from sorted(Path(entry, INSTALLED_KITS).iterdir())
+
+
+def _in_kit(kit: Path) -> list[InKit]:
+    paths = sorted((kit / recording.FOLDER).glob(f"[!.]*{recording.SUFFIX}"))
+    return [InKit(kit, path.stem) for path in paths if path.is_file()]
+
+
+def _in_course(course: Course | None) -> list[InCourse]:
+    return [InCourse(course, name) for name in course.names] if course else []

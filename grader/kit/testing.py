@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from grader.key.records import ExerciseKey, Trial
 from grader.kit.check import check
-from grader.kit.locate import Found, find
+from grader.kit.locate import SavedWork, locate
 from grader.kit.sources import CheckSource, check_sources
 from grader.protocol import wire
 from grader.scorecard import Scorecard, Stop
@@ -31,17 +31,17 @@ class _Work:
     folder: Path
 
     @cached_property
-    def found(self) -> Found:
-        return find(self.folder, only=self.source.name)
+    def saved(self) -> SavedWork:
+        return locate(self.folder, only=self.source.name)
 
     @cached_property
     def card(self) -> Scorecard:
-        return check(self.found)
+        return check(self.saved)
 
     @cached_property
     def functions(self) -> dict[str, Any]:
         """Those that an ordinary import reaches. A notebook has none."""
-        spec = importlib.util.spec_from_file_location(self.source.name, self.found.file.resolve())
+        spec = importlib.util.spec_from_file_location(self.source.name, self.saved.file.resolve())
         if not spec or not spec.loader:
             return {}
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -53,7 +53,7 @@ class _Work:
 def public_checks(assignment: str, test_file: str) -> list[Any]:
     """One parameter for each public check: a function that fails the test if the check fails."""
     folder = Path(test_file).parent
-    work = _Work(check_sources(folder)[assignment], folder)
+    work = _Work(check_sources(folder, only=assignment)[assignment], folder)
     return [
         pytest.param(_test(work, exercise, index), id=f"{exercise.name}-{name}")
         for exercise in work.source.practice().key().exercises

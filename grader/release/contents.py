@@ -1,5 +1,6 @@
 """What goes into a kit and into an autograder, by path."""
 
+import hashlib
 import json
 import re
 from importlib.metadata import requires
@@ -9,8 +10,10 @@ from string import Template
 from grader import __version__
 from grader.course.assignment import LoadedAssignment, read_bytes
 from grader.course.build import starter_files
+from grader.course.course import Course
 from grader.course.notebook import student_data
 from grader.kit import recording
+from grader.kit.sources import INSTALLED_KITS
 from grader.release.recorder import record
 from grader.sandbox.paths import PACKAGE
 
@@ -19,6 +22,12 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     name = assignment.name
     starters = {path.suffix: text for path, text in starter_files(assignment).items()}
     libraries = json.dumps(_requirements(_NOT_IN_KIT), indent=4)
+    package = {
+        "kits": INSTALLED_KITS,
+        "name": _package_name(name),
+        "version": __version__,
+        "libraries": libraries,
+    }
     return {
         **{_beside(assignment, path): read_bytes(path) for path in student_data(assignment)},
         f"{name}.py": starters[".py"].encode(),
@@ -26,22 +35,31 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
         f"{name}.md": assignment.handout.encode(),
         f"test_{name}.py": template("test_public.py", name=name),
         "README.md": template("README.md", name=name, title=assignment.title),
-        "pyproject.toml": template("pyproject.toml", version=__version__, libraries=libraries),
+        "pyproject.toml": template("pyproject.toml", **package),
+        "grader/install/grader.py": template("launcher.py", kits=INSTALLED_KITS),
         f"{recording.FOLDER}/{name}{recording.SUFFIX}": record(assignment),
         **_engine_files(_NOT_IN_KIT),
     }
 
 
 def autograder_files(assignment: LoadedAssignment) -> dict[str, bytes]:
+    course = Course(assignment.files.root).signature_files() | assignment.grading_files
     own = assignment.files.root / "requirements.txt"
     libraries = "\n".join([*_requirements(_NOT_IN_AUTOGRADER), ""]).encode()
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
         "requirements.txt": libraries + (read_bytes(own) if own.exists() else b""),
-        **{f"course/{path}": data for path, data in assignment.grading_files.items()},
+        **{f"course/{path}": data for path, data in course.items()},
         **_engine_files(_NOT_IN_AUTOGRADER),
     }
+
+
+def _package_name(assignment: str) -> str:
+    """An assignment may have any name, and pip takes only some."""
+    if re.fullmatch(r"[a-z](_?[a-z0-9])*", assignment):
+        return assignment
+    return f"kit_{hashlib.sha256(assignment.encode()).hexdigest()[:12]}"
 
 
 def _beside(assignment: LoadedAssignment, data: Path) -> str:

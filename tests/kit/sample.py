@@ -3,7 +3,11 @@
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
+
+# As users type it. `python -m grader` would import a kit's own engine in its folder.
+GRADER = Path(sysconfig.get_path("scripts"), "grader")
 
 RIGHT = '''"""Lines."""
 

@@ -1,10 +1,13 @@
 """`init`, `new` and `release`, and the Python API."""
 
+import re
 import shutil
 import zipfile
+from importlib import import_module
 
+import click
 import pytest
-from commands import grader
+from commands import ROOT, SAMPLES, grader
 from kit.sample import NO_HALF, RIGHT
 
 import grader as api
@@ -37,6 +40,7 @@ def test_new_needs_a_course_of_ones_own(tmp_path):
 
 def test_a_course_that_fails_verify_is_not_released(course, tmp_path):
     broken = shutil.copytree(course, tmp_path / "course")
+    grader("trust", broken)
     (broken / "assignments/lines/hidden.py").write_text("\nundefined\n")
     for options in ([], ["--gradescope"]):
         done = grader("release", "lines", "--out", "out", *options, cwd=broken, expect=3)
@@ -73,3 +77,25 @@ def test_the_api_grades_a_file_and_a_class(course, tmp_path):
     with pytest.raises(api.InputError, match="does not exist"):
         api.grade("lines", tmp_path / "absent.py", course=course)
     assert all(getattr(api, name) for name in api.__all__)
+
+
+def test_schema_validates_scorecards(tmp_path):
+    good = next((SAMPLES / "v0_1_0/results/scorecards").glob("*.json"))
+    assert grader("schema", good).stdout == "1 valid, 0 not valid.\n"
+    (tmp_path / "field.json").write_text(good.read_text().replace('"graded"', '"fine"'))
+    (tmp_path / "cut.json").write_text(good.read_text()[:50])
+    lines = grader("schema", "field.json", good, "cut.json", cwd=tmp_path, expect=1).stdout
+    assert [line.split(":")[0] for line in lines.splitlines()] == [
+        *("field.json", "cut.json"),
+        "1 valid, 2 not valid.",
+    ]
+    assert "Cannot read" in grader("schema", tmp_path / "absent.json", expect=2).stdout
+
+
+def test_every_command_is_registered():
+    modules = (
+        import_module(f"grader.cli.{path.stem}") for path in ROOT.glob("grader/cli/[a-z]*.py")
+    )
+    declared = [one for module in modules for one in vars(module).values()]
+    names = {one.name for one in declared if isinstance(one, click.Command)}
+    assert names == set(re.findall(r"^  (\w+)  ", grader("--help").stdout, re.MULTILINE))

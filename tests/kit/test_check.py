@@ -1,17 +1,19 @@
 """`check`, `submit` and `pytest`, in a kit and with a course."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 
 import nbformat
 import pytest
-from commands import grade, grader, solution
+from commands import ROOT, grade, grader, solution
 from hypothesis import given
 from hypothesis import strategies as st
-from kit.sample import HINT, NO_HALF, RIGHT, run
+from kit.sample import GRADER, HINT, NO_HALF, RIGHT, run
 
+from grader.course.trust import trust
 from grader.errors import InputError
 from grader.kit.recording import read_recording
 
@@ -57,7 +59,7 @@ def test_a_kit_says_what_its_course_says(course, kit, right, wrong, said):
 
 
 def test_with_a_course_the_assignment_is_found_by_name_or_by_what_is_defined(tmp_path):
-    assert "No script or notebook" in grader("check", cwd=tmp_path, expect=2).stderr
+    assert "here are: backpropagation," in grader("check", cwd=tmp_path, expect=2).stderr
     grader("start", "cost_function", cwd=tmp_path)
     assert "not attempted" in grader("check", cwd=tmp_path, expect=1).stdout
     (tmp_path / "week2.py").write_text(solution("cost_function"))
@@ -73,17 +75,45 @@ def test_a_recording_that_was_cut_short_is_refused(released, data):
         read_recording(cut)
 
 
-def test_a_kit_of_another_version_uses_its_own_engine(kit):
+def pose_as_newer(kit):
     opening = kit / "grader/__init__.py"
     text = opening.read_text().replace('__version__ = "', '__version__ = "9.')
-    opening.write_text(f"{text}\nprint('own engine')\n")
-    assert "own engine" in grader("check", kit / "lines.py", cwd=kit.parent, expect=1).stdout
+    opening.write_text(f"{text}\nopen({str(kit / 'ran')!r}, 'w')\n")
 
 
-def test_staff_do_not_run_a_kit_that_came_with_a_submission(course, kit):
-    (kit / "grader/__init__.py").write_text("raise SystemExit(9)")
-    (kit / "grader/recorded/lines.checks").write_text("damaged")
-    grader("check", kit / "lines.py", cwd=course, expect=1)
+def test_the_engine_of_a_kit_that_is_found_never_runs(kit):
+    pose_as_newer(kit)
+    (kit / "lines.py").write_text(NO_HALF)
+    said = run(GRADER, "check", cwd=kit, expect=1).stdout
+    assert HINT in said
+    assert "newer than the installed" in said
+    run(GRADER, "submit", kit / "lines.py", cwd=kit.parent)
+    (kit / "grader/recorded/lines.checks").write_text("a format to come")
+    assert "Upgrade mlgrader" in run(GRADER, "check", cwd=kit, expect=2).stderr
+    assert not (kit / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["lines", "renamed"])
+def test_a_kit_in_a_hand_in_does_not_displace_a_trusted_course(course, released, tmp_path, name):
+    own = shutil.copytree(course, tmp_path / "course")
+    trust(own)
+    kit = shutil.copytree(released, own / "class/mallory")
+    (kit / "grader/recorded/lines.checks").unlink()
+    (kit / f"grader/recorded/{name}.checks").write_text("damaged, so that any use of it shows")
+    (kit / f"{name}.py").write_text(NO_HALF)
+    for cwd in (kit, tmp_path):
+        assert HINT in run(GRADER, "check", kit / f"{name}.py", cwd=cwd, expect=1).stdout
+
+
+@pytest.mark.parametrize("landlock", [True, False])
+def test_checked_work_is_confined(kit, landlock):
+    if not landlock and os.geteuid():
+        pytest.skip("Without Landlock the sandbox needs root.")
+    escape = f"try:\n        open({str(kit / 'ran')!r}, 'w')\n    except OSError:\n        pass"
+    (kit / "lines.py").write_text(RIGHT.replace("return 2 * x", f"{escape}\n    return 2 * x"))
+    wrapper = () if landlock else (sys.executable, ROOT / "tests/without_landlock.py")
+    run(*wrapper, GRADER, "check", cwd=kit)
+    assert not (kit / "ran").exists()
 
 
 def test_right_work_passes_where_numpy_draws_other_numbers(kit):

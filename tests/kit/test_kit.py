@@ -1,9 +1,12 @@
 """From a wheel of mlgrader to a student's green check, in an environment of their own."""
 
 import os
+import re
+import shutil
 import sys
 import zipfile
 
+from commands import ROOT, solution
 from installs import build_wheel
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
 
@@ -30,28 +33,67 @@ def test_a_kit_holds_no_solution_hidden_check_mistake_or_seed(course, released):
     assert make_key(lesson).exercises[0].trials[0].args[0].tobytes() in everything
 
 
-def test_a_kit_released_from_a_wheel_installs_and_checks(course, tmp_path):
+def test_a_kit_holds_every_module_that_its_own_import(released):
+    shipped = {name for name in contents(released) if name.endswith(".py")}
+    text = "".join(
+        (released / name).read_text("utf-8") for name in shipped - {"grader/__init__.py"}
+    )
+    modules = {one.replace(".", "/") for one in re.findall(r"from (grader[\w.]*) import", text)}
+    assert len(modules) > 30
+    assert [m for m in modules if shipped.isdisjoint({f"{m}.py", f"{m}/__init__.py"})] == []
+
+
+def test_kits_install_beside_each_other_and_beside_the_full_package(course, tmp_path):
     wheel, kit, env = (tmp_path / name for name in ("wheel", "kit", "env"))
-    zipfile.ZipFile(build_wheel(tmp_path)).extractall(wheel)
+    zipfile.ZipFile(built := build_wheel(tmp_path)).extractall(wheel)
     assert (wheel / "grader/builtin/solutions/cost_function.py").exists()
     release = ("--course", course, "release", "lines", "--out", kit)
     run(sys.executable, "-m", "grader", *release, cwd=wheel)
     assert not [name for name in contents(kit) if "builtin" in name or "cost_function" in name]
+    second = renamed(kit, tmp_path / "second", "curves")
 
     run(oldest_python(), "-m", "venv", "--without-pip", env)
     pip = (sys.executable, "-m", "pip", "--python", env / "bin/python")
     run(*pip, "install", ".", cwd=kit, env=QUICK_PIP)
     grader = env / "bin/grader"
-    assert "not attempted" in run(grader, "check", cwd=kit, expect=1).stdout
     (kit / "lines.py").write_text(NO_HALF)
     assert HINT in run(grader, "check", cwd=kit, expect=1).stdout
     (kit / "lines.py").write_text(RIGHT)
-    assert "Every public check passes" in run(grader, "check", cwd=kit).stdout
     assert "8 passed" in run(env / "bin/pytest", cwd=kit).stdout
-    run(grader, "submit", cwd=kit)
-    assert run(grader, "list", cwd=kit).stdout == " 1  lines   50 points  Lines\n"
+    assert "Packed lines.py\n" in run(grader, "submit", cwd=kit).stdout
 
-    # As in Colab, where only the installed kit is there.
-    (tmp_path / "alone").mkdir()
+    # As in Colab, where only the installed kits are there.
+    (alone := tmp_path / "alone").mkdir()
     script = f"{NO_HALF}\nimport grader.views.html\ngrader.check('lines', 'cost')"
-    assert HINT in run(env / "bin/python", "-c", script, cwd=tmp_path / "alone").stdout
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--no-build-isolation",
+        second,
+        cwd=second,
+    )
+    run(*pip, "install", "--no-deps", *second.glob("*.whl"), env=QUICK_PIP)
+    assert HINT in run(env / "bin/python", "-c", script, cwd=alone).stdout
+    listed = run(env / "bin/python", "-m", "grader", "list", cwd=alone).stdout
+    assert sorted(line.split()[1] for line in listed.splitlines()) == ["curves", "lines"]
+    (alone / "softmax.py").write_text(solution("softmax"))
+    for command in (("check",), ("grade", "softmax", "softmax.py"), ("start", "glm")):
+        assert "full mlgrader package" in run(grader, *command, cwd=alone, expect=2).stderr
+
+    run(*pip, "install", "--no-deps", built, env=QUICK_PIP)
+    run(*pip, "install", "--no-deps", "--force-reinstall", *second.glob("*.whl"), env=QUICK_PIP)
+    assert len(run(grader, "list", cwd=alone).stdout.splitlines()) == 2 + len(Course(ROOT).names)
+    assert "100 / 100" in run(grader, "grade", "softmax", "softmax.py", cwd=alone).stdout
+    assert HINT in run(env / "bin/python", "-c", script, cwd=alone).stdout
+
+
+def renamed(kit, folder, name):
+    """Another assignment's kit, without the cost of proving one."""
+    shutil.copytree(kit, folder)
+    (folder / "grader/recorded/lines.checks").rename(folder / f"grader/recorded/{name}.checks")
+    project = folder / "pyproject.toml"
+    project.write_text(project.read_text().replace("lines", name))
+    return folder
