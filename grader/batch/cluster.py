@@ -6,7 +6,7 @@ import secrets
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from grader.batch.provenance import LARGE_FILE_BYTES, environment
+from grader.batch.provenance import environment
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
-from grader.course.assignment import LoadedAssignment, read_bytes
+from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.engine import engine
 from grader.errors import CourseError, InputError
@@ -103,11 +103,10 @@ class Cluster:
         updater: ResultsUpdater,
         entries: Sequence[Entry],
         assignment: LoadedAssignment,
-        files: Mapping[str, Path],
+        files: dict[str, bytes],
         unconfined: bool,
     ) -> Iterator[Iterator[StudentResult]]:
-        small = (name for name, path in files.items() if path.stat().st_size <= LARGE_FILE_BYTES)
-        sent = {name: read_bytes(files[name]) for name in small} | assignment.grading_files
+        sent = files | assignment.grading_files
         order = Order(secrets.token_hex(8), assignment.name, sent, unconfined)
         try:
             # A task's result can be made again after a worker dies; scattered data cannot.

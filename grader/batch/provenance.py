@@ -21,7 +21,7 @@ from grader.sandbox.launch import start_method
 
 COURSE_FILES = "the course's files"
 # A course may hold large data sets for its demos, which are too slow to read on every run.
-LARGE_FILE_BYTES = 16 * MIB
+_LARGE_FILE_BYTES = 16 * MIB
 # Results from mlgrader 0.1.0 name no course. Those of its built-in lessons have these digests.
 _BUILT_IN_0_1_0 = (
     *("01131afd7a85", "9ab95159c2ed", "a75684ff2f31", "76d8dfbc7bee", "abbf85c6a811"),
@@ -71,11 +71,11 @@ def require_same_course(
     )
 
 
-def course_files(assignment: LoadedAssignment, skipped: Sequence[Path]) -> dict[str, Path]:
+def course_files(assignment: LoadedAssignment, skipped: Sequence[Path]) -> dict[str, bytes]:
     """Every file that the assignment's code may read, declared or not, by its path in the course.
 
-    Handouts, demos and the assignments that it never names are left out, so that work on next
-    week's lesson regrades nobody.
+    Handouts and demos are left out. Of an assignment that this one never names, only the signatures
+    count, by which work for it is recognised. So editing next week's checks regrades nobody.
     """
     root, marking = assignment.files.root, assignment.marking_files
     code = b"".join(data for name, data in marking.items() if name.endswith(".py"))
@@ -93,18 +93,19 @@ def course_files(assignment: LoadedAssignment, skipped: Sequence[Path]) -> dict[
             yield path
 
     tops = [root / "assignments", root / "solutions", *sorted(root.glob("*.py"))]
-    found = {path.relative_to(root).as_posix(): path for top in tops for path in walk(top)}
-    return found | {name: root / name for name in marking}
+    found = Course(root).signature_files()
+    for path in (path for top in tops for path in walk(top)):
+        name, stat = path.relative_to(root).as_posix(), path.stat()
+        if stat.st_size > _LARGE_FILE_BYTES:
+            found[f"{name}.stat"] = f"{stat.st_size} {stat.st_mtime_ns}".encode()
+        else:
+            found[name] = read_bytes(path)
+    return found | marking
 
 
-def files_digest(files: Mapping[str, Path]) -> str:
-    digest = hashlib.sha256()
-    for name, path in files.items():
-        stat = path.stat()
-        large = stat.st_size > LARGE_FILE_BYTES
-        data = f"{stat.st_size} {stat.st_mtime_ns}".encode() if large else read_bytes(path)
-        digest.update(os.fsencode(name) + hashlib.sha256(data).digest())
-    return digest.hexdigest()[:16]
+def files_digest(files: Mapping[str, bytes]) -> str:
+    parts = (os.fsencode(name) + hashlib.sha256(data).digest() for name, data in files.items())
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 def environment(unconfined: bool) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from grader.cli.common import PATH, course
+from grader.cli import PATH, course
 from grader.lms import PLATFORMS
 
 Item = TypeVar("Item")

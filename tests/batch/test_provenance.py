@@ -129,11 +129,15 @@ def test_a_file_that_the_checks_read_grades_again_and_other_lessons_do_not(tmp_p
     course = toy_course(tmp_path / "course", solution=reference)
     append(course / "assignments/data/k.txt", "2")
     append(course / "assignments/data/large.txt", "0" * 17_000_000)
-    run(course)
     unread = ("assignments/next_week/public.py", "solutions/next_week.py", "starter/toy.py")
+    for name in unread:
+        append(course / name)
+    run(course)
     for name in (*unread, "assignments/toy/handout.md", "assignments/toy/demo.py", "README.md"):
         append(course / name)
     assert "0 graded" in run(course)
+    append(course / "solutions/next_week.py", "def triple(x): ...")
+    assert "1 graded" in run(course)
     append(course / "assignments/data/large.txt")
     assert "1 graded" in run(course)
     append(course / "assignments/data/k.txt", "0")
