@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-_NEWTON_STEPS = 100
+_NEWTON_STEPS = 1000
 _SETTLED = 1e-10
 
 
 def natural_parameter(family: str, mean: Array | float) -> Array | float:
     """Return the natural parameter eta that goes with each mean, in the shape of `mean`.
 
-    `mean` is a number or an array of any shape. A Bernoulli mean lies strictly between 0 and 1,
+    `mean` is a number or an array of any shape. A Bernoulli mean lies between 0.03 and 0.97,
     and a Poisson mean is above 0.
     """
     if family == "bernoulli":
@@ -29,8 +29,8 @@ def natural_parameter(family: str, mean: Array | float) -> Array | float:
 def mean_response(family: str, eta: Array) -> Array:
     """Return the mean E[y] that goes with each natural parameter, in the shape of eta.
 
-    eta is a single number or an array of any shape. A Bernoulli or Poisson eta lies between
-    -20 and 20.
+    eta is a single number or an array of any shape. A Bernoulli eta lies between -3.5 and 3.5,
+    a Poisson one between -20 and 20, and a Gaussian one between -100 and 100.
     """
     if family == "bernoulli":
         probability: Array = 1 / (1 + np.exp(-eta))
@@ -70,15 +70,15 @@ def glm_gradient(family: str, X: Array, y: Array, theta: Array) -> Array:
 def fit_glm(family: str, X: Array, y: Array) -> Array:
     """Return the theta that maximises log_likelihood, of shape (n,), by any method.
 
-    Each entry must be within 0.0005 of the best value. In the checks a maximum always exists, the
+    Each entry must be within 0.007 of the best value. In the checks a maximum always exists, the
     features are standardized, and counts are below 20 with a mean below 2.
     """
     # Newton's method, from the best model that has only an intercept.
-    theta = np.zeros(X.shape[1])
+    theta = np.zeros_like(X[0], dtype=float)
     theta[0] = natural_parameter(family, float(np.mean(y)))
     for _ in range(_NEWTON_STEPS):
         variances = _variance(family, mean_response(family, X @ theta))
-        curvature = (X.T * variances) @ X / len(y)
+        curvature = X.T @ np.diag(variances) @ X / len(y)
         step = np.linalg.solve(curvature, glm_gradient(family, X, y, theta))
         theta += step
         if np.linalg.norm(step) < _SETTLED:

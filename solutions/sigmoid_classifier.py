@@ -14,7 +14,7 @@ def sigmoid(z: Array | float) -> Array:
     """Return 1 / (1 + e^-z) for each entry of z, in the shape of z.
 
     z is a number or an array of any shape, and may hold integers. The result must be accurate from
-    -1000 to 1000: the error may be one millionth of the true value, or 1e-9 if that is larger.
+    -1000 to 1000: the error may be 1e-6 * (1 + abs(true value)).
     An overflow warning loses no points if the values are right.
     """
     # Neither exponent is above zero, so nothing overflows.

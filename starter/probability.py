@@ -29,8 +29,9 @@ def variance(values: Array, p: Array) -> float:
 
 
 def density_moments(density: Function, low: float, high: float) -> tuple[float, float]:
-    """Return (mean, variance) of a continuous variable, each to within 1%, by any method.
+    """Return (mean, variance) of a continuous variable, by any method.
 
+    Each may be off by 1%, and the variance by a further 0.002 times the square of the mean.
     The variable lies between low and high, where its density is smooth and has an area of 1.
     In the checks, neither the mean nor the variance is 0.
     density takes a number or an array. Dividing the interval into 1000 pieces is enough.

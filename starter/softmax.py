@@ -55,6 +55,6 @@ def fit_softmax(X: Array, y: Labels, W: Array, alpha: float, iterations: int) ->
 def predict_class(X: Array, W: Array) -> Labels:
     """Return the most probable class of each row of X: m integers from 0 to k - 1.
 
-    In a tie, you may return any of the most probable classes.
+    In the checks, two classes never tie.
     """
     raise NotImplementedError

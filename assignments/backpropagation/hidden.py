@@ -130,7 +130,7 @@ def smooth_layers(rng, trial):
 @numerical.check(trials=2, weight=2)
 def a_matrix(rng, trial):
     """Estimates the gradient for a matrix, with a large step or a small one."""
-    return coupled(rng), point(rng, draw.sizes(rng, (2, 3), (2, 3))), 2.0 ** -(3 + 7 * (trial % 2))
+    return coupled(rng), point(rng, draw.sizes(rng, (2, 3), (2, 3))), 2.0 ** -(3 + 4 * (trial % 2))
 
 
 @numerical.check(trials=1, weight=0.5)

@@ -1,11 +1,15 @@
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 LIBRARIES = ["sklearn", "torch", "tensorflow", "jax", "autograd"]
 assignment = Assignment(order=11, forbid=LIBRARIES)
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=3e-6, atol=3e-6)
 
 affine = Exercise("affine", points=5)
 activate = Exercise("activate", points=7)
@@ -66,7 +70,8 @@ def coupled(rng):
 
     def f(W):
         """sum(W**3) + c * sum(W)**2"""
-        return float(np.sum(np.power(W, 3)) + c * np.sum(W) ** 2)
+        W = np.asarray(W, float)  # In float32, a small step would leave few digits.
+        return float(np.sum(W**3) + c * np.sum(W) ** 2)
 
     return f
 
@@ -84,7 +89,10 @@ def a_small_layer(rng):
 @activate.check
 def each_activation(rng, trial):
     """Applies each of the three activations."""
-    return KINDS[trial % 3], scores(rng, (2, 4), (2, 4))
+    kind, Z = KINDS[trial % 3], scores(rng, (2, 4), (2, 4))
+    if kind == "relu":
+        Z[-1, -1] = rng.uniform(11, 15)
+    return kind, Z
 
 
 @slope.check(weight=2)

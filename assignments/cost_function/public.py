@@ -1,6 +1,11 @@
-from grader import Assignment, Exercise, draw
+from functools import partial
+
+import grader
+from grader import Assignment, draw
 
 assignment = Assignment(order=2, forbid=["sklearn"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=3e-6, atol=3e-6)
 
 predict = Exercise("predict", points=10)
 cost = Exercise("compute_cost", points=30, builds_on=["squared_loss"])

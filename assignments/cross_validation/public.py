@@ -1,10 +1,15 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 from . import solution
 
 assignment = Assignment(order=5, forbid=["sklearn"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=3e-6, atol=3e-6)
 
 holdout = Exercise("holdout_split", points=20)
 k_fold = Exercise("k_fold", points=25)

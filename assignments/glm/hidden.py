@@ -21,9 +21,9 @@ def table(rng):
     return draw.sizes(rng, (2, 5), (3, 6))
 
 
-def enlarged(rng, family, value, families):
+def enlarged(rng, family, values, families):
     """Where no exponential is taken, an ordinary value lies beyond the usual clips."""
-    return family, rng.uniform(60, 95) if family in families else value
+    return family, rng.uniform(60, 95) if family in families else float(values[0])
 
 
 @link.check(trials=1)
@@ -41,7 +41,7 @@ def bernoulli_link(rng):
 @link.check(weight=0.5)
 def one_mean(rng, trial):
     """Works on a single number, small or large, in each family."""
-    return enlarged(rng, *means(rng, FAMILIES[trial % 3], None), ("gaussian", "poisson"))
+    return enlarged(rng, *means(rng, FAMILIES[trial % 3], 1), ("gaussian", "poisson"))
 
 
 @response.check(trials=1)
@@ -62,7 +62,7 @@ def bernoulli_table(rng):
 @partition.check(weight=0.5)
 def one_value(rng, trial):
     """Works on a single number, small or large, in each family."""
-    return enlarged(rng, *etas(rng, FAMILIES[trial % 3], None), ("gaussian",))
+    return enlarged(rng, *etas(rng, FAMILIES[trial % 3], 1), ("gaussian",))
 
 
 @likelihood.check(trials=1)
@@ -86,10 +86,10 @@ def gaussian_data(rng):
     return problem(rng, "gaussian", (3, 4), (5, 7))
 
 
-@fit.check(trials=1)
-def poisson_fit(rng):
+@fit.check(trials=2)
+def poisson_fit(rng, trial):
     """Fits counts, with several features."""
-    return sample(rng, "poisson", (40, 60), (3, 3))
+    return sample(rng, "poisson", (40, 60), (3, 3), rare=trial % 2 == 1)
 
 
 @fit.check(trials=1)
@@ -101,7 +101,7 @@ def bernoulli_fit(rng):
 @fit.check(trials=1, weight=0.5)
 def gaussian_fit(rng):
     """Fits Gaussian data, with several features."""
-    return sample(rng, "gaussian", (40, 60), (4, 4))
+    return sample(rng, "gaussian", (40, 60), (3, 3))
 
 
 @deviance.check(trials=1, weight=2)

@@ -525,9 +525,9 @@ def with_a_loop(y, mu):
 
 SAME_MAXIMUM = "It changes the path of Newton's method, and not the maximum that it reaches."
 equivalent = {
-    "theta = np.ones(X.shape[1])": SAME_MAXIMUM,
     "theta[1] = natural_parameter(family, float(np.mean(y)))": SAME_MAXIMUM,
     "if np.linalg.norm(step) <= _SETTLED:": SAME_MAXIMUM,
+    "theta = np.zeros_like(X[1], dtype=float)": "Every row has the same length.",
     "return mean / (1 - mean)": SAME_MAXIMUM,
     "return mean * ((1 + mean))": SAME_MAXIMUM,
     "return mean * (2 - mean)": SAME_MAXIMUM,

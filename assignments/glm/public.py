@@ -1,10 +1,15 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 from . import solution
 
 assignment = Assignment(order=10, forbid=["sklearn", "statsmodels"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=1e-5, atol=1e-5)
 
 link = Exercise("natural_parameter", points=10)
 response = Exercise("mean_response", points=10)
@@ -16,14 +21,29 @@ deviance = Exercise("poisson_deviance", points=10)
 
 FAMILIES = ("poisson", "bernoulli", "gaussian")
 MEANS = {"poisson": (0.2, 9), "bernoulli": (0.03, 0.97), "gaussian": (-5, 5)}
+LARGEST_MEANS = {"poisson": (100,), "gaussian": (-100, 100)}
+LARGEST_ETAS = {"poisson": (-20, 20), "gaussian": (-100, 100)}
 
 
 def means(rng, family, shape):
-    return family, rng.uniform(*MEANS[family], size=shape)
+    """The first is near the low end, where an epsilon has the most effect."""
+    low, high = MEANS[family]
+    values = rng.uniform(low, high, size=shape)
+    values.flat[0] = rng.uniform(low, low + 0.1)
+    return family, values
 
 
 def etas(rng, family, shape):
-    return family, rng.uniform(-4, 4, size=shape)
+    """The first is near the high end, where an epsilon has the most effect."""
+    values = rng.uniform(-3.5, 3.5, size=shape)
+    values.flat[0] = rng.uniform(2.5, 3.5)
+    return family, values
+
+
+def with_large_ones(rng, family, values, limits):
+    """Adds values near the ends of the family's range, which show a clip that does not suit it."""
+    ends = np.array(limits.get(family, ()))
+    return family, np.append(values, ends * rng.uniform(0.92, 0.99, size=len(ends)))
 
 
 def responses(rng, family, eta):
@@ -36,13 +56,16 @@ def responses(rng, family, eta):
 def problem(rng, family, rows, columns):
     """Data, and a theta other than the one that made it."""
     m, n = draw.sizes(rng, rows, columns)
-    X = draw.design(rng, m, n)
     y = responses(rng, family, rng.normal(0.5, 0.5, size=m))
     y[:3] = 1, 0, 1 if family == "bernoulli" else 3
-    return family, X, y, rng.uniform(0.2, 0.7, size=n) * rng.choice([-1, 1], size=n)
+    while True:
+        X = draw.design(rng, m, n)
+        theta = rng.uniform(0.2, 0.7, size=n) * rng.choice([-1, 1], size=n)
+        if abs(X @ theta).max() < 3.5:
+            return family, X, y, theta
 
 
-def sample(rng, family, rows, columns):
+def sample(rng, family, rows, columns, rare=False):
     """Data whose maximum exists, lies away from zero, and is easy for any method to reach."""
     m, n = draw.sizes(rng, rows, columns)
     while True:
@@ -50,19 +73,31 @@ def sample(rng, family, rows, columns):
         X[:, 1:] = ((X[:, 1:] - X[:, 1:].mean(axis=0)) / X[:, 1:].std(axis=0)).round(1)
         # Classes cannot be separated where n independent rows each appear with both labels.
         X[n : 2 * n] = X[:n]
-        y = responses(rng, family, X @ (0.35 * rng.choice([-1, 1], size=n)))
+        theta = {"poisson": 0.35, "bernoulli": 0.5, "gaussian": 0.9}[family] * rng.choice(
+            [-1, 1], n
+        )
+        y = responses(rng, family, X @ theta - 1.5 * rare)
         if family != "gaussian":
             y[: 2 * n] = [0] * n + [1] * n
-        if np.linalg.cond(X[:n]) < 100 and is_gentle(family, X, solution.fit_glm(family, X, y)):
+        if np.linalg.cond(X[:n]) < 100 and is_gentle(family, X, y, rare or family == "bernoulli"):
             return family, X, y
 
 
-def is_gentle(family, X, theta):
-    """The curvature is high enough for small fixed rates, and low enough for a rate of 1."""
+def is_gentle(family, X, y, flat):
+    """The curvature is high enough for small fixed rates, and low enough for a rate of 1.
+
+    The top is round, as library optimisers stop early on a ridge. A `flat` top is also wide, so
+    that an ascent with too few steps clearly falls short. In each check, an error of 1% shows.
+    """
+    theta = solution.fit_glm(family, X, y)
+    if abs(theta - theta.round(2)).max() < 1e-3:  # The judge could not tell a rounded answer.
+        return False
     mean = solution.mean_response(family, X @ theta)
     variances = {"gaussian": 1, "bernoulli": mean * (1 - mean), "poisson": mean}[family]
-    curvatures = np.linalg.eigvalsh((X.T * variances) @ X / len(X))
-    return curvatures[0] > 0.15 and curvatures[-1] < 1.8 and abs(theta).min() > 0.1
+    low, *_, high = np.linalg.eigvalsh((X.T * variances) @ X / len(X))
+    if (flat and low > 0.25) or ((flat or family == "gaussian") and abs(theta).max() < 0.75):
+        return False
+    return low > 0.14 and high < min(1.8, 2.2 * low) and abs(theta).min() > 0.1
 
 
 def counts(rng, rows):
@@ -74,10 +109,11 @@ def counts(rng, rows):
 
 @fit.judge
 def is_the_maximum(got, case):
-    """Four digits, with room for each method's own way of deciding when to stop."""
+    """There is room for SciPy's optimisers, some of which stop 0.004 away by default."""
     best = case.expected
-    if np.allclose(got, best, rtol=5e-4, atol=5e-4):
-        return True
+    if abs(got - best).max() <= 0.007:
+        is_rounded = np.array_equal(got, got.round(2))
+        return not is_rounded or "This theta is rounded. Return it with all its digits."
     # A search that starts from zero and stops early, or runs the wrong way, shows in its direction.
     length, best_length = np.linalg.norm(got), np.linalg.norm(best)
     if got @ best < -0.5 * length * best_length:
@@ -101,14 +137,16 @@ def is_the_maximum(got, case):
 @link.check(weight=1.5)
 def link_of_each_family(rng, trial):
     """Turns means into natural parameters, in each family."""
-    return means(rng, FAMILIES[trial % 3], draw.sizes(rng, (2, 6)))
+    family, values = means(rng, FAMILIES[trial % 3], draw.sizes(rng, (2, 6)))
+    return with_large_ones(rng, family, values, LARGEST_MEANS)
 
 
 @response.check(weight=1.5)
 @partition.check(weight=1.5)
 def a_few_values(rng, trial):
     """Is right in each family."""
-    return etas(rng, FAMILIES[trial % 3], draw.sizes(rng, (2, 6)))
+    family, values = etas(rng, FAMILIES[trial % 3], draw.sizes(rng, (2, 6)))
+    return with_large_ones(rng, family, values, LARGEST_ETAS)
 
 
 @likelihood.check

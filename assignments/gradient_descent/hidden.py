@@ -39,7 +39,8 @@ def theta_alone(gradient_descent, X, y, theta, alpha, steps):
 def any_size(rng, trial):
     """Works for any number of rows and features, and for large targets."""
     X, y, theta = regression(rng, (130, 200) if trial % 2 else (6, 60), (3, 12))
-    return X, y * (5000 if trial % 2 else 1), theta
+    # Large terms of both signs could cancel, and leave few digits in float32.
+    return (abs(X), 5000 * y, theta) if trial % 2 else (X, y, theta)
 
 
 @gradient.check(trials=2)
@@ -66,7 +67,8 @@ def every_step(rng, trial):
     """Takes every step at the given rate, even when the cost rises or has stopped falling."""
     X, y, theta = regression(rng, (6, 20), (2, 3))
     if trial % 2:
-        return X, y, theta, rng.uniform(3.5, 4.5), rng.integers(4, 7)
+        # Every entry grows from the first step, so none is a small difference of large numbers.
+        return abs(X), y, theta + 5, rng.uniform(3.5, 4.5), rng.integers(4, 7)
     # Uncorrelated features of unit spread reach the bottom, to every digit, in 25 steps.
     X[:, 1:] = np.linalg.qr(X)[0][:, 1:] * np.sqrt(len(X))
     return X, y, theta, rng.uniform(0.8, 0.9), rng.integers(26, 32)
@@ -78,7 +80,7 @@ def any_scale(rng, trial):
     (X,) = measurements(rng, (130, 200) if trial % 2 else (5, 30), (3, 6))
     if trial % 2:
         X[-1, -1] = 20 * X.max()  # A clip on Z shows only beside an outlier.
-    return (X * np.geomspace(0.2, 1000, X.shape[1]),)
+    return (X * np.geomspace(1, 1000, X.shape[1]),)
 
 
 @standardize.check(trials=2)

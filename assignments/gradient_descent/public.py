@@ -1,8 +1,13 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 assignment = Assignment(order=3, forbid=["sklearn"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=1e-5, atol=1e-5)
 
 gradient = Exercise("gradient", points=20)
 descent = Exercise("gradient_descent", points=30)
@@ -22,10 +27,15 @@ def run(rng, rows, columns, steps):
 
 
 def measurements(rng, rows, columns):
-    """Each column has its own centre and spread, and none is constant."""
+    """Each column has its own centre and spread, and none is constant.
+
+    The narrowest is the first. Its spread decides what an epsilon does, so it hardly varies.
+    """
     m, n = draw.sizes(rng, rows, columns)
     ranks = np.column_stack([rng.permutation(m) for _ in range(n)])
-    return (ranks * rng.integers(2, 9, size=n) + rng.uniform(-0.8, 0.8, (m, n)) + rng.normal(5, 9),)
+    X = ranks * rng.integers(3, 9, size=n) + rng.uniform(-0.8, 0.8, (m, n)) + rng.uniform(-4, 9)
+    X[:, 0] = (X[:, 0] * rng.uniform(0.28, 0.35) / X[:, 0].std()).round(3)
+    return (X,)
 
 
 def far_off(rng, dimensions):
@@ -59,9 +69,9 @@ def a_few_steps(rng):
 
 
 @standardize.check(trials=2)
-def a_few_columns(rng):
+def a_few_columns(rng, trial):
     """Standardizes each column by itself."""
-    return measurements(rng, (3, 8), (2, 4))
+    return measurements(rng, (3, 8), (2, 2) if trial % 2 else (3, 4))
 
 
 @minimize.check(trials=2, weight=2)

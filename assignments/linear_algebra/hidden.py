@@ -26,7 +26,9 @@ def whole(rng, *shape):
 def any_length(rng, trial):
     """Works for vectors of any length."""
     (n,) = draw.sizes(rng, [(4, 20), (1, 1), (110, 150)][trial % 3])
-    return entries(rng, n), entries(rng, n)
+    u = entries(rng, n)
+    # A long sum that cancels to nearly zero would keep few digits in float32.
+    return u, entries(rng, n) + u * (trial % 3 == 2)
 
 
 @times_vector.check(trials=4, weight=3)
@@ -76,7 +78,9 @@ def any_entries(rng):
 @inverse.check(weight=2)
 def awkward_but_invertible(rng, trial):
     """Inverts when the determinant is negative or small, or an entry is zero."""
-    A = invertible(rng, -1) * [1.0, rng.uniform(0.02, 0.03), 1.0][trial % 3]
+    A = invertible(rng, -1).astype(float)
+    if trial % 3 == 1:
+        A *= np.sqrt(rng.uniform(0.0011, 0.002) / -np.linalg.det(A))
     if trial % 3 == 2:
         A[0, 0] = 0
     return (A,)

@@ -1,6 +1,9 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 
 def in_numpy(names):
@@ -17,6 +20,8 @@ PRODUCTS = [
 SOLVERS = in_numpy("linalg.inv linalg.pinv linalg.solve linalg.lstsq linalg.matrix_power")
 
 assignment = Assignment(order=1, forbid=["sklearn", "scipy"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=5e-6, atol=5e-6)
 
 inner = Exercise("inner_product", points=10, forbid=PRODUCTS)
 times_vector = Exercise("matrix_vector", points=15, forbid=PRODUCTS)

@@ -17,7 +17,7 @@ from .public import (
 def dependent(rng, rows):
     """The extra column, which may stand anywhere after the ones, is a mix of all the others."""
     X, y = regression(rng, rows, (3, 5))
-    n = X.shape[1]
+    X, n = np.round(64 * X) / 64, X.shape[1]  # So that the mix is exact in float32 too.
     mix = X @ rng.choice([-1, 0.5, 1], size=n)
     return np.insert(X, rng.integers(1, n + 1), mix, axis=1), y
 

@@ -1,16 +1,25 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
-assignment = Assignment(order=4, forbid=["sklearn", "statsmodels"])
+# A search stops near the answer, so whether it passed would be a matter of luck.
+SEARCHES = [
+    f"scipy.optimize.{name}" for name in ("minimize", "fmin", "fmin_bfgs", "fmin_cg", "fmin_tnc")
+]
+
+assignment = Assignment(order=4, forbid=["sklearn", "statsmodels", *SEARCHES])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=3e-6, atol=3e-6)
 
 intercept = Exercise("add_intercept", points=10)
-normal = Exercise("normal_equation", points=30, atol=1e-7)
+normal = Exercise("normal_equation", points=30)
 shortest = Exercise("min_norm_solution", points=25)
 ridge = Exercise(
     "ridge",
     points=35,
-    atol=1e-7,
     builds_on=["add_intercept", "normal_equation", "min_norm_solution"],
 )
 
@@ -20,10 +29,13 @@ def features(rng, rows, columns):
 
 
 def well_conditioned(rng, m, n):
-    """Every textbook method is accurate on these."""
-    while np.linalg.cond(X := draw.design(rng, m, n)) > 20:
-        pass
-    return X, rng.normal(3, 2, size=m)
+    """Every textbook method is accurate on these, even in float32."""
+    X = draw.design(rng, m, n)
+    while np.linalg.cond(X) > 3.5:
+        U, spreads, Vt = np.linalg.svd(X, full_matrices=False)
+        X = (U * np.maximum(spreads, spreads[0] / 2.5) @ Vt).round(2)
+        X[:, 0] = 1
+    return X, rng.normal(0.8, 0.6, size=m)
 
 
 def regression(rng, rows, columns):
@@ -34,8 +46,19 @@ def shrunk(X, y):
     """Small features keep the rounding in a zero singular value far below any library's cut-off.
 
     With features as large as the ones, SciPy's `lstsq` sometimes takes it for a real value.
+    They shrink just until a penalty of 1e-8 shows, as float32 would suffer from any more.
     """
-    return np.column_stack([X[:, 0], X[:, 1:] / 50]), y / 50
+    X, y = X / [1, *[32] * (X.shape[1] - 1)], y / 32
+    # A penalty acts most along the weakest direction, so theta must have a good part there.
+    weakest = np.linalg.svd(X)[2][np.linalg.matrix_rank(X, tol=1e-10) - 1]
+    y += X @ weakest * np.copysign(1, y @ X @ weakest)
+    while True:
+        exact = np.linalg.pinv(X, rcond=1e-10) @ y
+        shift = 1e-8 * np.linalg.pinv(X.T @ X, rcond=1e-13) @ exact
+        if abs(shift).max() > 1.3e-5 * abs(exact).max():
+            return X, y
+        X[:, 1:] /= 2
+        y /= 2
 
 
 @shortest.judge

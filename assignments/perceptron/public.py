@@ -1,8 +1,13 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Exercise, draw
+import grader
+from grader import Assignment, draw
 
 assignment = Assignment(order=7, forbid=["sklearn"], given=["Perceptron.__init__"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=3e-6, atol=3e-6)
 
 threshold = Exercise("hard_threshold", points=8)
 error = Exercise("error_rate", points=10)

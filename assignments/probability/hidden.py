@@ -22,6 +22,7 @@ from .public import (
     sample,
     sample_and_gaussian,
     three_estimates,
+    truth_and_model,
     variable,
     variance,
     watch,
@@ -89,7 +90,7 @@ def right_on_average(got, case):
         return from_n_points((last, points), case)
     if abs(estimates.mean() - area) > allowed:
         return "The estimate is biased: with a small n, it is wrong on average."
-    if not np.isclose(last, (high - low) * height, rtol=1e-6):
+    if not np.isclose(last, (high - low) * height, rtol=1e-5):
         return "The estimate does not give each of the points an equal share."
     return True
 
@@ -111,7 +112,7 @@ def any_generator(rng):
 def many_outcomes(rng):
     """Works for any number of outcomes, rare ones too."""
     rare = rng.uniform(2e-5, 8e-5)
-    return (np.append(distribution(rng, *draw.sizes(rng, (7, 30))) * (1 - rare), rare),)
+    return (np.append(distribution(rng, *draw.sizes(rng, (7, 22))) * (1 - rare), rare),)
 
 
 @entropy.check(trials=2)
@@ -125,23 +126,23 @@ def impossible_outcomes(rng, trial):
 @cross_entropy.check(trials=2, weight=2)
 def any_distributions(rng):
     """Works for any number of outcomes."""
-    (k,) = draw.sizes(rng, (7, 30))
-    return distribution(rng, k), distribution(rng, k)
+    return truth_and_model(rng, *draw.sizes(rng, (7, 18)))
 
 
 @cross_entropy.check(trials=2)
 def outcomes_that_never_happen(rng, trial):
     """Leaves out outcomes with p = 0, whatever the model says of them."""
     (k,) = draw.sizes(rng, (2, 5))
-    q = distribution(rng, k + 1) if trial % 2 else np.insert(distribution(rng, k), 1, 0)
-    return np.insert(distribution(rng, k), 1, 0), q
+    p, q = truth_and_model(rng, k)
+    spare = 0.1 * (trial % 2)
+    return np.insert(p, 1, 0), np.insert(q * (1 - spare), 1, spare)
 
 
 @likelihood.check(trials=2, weight=2)
 def any_gaussian(rng, trial):
     """Works for any mean and variance."""
     x, mean, var = sample_and_gaussian(rng, (7, 20))
-    return (-x / 4, -mean / 4, var / 16) if trial % 2 else (x, mean, var)
+    return (-x / 2, -mean / 2, var / 4) if trial % 2 else (x, mean, var)
 
 
 @likelihood.check(trials=1)

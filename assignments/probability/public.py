@@ -1,11 +1,17 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Case, Exercise, draw
+import grader
+from grader import Assignment, Case, draw
 
 assignment = Assignment(order=6, forbid=["sklearn", "scipy.stats"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=1e-5, atol=1e-5)
 
-# The stated 1%, and a little for the error of the solution itself.
-ROUGH = 0.011
+ROUGH = 0.01
+# A search stops near the answer, so whether it passed would be a matter of luck.
+SEARCHES = ["scipy.optimize"]
 
 expectation = Exercise("expectation", points=8)
 variance = Exercise("variance", points=12)
@@ -14,8 +20,8 @@ monte_carlo = Exercise("monte_carlo", points=25, builds_on=["expectation"])
 entropy = Exercise("entropy", points=8, builds_on=["expectation"])
 cross_entropy = Exercise("cross_entropy", points=8, builds_on=["expectation", "entropy"])
 likelihood = Exercise("gaussian_log_likelihood", points=10)
-gaussian = Exercise("fit_gaussian", points=7, builds_on=["variance"])
-categorical = Exercise("fit_categorical", points=7)
+gaussian = Exercise("fit_gaussian", points=7, builds_on=["variance"], forbid=SEARCHES)
+categorical = Exercise("fit_categorical", points=7, forbid=SEARCHES)
 
 # The chance that one trial rejects a right estimator is below 2 exp(-SURE), or 1.2e-8.
 SURE = 19
@@ -27,6 +33,14 @@ def distribution(rng, k):
     if len(set(shares)) == 1:
         shares[:2] += [7, -7]
     return shares / 100
+
+
+def truth_and_model(rng, k):
+    """An epsilon of 1e-6 in the logarithm stays within the tolerance, and one of 1e-5 does not."""
+    while True:
+        p, q = distribution(rng, k), distribution(rng, k)
+        if 1.2 < np.sum(p / q) / (np.log(2) - p @ np.log(q)) < 8:
+            return p, q
 
 
 def variable(rng, outcomes):
@@ -144,7 +158,10 @@ def sample(rng, rows):
 
 
 def sample_and_gaussian(rng, rows):
-    return sample(rng, rows), float(rng.uniform(0.5, 3)), float(rng.uniform(1.5, 4))
+    """No value is so far out that an epsilon could rival its density."""
+    mean, var = float(rng.uniform(0.5, 3)), float(rng.uniform(1.5, 3.5))
+    distances = rng.uniform(-1.2, 1.9, size=draw.sizes(rng, rows))
+    return (mean + np.sqrt(var) * distances).round(2), mean, var
 
 
 def outcomes(rng, classes):
@@ -200,8 +217,7 @@ def a_few_outcomes(rng):
 @cross_entropy.check(trials=2)
 def two_distributions(rng):
     """Gives the cross-entropy in bits."""
-    (k,) = draw.sizes(rng, (3, 6))
-    return distribution(rng, k), distribution(rng, k)
+    return truth_and_model(rng, *draw.sizes(rng, (3, 6)))
 
 
 @likelihood.check(trials=2)

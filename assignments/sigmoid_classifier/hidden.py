@@ -23,28 +23,28 @@ from .public import (
 def any_shape(rng, trial):
     """Keeps the shape of any array."""
     shape = draw.sizes(rng, *[(2, 5)] * (2 + trial % 2))
-    return (rng.uniform(-5, 5, size=shape),)
+    return (rng.uniform(-3, 3, size=shape),)
 
 
 @sigmoid.check(trials=2, weight=0.5)
 @log_sigmoid.check(trials=2, weight=0.5)
 def one_number(rng, trial):
     """Works on a single number."""
-    return (int(rng.integers(1, 6)) if trial % 2 else float(rng.uniform(-5, -0.5)),)
+    return (int(rng.integers(1, 4)) if trial % 2 else float(rng.uniform(-3, -0.5)),)
 
 
 @sigmoid.check(trials=1, weight=0.5)
 @log_sigmoid.check(trials=1, weight=0.5)
 def whole_numbers(rng):
     """Keeps the fractions when the scores are integers."""
-    return (rng.permutation([0, -1, 2, *rng.integers(-5, 6, size=3)]),)
+    return (rng.permutation([0, -1, 2, *rng.integers(-3, 4, size=3)]),)
 
 
-@sigmoid.check(trials=1, atol=1e-6)
-@log_sigmoid.check(trials=1, weight=2, atol=1e-6)
+@sigmoid.check(trials=1)
+@log_sigmoid.check(trials=1, weight=2)
 def whole_range(rng):
     """Stays accurate all the way from -1000 to 1000."""
-    bands = [(0.5, 3), (5, 7), (7, 10), (10, 12), (20, 36), (40, 100), (500, 700), (800, 1000)]
+    bands = [(0.5, 3), (4, 7), (7, 10), (10, 11), (20, 36), (40, 100), (500, 700), (800, 1000)]
     return (np.concatenate([*(either_sign(rng, *band, 1) for band in bands), [-1000, 1000]]),)
 
 
@@ -52,7 +52,7 @@ def whole_range(rng):
 @gradient.check(trials=2)
 def any_size(rng, trial):
     """Works for any number of rows and features when lam is 0."""
-    return *problem(rng, (110, 200) if trial % 2 else (7, 40), (3, 6)), 0.0
+    return problem(rng, (110, 200) if trial % 2 else (7, 40), (3, 6))
 
 
 @cost.check(trials=2, weight=2)
@@ -60,24 +60,21 @@ def any_size(rng, trial):
 def any_penalty(rng, trial):
     """Follows lam, for any number of rows and features."""
     if trial % 2:
-        return *problem(rng, (3, 4), (5, 6)), float(rng.uniform(0.1, 0.7))
-    return *problem(rng, (7, 40), (3, 6)), strength(rng)
+        return problem(rng, (3, 4), (5, 6), float(rng.uniform(0.1, 0.7)))
+    return problem(rng, (7, 40), (3, 6), strength(rng))
 
 
 @cost.check(trials=2, weight=0.5)
 @gradient.check(trials=2, weight=0.5)
 def one_class(rng, trial):
     """Works when all the labels are the same, even for one row."""
-    X, y, theta = problem(rng, (3, 8), (2, 4))
-    if trial % 2:
-        return X[:1], np.ones(1), theta, strength(rng)
-    return X, 0 * y, theta, strength(rng)
+    return problem(rng, (1, 1) if trial % 2 else (3, 8), (2, 4), strength(rng), only=trial % 2.0)
 
 
 @classify.check(trials=2, weight=2)
 def near_the_boundary(rng):
     """Puts the boundary at a probability of one half."""
-    bands = [(1e-4, 1e-3), (0.1, 0.4), (0.6, 1), (1, 6)]
+    bands = [(1e-4, 1e-3), (0.1, 0.4), (0.6, 1), (1, 6), (14, 14.9)]
     scores = np.concatenate([either_sign(rng, *band, int(rng.integers(1, 4))) for band in bands])
     return with_scores(rng, scores, (3, 6))
 

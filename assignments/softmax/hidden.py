@@ -19,8 +19,7 @@ from .public import (
 
 def without_a_class(rng, trial):
     """The last class is absent, or else the first."""
-    X, _, W = problem(rng, (6, 20), (2, 5), (3, 5))
-    return X, labels(rng, len(X), W.shape[1] - 1) + trial % 2, W
+    return problem(rng, (6, 20), (2, 5), (3, 5), absent=trial % 2 - 1)
 
 
 @softmax.check(weight=3)
@@ -104,10 +103,10 @@ def absent_in_training(rng):
 @predict.check(weight=3)
 def any_classes(rng, trial):
     """Works for any number of classes."""
-    return contest(rng, (20, 50), (3, 6), [(4, 6), (2, 2), (7, 12)][trial % 3], offset=12)
+    return contest(rng, (20, 50), (3, 6), [(4, 6), (2, 2), (7, 12)][trial % 3], offset=42)
 
 
 @predict.check(trials=1)
 def negative_scores(rng):
     """Works when all the scores are negative."""
-    return contest(rng, (6, 20), (2, 4), (3, 5), offset=-12)
+    return contest(rng, (6, 20), (2, 4), (3, 5), offset=-42)

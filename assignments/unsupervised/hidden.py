@@ -14,6 +14,7 @@ from .public import (
     mixture,
     move,
     scattered,
+    spread_out,
     unmix,
     whiten,
     with_traps,
@@ -92,7 +93,8 @@ def any_columns(rng):
 def any_signals(rng):
     """Works for columns with any means and variances."""
     m, n = draw.sizes(rng, (10, 80), (2, 6))
-    return (rng.normal(size=(m, n)) ** 3 * rng.uniform(0.5, 3, size=n) + rng.normal(0, 3, size=n),)
+    S = spread_out(rng.normal(size=(m, n)) ** 3 * rng.uniform(0.5, 3, size=n))
+    return (S + rng.normal(0, 3, size=n),)
 
 
 @unmix.check(trials=2, weight=1.5)

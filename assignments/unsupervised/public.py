@@ -1,8 +1,13 @@
+from functools import partial
+
 import numpy as np
 
-from grader import Assignment, Case, Exercise, draw
+import grader
+from grader import Assignment, Case, draw
 
 assignment = Assignment(order=12, forbid=["sklearn", "scipy.cluster", "scipy.stats"])
+# The tolerance that the handout states.
+Exercise = partial(grader.Exercise, rtol=5e-6, atol=5e-6)
 
 assign = Exercise("assign_clusters", points=12)
 move = Exercise("move_centres", points=12)
@@ -63,6 +68,11 @@ def same_groups(got, case):
         "The rows are not grouped as in the run that ends with the lowest inertia. Do you measure "
         "each run to its final centres, and keep the lowest?"
     )
+
+
+def spread_out(S):
+    """No column is so narrow that an epsilon beside its variance would matter."""
+    return S * np.ceil(4 / S.std(axis=0))
 
 
 def rotation(degrees):
@@ -172,7 +182,7 @@ def a_few_columns(rng, trial):
 @kurtosis.check(trials=2)
 def a_few_signals(rng):
     """Gives the excess kurtosis of each column."""
-    return (rng.normal(1, 2, size=draw.sizes(rng, (5, 9), (2, 4))),)
+    return (spread_out(rng.normal(1, 2, size=draw.sizes(rng, (5, 9), (2, 4)))),)
 
 
 @unmix.check(trials=2)

@@ -94,5 +94,6 @@ def fitting_trials():
     ],
 )
 def test_a_fit_is_judged_by_its_accuracy_and_not_its_method(fitting_trials, fit, is_right):
-    passes = {assess(trial, Outcome(fit(*trial.args))).passed for trial in fitting_trials}
-    assert passes == {is_right}
+    failed = [one for one in fitting_trials if not assess(one, Outcome(fit(*one.args))).passed]
+    checks = {one.check for one in fitting_trials}
+    assert {one.check for one in failed} == (set() if is_right else checks)
