@@ -19,7 +19,7 @@ TOKEN_FILE = ".grader-trust"
 def is_trusted(root: Path) -> bool:
     try:
         return _record(root).read_bytes() == _entry(root)
-    except OSError:
+    except (OSError, InputError):
         return False
 
 
@@ -47,7 +47,9 @@ def _record(root: Path) -> Path:
     """One file for each course, so that commands which run at once lose none."""
     # A relative setting would put the records inside whichever hand-in we stand in.
     config = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-    config = config if config.is_absolute() else Path.home() / ".config"
+    config = config if config.is_absolute() else Path(os.path.expanduser("~/.config"))
+    if not config.is_absolute():
+        raise InputError("There is no home folder in which to record trust. Set XDG_CONFIG_HOME.")
     return config / "mlgrader" / "trusted" / hashlib.sha256(bytes(root.resolve())).hexdigest()
 
 

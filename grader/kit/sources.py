@@ -80,7 +80,12 @@ class InKit:
 
     def practice(self) -> Practice:
         practice = recording.play(self._recording)
-        return replace(practice, notes=(*practice.notes, *self._upgrade_advice()))
+        passed_over = (
+            f"These are the kit's checks. The course in {course.root} is not trusted."
+            for course in Course.around(self.kit)[:1]
+            if not course.is_trusted
+        )
+        return replace(practice, notes=(*practice.notes, *passed_over, *self._upgrade_advice()))
 
     def _upgrade_advice(self) -> Iterator[str]:
         opening = self.kit / "grader" / "__init__.py"

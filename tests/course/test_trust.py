@@ -6,7 +6,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 from commands import ROOT, SAMPLES, grader, solution, toy_course
-from kit.sample import run
+from kit.sample import GRADER, run
 
 import grader as api
 from grader.cli import main
@@ -117,7 +117,9 @@ def test_a_kit_below_an_untrusted_course_is_still_a_kit(typed_in, tmp_path, ran)
     course = pose_as_course(tmp_path / "course", ran)
     shutil.unpack_archive(SAMPLES / "v0_1_0/kit.zip", course / "kits")
     (recorded,) = course.glob("kits/**/recorded")
-    assert " 1  lines " in typed_in(recorded.parent.parent, "list")
+    assert " 1  lines " in typed_in(kit := recorded.parent.parent, "list")
+    said = run(GRADER, "check", cwd=kit, expect=1).stdout
+    assert f"The course in {course} is not trusted" in " ".join(said.split())
     assert not ran.exists()
 
 
