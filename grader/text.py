@@ -1,11 +1,54 @@
-"""Learners' text, made harmless for a terminal or a page."""
+"""Bytes as text, and learners' text made harmless for a terminal or a page."""
 
 import re
+from collections.abc import Callable, Sequence
+from math import inf
 
 # Control characters, lone surrogates, and the marks that reorder or break a line unseen.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# The second byte of a Chinese or Japanese character may be that of `@` or `_`.
+_WORD = re.compile(r"(?:[\xa1-\xbf][@\[-`{-~]|[^\0-\x7f\xa0’´–—…·]|[A-Za-z])+")
+
+
+def decode(
+    data: bytes, code_pages: Sequence[str], makes_sense: Callable[[str], bool]
+) -> str | None:
+    """Unicode as it is, or else the likeliest reading in `code_pages` that makes sense."""
+    if data.isascii() and b"\0" not in data:
+        # Nearly every file, and it spares the import.
+        return data.decode()
+    from charset_normalizer import from_bytes
+
+    # The library takes a short text with a few accents for noise, so no reading is discarded.
+    readings = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "utf_32", *code_pages], threshold=inf
+    )
+    for reading in sorted(readings, key=lambda reading: reading.encoding != "utf_8"):
+        text = str(reading).removeprefix("\ufeff")
+        is_unicode = reading.bom or reading.encoding == "utf_8"
+        if "\0" not in text[:512] and (is_unicode or makes_sense(text)):
+            return text
+    return None
+
+
+def is_western(text: str) -> bool:
+    """Whether the accents sit in words, as they do not when another script is misread as Latin.
+
+    Two or three names are too few to tell Korean from Chinese, but enough to tell both from this.
+    """
+    words = [word for word in _WORD.findall(text) if len(word) > 1 and not word.isascii()]
+    return 4 * sum(not _is_word(word) for word in words) <= len(words)
+
+
+def _is_word(word: str) -> bool:
+    letters = word.replace("ß", "").lstrip("«“‘„¿¡•°").rstrip("»«”“‘°ºª²³™®")
+    # As in `Müller`, `MÜLLER` and `LeFèvre`.
+    shape = "".join("A" if one.isupper() else "a" if one.islower() else "?" for one in letters)
+    # One Japanese character can come out as a pair such as `Žq`.
+    is_latin = re.search("[A-Za-z]", word) and (len(word) > 2 or max(word) <= "ÿ")
+    return bool(is_latin and re.fullmatch("A+|a+|(Aa+){1,2}", shape))
 
 
 def printable(text: str) -> str:

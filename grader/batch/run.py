@@ -16,7 +16,7 @@ from grader.grading.grade import Grader, confined_grader
 from grader.key.make import make_key
 from grader.lms.download import read_download
 from grader.parallel import in_parallel
-from grader.results.export import grades_csv, offer_blanks
+from grader.results.grades import grades_csv, offer_blanks
 from grader.results.store import Manifest, Results
 from grader.submission.handin import Download, Entry, LeftOut
 

@@ -1,12 +1,11 @@
-"""`grader export`."""
+"""`grader export` and `grader report`."""
 
 from pathlib import Path
 
 import click
 
 from grader.cli.common import PATH
-
-_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
+from grader.lms import GRADEBOOKS
 
 
 @click.command()
@@ -14,7 +13,7 @@ _PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 @click.option(
     "--to",
     required=True,
-    type=click.Choice(["csv", *_PLATFORMS, "feedback"], case_sensitive=False),
+    type=click.Choice(["csv", *GRADEBOOKS, "feedback"], case_sensitive=False),
     help="A plain table, a platform's import file, or a feedback file for each student.",
 )
 @click.option(
@@ -38,20 +37,20 @@ def export(folder: Path, to: str, gradebook: Path | None, column: str | None, ou
     DIR/policy.yaml, and extensions and manual marks from DIR/overrides.csv. Blanks of both are put
     there for you to fill in.
     """
-    from grader.results.export import run
+    from grader.results.export import export as export_marks
     from grader.text import one_line
 
-    if to in _PLATFORMS and gradebook is None:
+    if to in GRADEBOOKS and gradebook is None:
         sheet = "grading worksheet" if to == "moodle" else "gradebook"
         raise click.UsageError(f"Export the {sheet} from {to.title()}, and give it as --gradebook.")
-    if to not in _PLATFORMS and (gradebook or column):
+    if to not in GRADEBOOKS and (gradebook or column):
         raise click.UsageError(f"--to {to} uses no gradebook. Name its platform after --to.")
-    outcome = run.export(folder, to, out, gradebook, column)
-    for title, students in outcome.warnings.items():
+    done = export_marks(folder, to, out, gradebook, column)
+    for title, students in done.warnings.items():
         if students:
             lines = "".join(f"\n  {one_line(student)}" for student in students)
             click.echo(f"{title} ({len(students)}):{lines}", err=True)
-    click.echo(one_line(f"Wrote {out}: {outcome.summary}", 5000))
+    click.echo(one_line(f"Wrote {out}: {done.summary}", 5000))
 
 
 @click.command()
@@ -63,7 +62,7 @@ def report(folder: Path, out: Path) -> None:
     DIR is the folder that `grader batch` wrote. The page works offline. It is for staff only, as
     it holds everyone's marks and some hidden inputs.
     """
-    from grader.results.report.run import write_report
+    from grader.results.report import write_report
     from grader.text import printable
 
     click.echo(printable(f"Wrote {out}: {write_report(folder, out)}."))

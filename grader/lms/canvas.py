@@ -1,18 +1,28 @@
-"""Canvas: `name[_LATE]_user_attachment_file`, flat, with no times."""
+"""Canvas's download and gradebook.
+
+The download is flat, `name[_LATE]_user_attachment_file`, with no times.
+The importer finds the identity columns by position.
+"""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
-from grader.lms.attempts import Attempt
-from grader.lms.listing import Item, Listing
+from grader.errors import InputError
+from grader.lms.gradebook import Column, Filled, Gradebook
+from grader.lms.listing import Attempt, Item, Listing
+from grader.sheets.cells import csv_text, name_cell
+from grader.sheets.people import Person, read_people
+from grader.sheets.table import heading, read_table
 from grader.submission.handin import Student
 
 _ANONYMOUS = re.compile(r"(LATE_|late_)?anon_([A-Za-z0-9]{5})_(?:(\d+)_)?(.+)", re.DOTALL)
 # A lookahead, because a group's name or a file's may hold numbers too.
 _IDS = re.compile(r"(?=_([1-9]\d{0,19})_(?:([1-9]\d{0,19})_(.+)|((?:text|link)\.html$)))", re.S)
 _CLASH_SUFFIX = re.compile(r"-(\d{1,3}|[0-9a-f-]{36})(?=\.\w+$)")
+_ASSIGNMENT = re.compile(r"(.*?)[\s_]*[(（](\d+)[)）]", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -25,15 +35,15 @@ class Upload:
     name: str
 
 
-def recognise(listing: Listing, items: list[Item]) -> list[Item]:
+def recognise(items: list[Item], told: bool) -> list[Item]:
     uploads = _choose([found for item in items if (found := _readings(item))])
     labels = {upload.label for upload in uploads}
     users = {upload.user for upload in uploads}
     # `ann_2026_11_14.py` fits the pattern too, but gives everyone one number.
-    if 2 * len(users) <= len(labels):
+    if not told and 2 * len(users) <= len(labels):
         return []
     # So does `lab_3_20261234_ann.py`, which would make the whole class one student.
-    if len(labels) == 1 and labels != {"anon"} and len(users) < len(uploads):
+    if not told and len(labels) == 1 and labels != {"anon"} and len(users) < len(uploads):
         crowded = len(uploads) > 3 * len(users)
         repeated = len({upload.attachment for upload in uploads}) < len(uploads)
         if crowded or repeated or all(len(user) < 4 for user in users):
@@ -107,3 +117,54 @@ def _attempt(listing: Listing, identity: str, uploads: list[Upload]) -> Attempt:
         late=any(upload.late for upload, _ in kept),
         return_to=return_to if first.attachment else "",
     )
+
+
+class Canvas(Gradebook):
+    excused = "EX"
+
+    def __init__(self, path: Path, column: str | None, students: list[Student]) -> None:
+        self.table = table = read_table(
+            path,
+            lambda row, _: "id" in row.headings and bool(row.headings & {"student", "lastname"}),
+            "'Student' and 'ID', as Canvas's gradebook export has",
+        )
+        titles = enumerate(_ASSIGNMENT.fullmatch(cell.strip()) for cell in table.header.cells)
+        columns = [Column(at, found[1], found[2]) for at, found in titles if found]
+        self.column = self.choose(columns, column, "Lab 3 (5501)")
+        self.people = [_with_canvas_id(each) for each in read_people(table) if "id" in each.keys]
+
+        # Where its label is translated, it is the row above the students that holds numbers.
+        above = takewhile(lambda row: not row.text(table.column({"id"})), table.rows)
+        points = [row for row in table.rows if "pointspossible" in row.headings] or [
+            row for row in above if re.match(r"\d", row.text(self.column.at))
+        ]
+        if not points:
+            raise InputError(
+                f"{path} has no 'Points Possible' row, so the marks cannot be scaled. "
+                "Export the gradebook again, and leave that row in."
+            )
+        self.maximum = self.read_maximum(points[0].text(self.column.at), points[0].line)
+
+    def import_file(self, marks: Filled) -> bytes:
+        columns = {title: self.table.column({heading(title)}) for title in self._identity()}
+        rows = [
+            ["Student", *columns, self.table.header.cells[self.column.at].strip()],
+            ["    Points Possible", *[""] * len(columns), f"{self.maximum:.2f}"],
+        ]
+        for person, mark in marks:
+            rows.append([name_cell(person.name), *map(person.row.text, columns.values()), mark])
+        return csv_text(rows).encode()
+
+    def _identity(self) -> list[str]:
+        """The optional columns are accepted only in these runs."""
+        has = self.table.header.headings
+        optional = ["SIS Login ID"] if "sisloginid" in has else []
+        if "sisuserid" in has:
+            extras = [each for each in ("Integration ID", "Root Account") if heading(each) in has]
+            optional = ["SIS User ID", "SIS Login ID", *extras]
+        return ["ID", *optional, "Section"]
+
+
+def _with_canvas_id(person: Person) -> Person:
+    keys = {"canvas" if kind == "id" else kind: key for kind, key in person.keys.items()}
+    return replace(person, keys=keys)

@@ -1,32 +1,72 @@
 """Recognising a class's download, and saying who handed in what."""
 
+import hashlib
+import re
+import unicodedata
+from collections import Counter
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.errors import InputError
-from grader.lms import layouts
-from grader.lms.attempts import latest_entries
-from grader.lms.ids import unique_ids
-from grader.lms.listing import Listing
-from grader.submission.handin import Download, Entry, LeftOut, Student
-from grader.text import one_line
+from grader.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
+from grader.lms.listing import Item, Listing, latest_entries, may_hold_code
+from grader.lms.roster import Enrolled, enrol, read_roster
+from grader.sheets.people import read_people
+from grader.submission.handin import Download, Student
+from grader.text import one_line, printable
+
+# The most distinctive first: a student's own file name may imitate a later pattern.
+_PLATFORMS = {
+    "gradescope": (gradescope.recognise, gradescope.attempts),
+    "moodle": (moodle.recognise, moodle.attempts),
+    "brightspace": (brightspace.recognise, brightspace.attempts),
+    "blackboard": (blackboard.recognise, blackboard.attempts),
+    "canvas": (canvas.recognise, canvas.attempts),
+}
+_CLASS_WORDS = re.compile(
+    r"(?<![a-z])(submissions|class|downloads?|students|export|gradebook|handins|repos)(?![a-z])",
+    re.I,
+)
+_MAX_WRAPPERS = 5
+_MAX_ID_BYTES = 120
+_DEVICES = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))")
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    # From the top of the download to the folder that holds the class.
+    folders: list[Item]
+    items: list[Item]
 
 
 def read_download(
     source: Path, roster: Path | None = None, assignment: str = "", platform: str | None = None
 ) -> Download:
-    """`assignment` helps to tell a class of one student from a folder that wraps a class."""
-    enrolment = None
-    if roster:
-        from grader.lms.roster import enrol, read_roster
+    """`assignment` helps to tell a class of one student from a folder that wraps a class.
 
-        enrolment = read_roster(roster)
+    `platform` is one of `PLATFORMS`, and replaces the guess at the layout.
+    """
+    table = read_roster(roster) if roster else None
+    people = read_people(table) if table else []
+    known = {key.casefold() for each in people for key in (*each.keys.values(), each.group)}
     with ExitStack() as stack:
         listing, layout = _open(source, assignment, platform, stack)
-        layouts.leave_out_the_rest(listing, layout)
-        attempts = layouts.attempts(listing, layout, enrolment.keys if enrolment else ())
+        if platform not in (None, layout.name):
+            raise InputError(
+                f"Nothing in {source} is named as {platform} names a student's work. "
+                "Give the download as it came, or leave --from out."
+            )
+        _leave_out_the_rest(listing, layout)
+        if layout.name == "plain":
+            attempts = plain.attempts(layout.items, assignment, known)
+        elif layout.name == "repositories":
+            attempts = plain.repository_attempts(layout.folders[-1], layout.items, known)
+        else:
+            attempts = _PLATFORMS[layout.name][1](listing, layout.items)
         entries = latest_entries(listing, attempts)
     if not entries:
         example = next((f" {each.path}: {each.reason}" for each in listing.left_out), "")
@@ -34,28 +74,47 @@ def read_download(
             f"{source} holds no submissions. Give the platform's download, or a folder with a file "
             f"or a subfolder for each student.{example and ' Left out: ' + one_line(example)}"
         )
-    if enrolment is None:
-        return _download(layout.name, entries, {}, listing.left_out)
-    found = enrol(entries, enrolment)
-    return _download(layout.name, found.entries, found.absent, listing.left_out + found.left_out)
+    if listing.has_unknown_letters and any(
+        "\ufffd" in str(one.student) for one in entries.values()
+    ):
+        raise InputError(
+            f"The students' names in {source} are not stored as UTF-8, so they could be misread. "
+            "Unzip it on the computer that made it and give the folder, or zip it again with UTF-8 "
+            "names."
+        )
+    found = enrol(entries, table, layout.name) if table else Enrolled(entries, {}, [])
+    students = {identity: entry.student for identity, entry in found.entries.items()} | found.absent
+    ids = unique_ids({identity: student.id for identity, student in students.items()})
+    named = {
+        identity: Student(ids[identity], one_line(students[identity].name), students[identity].keys)
+        for identity in sorted(students, key=ids.__getitem__)
+    }
+    return Download(
+        layout.name,
+        tuple(
+            replace(found.entries[key], student=named[key]) for key in named if key in found.entries
+        ),
+        (*listing.left_out, *found.left_out),
+        tuple(named[key] for key in named if key in found.absent),
+    )
 
 
 def _open(
     source: Path, assignment: str, platform: str | None, stack: ExitStack
-) -> tuple[Listing, layouts.Layout]:
+) -> tuple[Listing, Layout]:
     listing = Listing(source, stack)
-    layout = layouts.recognise(listing, assignment, platform)
+    layout = _recognise(listing, assignment, platform)
     only = layout.items[0] if layout.name == "plain" and len(layout.items) == 1 else None
     if only is None or not only.name.lower().endswith(".zip"):
         return listing, layout
     # The folder into which the class's zip was saved is not a class of one.
-    path, whole_class = listing.path / only.member, layouts.is_named_for_a_class(only)
+    path, whole_class = listing.path / only.member, _is_named_for_a_class(only)
     if listing.archive is None and not path.is_symlink():
         with suppress(InputError):
             inner = Listing(path, stack)
-            found = layouts.recognise(inner, assignment, platform)
+            found = _recognise(inner, assignment, platform)
             if whole_class or found.name != "plain":
-                layouts.leave_out_the_rest(listing, layout)
+                _leave_out_the_rest(listing, layout)
                 inner.left_out += listing.left_out
                 return inner, found
     if whole_class:
@@ -63,18 +122,135 @@ def _open(
     return listing, layout
 
 
-def _download(
-    layout: str, entries: dict[str, Entry], absent: dict[str, Student], left_out: list[LeftOut]
-) -> Download:
-    students = {identity: entry.student for identity, entry in entries.items()} | absent
-    ids = unique_ids({identity: student.id for identity, student in students.items()})
-    named = {
-        identity: Student(ids[identity], one_line(students[identity].name), students[identity].keys)
-        for identity in sorted(students, key=ids.__getitem__)
-    }
-    return Download(
-        layout,
-        tuple(replace(entries[key], student=each) for key, each in named.items() if key in entries),
-        tuple(left_out),
-        tuple(student for identity, student in named.items() if identity in absent),
+def _recognise(listing: Listing, assignment: str, platform: str | None) -> Layout:
+    folders = [listing.top]
+    while True:
+        if found := _platform(listing, folders, platform):
+            return found
+        inner = _only_folder(listing, folders[-1])
+        if inner is None or len(folders) > _MAX_WRAPPERS:
+            break
+        folders.append(inner)
+
+    # A lone folder is either wrapping or a class of one.
+    while len(folders) > 1 and not _holds_a_class(listing, folders, assignment):
+        folders.pop()
+    items = _work(listing, folders[-1])
+    stems = set(map(plain.stem, items))
+    data = [
+        item
+        for item in listing.children(folders[-1])
+        if not plain.is_work(item) and not item.is_folder and plain.stem(item) in stems
+    ]
+    clones = plain.are_repositories(listing, folders[-1], items)
+    guess = "repositories" if clones else "plain"
+    return Layout(
+        platform if platform in ("plain", "repositories") else guess, folders, items + data
     )
+
+
+def _leave_out_the_rest(listing: Listing, layout: Layout) -> None:
+    used = {*layout.folders, *layout.items}
+    for folder in layout.folders:
+        for item in listing.children(folder):
+            if item not in used:
+                _leave_out(listing, item, layout.name)
+
+
+def _platform(listing: Listing, folders: list[Item], platform: str | None) -> Layout | None:
+    items = [item for item in listing.children(folders[-1]) if not _is_system_file(item)]
+    for name, (recognised, _) in _PLATFORMS.items():
+        found = recognised(items, bool(platform)) if platform in (None, name) else []
+        others = set(items).difference(found)
+        # Canvas's pattern is loose enough for a student's own file to fit it by chance.
+        needed = sum(plain.is_work(item) and may_hold_code(item) for item in others)
+        if found and (platform or len(found) >= needed + (name == "canvas")):
+            return Layout(name, folders, found)
+    return None
+
+
+def _is_system_file(item: Item) -> bool:
+    # A platform's file may start with a dot, since it starts with the student's name.
+    return item.name.startswith("._") or item.name == "__MACOSX"
+
+
+def _work(listing: Listing, folder: Item) -> list[Item]:
+    work = filter(plain.is_work, listing.children(folder))
+    return [item for item in work if not _is_results(listing, item)]
+
+
+def _is_results(listing: Listing, item: Item) -> bool:
+    return item.is_folder and all(
+        listing.holds(item, name) for name in ("batch.json", "scorecards")
+    )
+
+
+def _only_folder(listing: Listing, folder: Item) -> Item | None:
+    """The one folder here, beside which may lie paperwork and the zip that it came from."""
+    work = _work(listing, folder)
+    folders = [item for item in work if item.is_folder]
+    if len(folders) != 1:
+        return None
+    inner = folders[0]
+    beside = [item for item in work if item is not inner and item.name != f"{inner.name}.zip"]
+    # Such as a solution, kept next to `submissions`.
+    strays = _is_named_for_a_class(inner) and len(beside) < min(4, len(_work(listing, inner)))
+    return inner if not beside or strays else None
+
+
+def _is_named_for_a_class(item: Item) -> bool:
+    return bool(_CLASS_WORDS.search(item.name))
+
+
+def _holds_a_class(listing: Listing, folders: list[Item], assignment: str) -> bool:
+    folder = folders[-1]
+    work = _work(listing, folder)
+    stems = {plain.stem(item) for item in work if may_hold_code(item)}
+    if len(stems) < 4 and any(plain.stem(i) == assignment and not i.is_folder for i in work):
+        return False
+    if _is_named_for_a_class(folder) or folder.name == folders[-2].name:
+        return True
+    # Splitting one student in two shows at once. Merging a class into one student might not.
+    return len(stems) > 1 and not listing.holds(folder, ".git")
+
+
+def _leave_out(listing: Listing, item: Item, layout: str) -> None:
+    if _is_results(listing, item):
+        listing.leave_out(item, "It is a results folder.", routine=True)
+    elif plain.is_clutter(item):
+        harmless = _is_system_file(item) or item.is_folder or not may_hold_code(item)
+        listing.leave_out(item, "It is hidden, or a system's own.", routine=harmless)
+    elif not plain.is_work(item):
+        listing.leave_out(item, "It is not a student's work.", routine=item.name == "index.html")
+    elif layout in _PLATFORMS:
+        listing.leave_out(item, f"It is not named as {layout.title()} names a student's work.")
+    else:
+        listing.leave_out(item, "It lies outside the folder that holds the class.")
+
+
+def _safe_id(name: str) -> str:
+    name = re.sub(r'[\\/:*?"<>|\t\n\ufffd]', "_", printable(unicodedata.normalize("NFC", name)))
+    name = name.encode()[:_MAX_ID_BYTES].decode(errors="ignore")
+    return _DEVICES.sub(r"\1_", re.sub(r"^[. ]|[. ]$", "_", name)) or "_"
+
+
+def unique_ids(wanted: dict[str, str]) -> dict[str, str]:
+    """An id for each identity, safe as a file name and distinct even on a disk that ignores case.
+
+    Ids that clash get a tag made from the identity. A counter would hand one student's id, and
+    the overrides written for it, to another when the class changes.
+    """
+    safe = {identity: _safe_id(name) for identity, name in wanted.items()}
+    uses = Counter(map(_on_disk, safe.values()))
+    ids = {identity: name for identity, name in safe.items() if uses[_on_disk(name)] == 1}
+    for identity in sorted(safe.keys() - ids.keys()):
+        name = safe[identity]
+        while _on_disk(name) in uses:
+            name = f"{safe[identity]}-{hashlib.sha256((identity + name).encode()).hexdigest()[:6]}"
+        uses[_on_disk(name)] = 1
+        ids[identity] = name
+    return ids
+
+
+def _on_disk(name: str) -> str:
+    return unicodedata.normalize("NFKD", name.upper().casefold())

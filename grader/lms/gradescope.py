@@ -1,25 +1,35 @@
-"""Gradescope: a folder for each submission, and a manifest that says whose it is."""
+"""Gradescope's download: a folder for each submission, and a list that says whose it is."""
 
-from grader.lms.attempts import Attempt
-from grader.lms.listing import Item, Listing
+import base64
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from grader.errors import InputError
+from grader.lms.listing import Attempt, Item, Listing
+from grader.sheets.people import read_people
+from grader.sheets.table import parse_table
 from grader.submission.handin import Student
+from grader.text import one_line
 
+Records = dict[str, tuple[list[Student], datetime | None]]
+_MAX_MIB = 512
+# Submissions, a record, its submitters, a submitter. Below lie the bulky results of old runs.
+_DEPTH = 4
 _MANIFESTS = ("submission_metadata.yml", "submission_metadata.csv")
 
 
-def recognise(listing: Listing, items: list[Item]) -> list[Item]:
+def recognise(items: list[Item], told: bool) -> list[Item]:
     if not any(item.name in _MANIFESTS for item in items):
         return []
     return [item for item in items if not item.name.startswith(".") and item.name != "__MACOSX"]
 
 
 def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
-    from grader.lms.gradescope_manifest import read_manifest
-
     manifests = [item for item in items if item.name in _MANIFESTS]
     for item in manifests:
         listing.leave_out(item, "It is Gradescope's list of submissions.", routine=True)
-    records = read_manifest(listing, manifests[-1])
+    records = _read_manifest(listing, manifests[-1])
 
     found = []
     for item in items:
@@ -46,3 +56,91 @@ def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
         missing = Item(name, name, True)
         listing.leave_out(missing, f"{manifests[-1].name} lists it, but the download lacks it.")
     return found
+
+
+def _read_manifest(listing: Listing, file: Item) -> Records:
+    import yaml
+
+    source = str(listing.path / file.member)
+    data = listing.read(file, _MAX_MIB)
+    if file.name.endswith(".csv"):
+        return _from_table(data, source)
+    try:
+        events = yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        first = next(event for event in events if isinstance(event, yaml.NodeEvent))
+        return {
+            name: (
+                [_student(each.get("name") or "", each) for each in record.get("submitters") or ()],
+                _time(record.get("created_at") or ""),
+            )
+            for name, record in _value(first, events, {}, _DEPTH).items()
+        }
+    except (yaml.YAMLError, AttributeError, StopIteration, TypeError, ValueError) as error:
+        raise InputError(
+            f"{source} is not a list of submissions as Gradescope writes it "
+            f"({one_line(str(error)) or 'it is empty'}). Export the submissions again."
+        ) from error
+
+
+def _value(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int) -> Any:
+    """The value that starts at an event. Scalars stay text: YAML would read the id 0123 as 83."""
+    import yaml
+
+    if isinstance(event, yaml.AliasEvent):
+        return anchors.get(event.anchor or "")
+    value: Any = None
+    if isinstance(event, yaml.ScalarEvent):
+        value = event.value
+        if (event.tag or "").endswith("binary"):
+            value = base64.b64decode(value).decode(errors="replace")
+        elif event.implicit[0] and value in ("~", "null"):
+            value = ""
+    elif depth == 0:
+        open_collections = 1
+        while open_collections:
+            inner = next(events)
+            open_collections += isinstance(inner, yaml.CollectionStartEvent)
+            open_collections -= isinstance(inner, yaml.CollectionEndEvent)
+            if isinstance(inner, yaml.ScalarEvent) and inner.anchor:
+                anchors[inner.anchor] = inner.value
+    else:
+        value = []
+        while not isinstance(child := next(events), yaml.CollectionEndEvent):
+            value.append(_value(child, events, anchors, depth - 1))
+        if isinstance(event, yaml.MappingStartEvent):
+            pairs = zip(value[::2], value[1::2], strict=True)
+            value = {key.lstrip(":"): each for key, each in pairs}
+            value.pop("results", None)
+            value.pop("history", None)
+    if event.anchor:
+        anchors[event.anchor] = value
+    return value
+
+
+def _from_table(data: bytes, source: str) -> Records:
+    table = parse_table(
+        data, source, lambda row, _: "submissionid" in row.headings, "'Submission ID'"
+    )
+    number, time = table.column({"submissionid"}), table.column({"submissiontime"})
+    records: Records = {}
+    for person in read_people(table):
+        if person.row.text(number):
+            folder = f"submission_{person.row.text(number)}"
+            students, _ = records.setdefault(folder, ([], _time(person.row.text(time))))
+            students.append(_student(person.name, person.keys))
+    return records
+
+
+def _student(name: str, fields: dict[str, str]) -> Student:
+    keys = {kind: fields[kind].strip() for kind in ("sid", "email") if fields.get(kind)}
+    return Student(keys.get("sid") or keys.get("email") or name.strip(), name.strip(), keys)
+
+
+def _time(text: str) -> datetime | None:
+    from grader.sheets.times import parse_time
+
+    try:
+        time = parse_time(text)
+    except ValueError:
+        return None
+    return time if time.tzinfo else None

@@ -1,22 +1,28 @@
-"""The names in a class's folder or zip, seen alike. Nothing is extracted and no link followed."""
+"""The names in a class's folder or zip, seen alike, and the attempts that they make up.
+
+Nothing is extracted and no link is followed.
+"""
 
 import os
+import re
 import unicodedata
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.submission.archive import readable_name
-from grader.submission.handin import LeftOut
+from grader.limits import MIB
+from grader.submission.archive import ZIP_ERRORS, on_disk, readable_name, zip_member
+from grader.submission.handin import Entry, Handin, LeftOut, Student
+from grader.submission.limits import PATH_CHARACTERS, Refused
 from grader.text import printable
 
 MAX_FILES = 1_000_000
-_MAX_PATH = 1024
-_ZIP_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_CODE = re.compile(r"\.(py|ipynb|zip|tar|tgz)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -35,6 +41,7 @@ class Listing:
         self.path = source.absolute()
         self.left_out: list[LeftOut] = []
         self.archive: zipfile.ZipFile | None = None
+        self.has_unknown_letters = False
         if source.is_dir():
             self.top = Item(source.resolve().name, "", True)
         elif source.is_file():
@@ -66,18 +73,19 @@ class Listing:
             else:
                 yield item, name or item.name
 
-    def read(self, file: Item, limit: int) -> bytes:
-        """The start of one of the platform's own files, such as a receipt."""
-        path = self.path / file.member
+    def read(self, file: Item, most_mib: int) -> bytes:
+        """One of the platform's own files, such as a receipt."""
+        path = str(self.path / file.member)
+        if self.archive:
+            found = zip_member(self.archive, self.archive.getinfo(file.member), path)
+        else:
+            found = on_disk(path, path)
+        if found.size > most_mib * MIB:
+            raise InputError(f"{path} is over {most_mib} MiB. Check that the platform wrote it.")
         try:
-            if self.archive is None and (path.is_symlink() or not path.is_file()):
-                return b""
-            with self.archive.open(file.member) if self.archive else path.open("rb") as stream:
-                return stream.read(limit)
-        except _ZIP_ERRORS as error:
-            raise InputError(
-                f"Cannot read {printable(str(path))}: {printable(str(error))}. Download it again."
-            ) from error
+            return found.read()
+        except Refused as refusal:
+            raise InputError(refusal.message) from refusal
 
     def leave_out(
         self, item: Item, reason: str, *, superseded: bool = False, routine: bool = False
@@ -96,15 +104,16 @@ class Listing:
         for name, is_folder in sorted(found):
             item = Item(_composed(name), f"{folder.member}/{name}".lstrip("/"), is_folder)
             if any("\ud800" <= letter <= "\udfff" for letter in name):
-                self.leave_out(item, "Its name is not valid text. Rename it, or give the zip.")
+                self.leave_out(item, "Its name is not valid text. Rename it in UTF-8.")
             else:
                 yield item
 
     def _add(self, info: zipfile.ZipInfo) -> None:
         path = readable_name(info).replace("\\", "/")
+        self.has_unknown_letters |= path.count("\ufffd") > info.filename.count("\ufffd")
         parts = [part for part in path.split("/") if part not in ("", ".")]
         file = None if path.endswith("/") or not parts else parts.pop()
-        if ".." in parts or len(path) > _MAX_PATH:
+        if ".." in parts or len(path) > PATH_CHARACTERS:
             self.leave_out(Item(path, info.filename, False), "Its path is too long, or has `..`.")
             return
         folder = self.top
@@ -116,15 +125,17 @@ class Listing:
             folder = folder.contents[part, True]
         if file is not None:
             assert folder.contents is not None
-            if earlier := folder.contents.get((file, False)):
+            # Two names whose letters are unknown look alike, but are two files.
+            key = info.filename if "\ufffd" in file else file
+            if earlier := folder.contents.get((key, False)):
                 self.leave_out(earlier, "The zip holds this name twice. The later file is graded.")
-            folder.contents[file, False] = Item(_composed(file), info.filename, False)
+            folder.contents[key, False] = Item(_composed(file), info.filename, False)
 
 
 def _open_zip(source: Path) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(source)
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise InputError(
             f"{source} is not a folder or a readable zip ({error}). If it is a download, fetch it "
             "again or unpack it; for one student's file, use `grader grade`."
@@ -137,3 +148,99 @@ def _open_zip(source: Path) -> zipfile.ZipFile:
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
+
+
+@dataclass(eq=False)
+class Attempt:
+    """Files handed in together."""
+
+    # By whatever tells a student from all others in this layout. Ids need not be safe yet.
+    students: dict[str, Student]
+    # Each file or folder with the name that the student gave it; "" for a folder's contents.
+    items: list[tuple[Item, str]] = field(default_factory=list)
+    submitted: datetime | None = None
+    late: bool = False
+    group: str = ""
+    return_to: str = ""
+    review: tuple[str, ...] = ()
+
+
+def may_hold_code(item: Item) -> bool:
+    return item.is_folder or bool(_CODE.search(item.name))
+
+
+def shared_prefixes(names: list[str], separator: str) -> list[str]:
+    """What all names start with, cut after each separator: the longest first, and "" last."""
+    first, last = min(names, default=""), max(names, default="")
+    cuts = [first[: at + 1] for at, letter in enumerate(first) if letter == separator]
+    return [*(cut for cut in reversed(cuts) if last.startswith(cut)), ""]
+
+
+def latest_entries(listing: Listing, attempts: Iterable[Attempt]) -> dict[str, Entry]:
+    """Each student's entry, by identity. The files of attempts that nobody keeps are left out."""
+    history: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        for identity in attempt.students:
+            history[identity].append(attempt)
+
+    chosen = {identity: _latest(listing, tries) for identity, tries in history.items()}
+    settled = set(chosen.values())
+    entries = {}
+    for identity, attempt in chosen.items():
+        entries[identity] = Entry(
+            attempt.students[identity],
+            _handin(listing, attempt),
+            attempt.submitted,
+            attempt.late,
+            attempt.group,
+            attempt.return_to,
+            review=attempt.review,
+        )
+        for other in history[identity]:
+            if other not in settled and attempt.submitted and other.submitted:
+                settled.add(other)
+                _pass_over(listing, other, newer=other.submitted > attempt.submitted)
+    return entries
+
+
+def _latest(listing: Listing, tries: list[Attempt]) -> Attempt:
+    if len(tries) == 1:
+        return tries[0]
+    if not all(attempt.submitted for attempt in tries):
+        # With no way to order them, all are handed on, and the choice of file is flagged there.
+        items = [
+            (item, f"attempt {number}/{name}".rstrip("/"))
+            for number, attempt in enumerate(tries, 1)
+            for item, name in attempt.items
+        ]
+        return Attempt(tries[-1].students, items, return_to=tries[-1].return_to)
+    # A report or a comment sent afterwards does not withdraw the code.
+    with_code = [attempt for attempt in tries if _has_code(listing, attempt)]
+    return max(reversed(with_code or tries), key=lambda attempt: attempt.submitted or datetime.min)
+
+
+def _has_code(listing: Listing, attempt: Attempt) -> bool:
+    files = (name for item, given in attempt.items for _, name in listing.files(item, given))
+    return any(_CODE.search(name) for name in files)
+
+
+def _pass_over(listing: Listing, attempt: Attempt, newer: bool) -> None:
+    for item, _ in attempt.items:
+        if newer:
+            listing.leave_out(item, "This attempt holds no code, so an earlier one is graded.")
+        else:
+            listing.leave_out(item, "A later attempt is graded.", superseded=True)
+
+
+def _handin(listing: Listing, attempt: Attempt) -> Handin:
+    if listing.archive is None and len(attempt.items) == 1:
+        item, name = attempt.items[0]
+        if name == ("" if item.is_folder else item.name):
+            return Handin(str(listing.path / item.member))
+    members: dict[str, str] = {}
+    names: set[str] = set()
+    for item, given in attempt.items:
+        for file, name in listing.files(item, given):
+            members[file.member] = f"copy {len(names)}/{name}" if name in names else name
+            names.add(members[file.member])
+    return Handin(str(listing.path), members)

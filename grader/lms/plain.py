@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from grader.lms.attempts import Attempt, may_hold_code, shared_prefixes
-from grader.lms.listing import Item, Listing
+from grader.lms.listing import Attempt, Item, Listing, may_hold_code, shared_prefixes
+from grader.submission import clutter
 from grader.submission.handin import Student
 
 _DATA = "csv|tsv|xlsx?|ods|json|ya?ml|toml|ini|cfg|md|log|lock|sh|png|jpe?g|np[yz]"
@@ -18,12 +18,15 @@ _PAPERWORK = re.compile(
     rf"(readme|licen[cs]e|notes|roster|requirements|handout|index|makefile)(\.\w+)?|.*\.({_DATA})",
     re.IGNORECASE,
 )
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+# What a browser or a file manager adds to a name that is taken.
+_COPY = re.compile(r"(.+?)(?:(?: -)? (?i:copy|kopie|copie|copia)(?: \(?\d\d?\)?)?| ?\((\d\d?)\))")
+# Several people's files may come under such a name, so its copies are not one person's.
+_NOBODY = re.compile(r"(?i)(submission|solution|assignment|homework|hw|lab|main|untitled)[\W_]*\d*")
 _CLASSROOM = re.compile(r"(.+)(?:-submissions|_submissions_[\dT_-]+Z?)")
 
 
 def is_clutter(item: Item) -> bool:
-    return item.name.startswith((".", "~$")) or item.name.casefold() in _CLUTTER
+    return clutter.is_clutter_folder(item.name) or clutter.is_clutter(item.name)
 
 
 def is_work(item: Item) -> bool:
@@ -39,11 +42,19 @@ def are_repositories(listing: Listing, folder: Item, items: list[Item]) -> bool:
     return 2 * clones > len(items) or bool(_slug(folder, items))
 
 
-def attempts(items: list[Item]) -> list[Attempt]:
-    by_name = defaultdict(list)
+def attempts(items: list[Item], assignment: str, known: Collection[str]) -> list[Attempt]:
+    """`bob (1).py` is a later copy of `bob.py`, unless the roster's ids, `known`, hold both."""
+    identities = set(map(_identity, items))
+    copies: dict[str, dict[Item, int]] = defaultdict(dict)
     for item in items:
-        by_name[_identity(item)].append(item)
-    return [_attempt(identity, found, stem(found[0])) for identity, found in by_name.items()]
+        identity, number = _identity(item), 0
+        copy, name = _COPY.fullmatch(identity), _COPY.fullmatch(stem(item))
+        if copy and name and copy[1] in identities:
+            is_personal = name[1] != assignment and not _NOBODY.fullmatch(name[1])
+            if is_personal and name[0].casefold() not in known:
+                identity, number = copy[1], int(copy[2] or -1)
+        copies[identity][item] = number
+    return [_attempt(identity, found) for identity, found in copies.items()]
 
 
 def repository_attempts(folder: Item, items: list[Item], known: Collection[str]) -> list[Attempt]:
@@ -54,7 +65,7 @@ def repository_attempts(folder: Item, items: list[Item], known: Collection[str])
         shared_prefixes(names, "-"),
         key=lambda prefix: sum(name.removeprefix(prefix).casefold() in known for name in names),
     )
-    found = attempts(items)
+    found = attempts(items, "", known)
     for attempt in found:
         for identity, student in attempt.students.items():
             login = student.id.removeprefix(prefix) or student.id
@@ -77,6 +88,12 @@ def _identity(item: Item) -> str:
     return item.member if item.is_folder else _ENDINGS.sub("", item.member)
 
 
-def _attempt(identity: str, items: list[Item], name: str) -> Attempt:
-    named = [(item, "" if item.is_folder else item.name) for item in items]
-    return Attempt({identity: Student(name, "", {"file": name})}, named)
+def _attempt(identity: str, copies: dict[Item, int]) -> Attempt:
+    """All copies are handed on: the grader takes the latest of equals, and flags a difference."""
+    name = next(stem(item) for item, number in copies.items() if number == 0)
+    latest = max(copies.values())
+    items = [
+        (item, f"old copy/{item.name}" if number < latest else "" if item.is_folder else item.name)
+        for item, number in copies.items()
+    ]
+    return Attempt({identity: Student(name, "", {"file": name})}, items)

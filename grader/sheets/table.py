@@ -1,24 +1,27 @@
-"""A table as a spreadsheet saves it: any encoding, any separator, titles above the header."""
+"""A table as a spreadsheet saves it: CSV with any separator or a workbook, under any titles."""
 
 import csv
 import io
 import re
 import unicodedata
+import warnings
+import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import inf
+from datetime import datetime, timedelta
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from grader.errors import InputError
 from grader.limits import MIB
-from grader.text import one_line
+from grader.text import decode, is_western, one_line
 
 MAX_MIB = 64
+MAX_CELLS = 2_000_000
 _HEADER_WITHIN_ROWS = 50
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# In order of trust. A few accents are too little to tell other code pages apart.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SAVE = "Save it as .xlsx or as CSV UTF-8"
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Row:
     def text(self, column: int | None) -> str:
         return "" if column is None else self.cells[column].strip()
 
+    @property
+    def headings(self) -> set[str]:
+        return set(map(heading, self.cells))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -38,6 +45,9 @@ class Table:
     header: Row
     rows: list[Row]
     separator: str
+
+    def cells(self, column: int) -> list[str]:
+        return [row.text(column) for row in self.rows]
 
     def column(self, names: Collection[str]) -> int | None:
         """The column under one of these headings, which are given as `heading` spells them."""
@@ -65,7 +75,16 @@ def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
 
 
-def read_text(path: Path) -> str:
+# Whether a row is the header, given it and the row below it.
+IsHeader = Callable[[Row, Row], bool]
+
+
+def read_table(path: Path, is_header: IsHeader, expected: str) -> Table:
+    """`expected` describes the header, for a message."""
+    return parse_table(read_bytes(path), str(path), is_header, expected)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_MIB * MIB + 1)
@@ -73,62 +92,66 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if len(data) > MAX_MIB * MIB:
         raise InputError(f"{path} is over {MAX_MIB} MiB. Check that it is the right file.")
-    return decode(data, str(path))
+    return data
 
 
-def decode(data: bytes, source: str) -> str:
-    from charset_normalizer import from_bytes
-
-    if data.startswith(_WORKBOOKS):
-        raise InputError(f"{source} is a workbook or a zip. Save it as CSV, and give that file.")
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    if not readings:
-        raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.")
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
-
-
-def parse_table(
-    text: str, source: str, is_header: Callable[[set[str]], bool], expected: str
-) -> Table:
-    """Read the table whose header `is_header` accepts. `expected` describes such a header."""
-    if not text.strip():
-        raise InputError(f"{source} is empty. It should have {expected}.")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{source}, line {line}: a NUL character. Save the file again as CSV.")
-    headers = [
-        (row, separator)
-        for separator in ",;\t"
-        for row in _first_rows(text, separator)
-        if is_header({heading(cell) for cell in row.cells})
-    ]
-    if not headers:
+def parse_table(data: bytes, source: str, is_header: IsHeader, expected: str) -> Table:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{source} is an old .xls workbook, or has a password. {_SAVE}.")
+    if data.startswith(b"PK\x03\x04"):
+        sheets = _sheets(data, source)
+        headers = {name: _header(rows, is_header) for name, rows in sheets.items()}
+        found = {name: header for name, header in headers.items() if header}
+        if len(found) > 1:
+            raise InputError(
+                f"{source}: the sheets {one_line(' and '.join(found))} each have {expected}. "
+                "Hide or delete all but one."
+            )
+        name, header = next(iter(found.items()), ("", None))
+        separator, body = ",", iter(sheets.get(name, []))
+    else:
+        text = decode(data, ["cp1252"], is_western)
+        if text is None or "\0" in text:
+            raise InputError(
+                f"{source} is neither UTF-8 nor Western European text, so its names could be "
+                'misread. Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
+            )
+        if not text.strip():
+            raise InputError(f"{source} is empty. It should have {expected}.")
+        lines = io.StringIO(text, newline="").readlines()
+        headers = {each: _header(_first_rows(lines, each), is_header) for each in ",;\t"}
+        separator, header = max(headers.items(), key=lambda pair: _width(pair[1]))
+        body = _rows(lines, separator, source, header.line if header else 0)
+    if header is None:
         raise InputError(f"{source} has no header row with {expected}. Check the file.")
-    # A title such as "Student" can pass for a header, but the real one is wider.
-    header, separator = max(headers, key=lambda found: _width(found[0]))
     rows = [
         _fitted(row, header, source)
-        for row in _rows(text, separator, source, header.line)
-        if _width(row) and row.cells != header.cells
+        for row in body
+        if row.line > header.line and _width(row) and row.cells != header.cells
     ]
     return Table(source, header, rows, separator)
 
 
-def _first_rows(text: str, separator: str) -> Iterator[Row]:
-    for line, content in zip(
-        range(1, _HEADER_WITHIN_ROWS + 1), io.StringIO(text, newline=""), strict=False
-    ):
-        try:
-            yield Row(line, next(csv.reader([content], delimiter=separator, skipinitialspace=True)))
-        except csv.Error:
-            continue
+def _header(rows: list[Row], is_header: IsHeader) -> Row | None:
+    top = list(islice(filter(_width, rows), _HEADER_WITHIN_ROWS))
+    pairs = zip(top, [*top[1:], Row(0, [])], strict=False)
+    headers = (row for row, below in pairs if is_header(row, below))
+    # A title such as "Student" can pass for a header, but the real one is wider.
+    return max(headers, key=_width, default=None)
 
 
-def _rows(text: str, separator: str, source: str, header_line: int) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="").readlines()[header_line:]
+def _first_rows(lines: list[str], separator: str) -> list[Row]:
+    """Each line alone, since a title may leave a quotation mark open."""
     # Moodle puts a student's whole online text in one cell.
     csv.field_size_limit(MAX_MIB * MIB)
-    trimmed = (re.sub(r'(?<=") +(?=\r?$)', "", line) for line in lines)
+    return [
+        Row(number, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        for number, line in enumerate(lines[:_HEADER_WITHIN_ROWS], 1)
+    ]
+
+
+def _rows(lines: list[str], separator: str, source: str, header_line: int) -> Iterator[Row]:
+    trimmed = (re.sub(r'(?<=") +(?=\r?$)', "", line) for line in lines[header_line:])
     reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
     line = header_line + 1
     try:
@@ -142,8 +165,8 @@ def _rows(text: str, separator: str, source: str, header_line: int) -> Iterator[
         ) from error
 
 
-def _width(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row.cells)
+def _width(row: Row | None) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells) if row else 0
 
 
 def _fitted(row: Row, header: Row, source: str) -> Row:
@@ -154,3 +177,66 @@ def _fitted(row: Row, header: Row, source: str) -> Row:
             "Put quotes around any text or number that holds the separator."
         )
     return Row(row.line, (row.cells + [""] * width)[:width])
+
+
+def _sheets(data: bytes, source: str) -> dict[str, list[Row]]:
+    """The rows of a workbook's visible sheets, by the sheet's name."""
+    from openpyxl import load_workbook
+
+    too_large = InputError(
+        f"{source} unpacks to over {MAX_MIB} MiB or {MAX_CELLS:,} cells. "
+        "Copy the table alone into a new workbook."
+    )
+    sheets: dict[str, list[Row]] = {}
+    room = MAX_CELLS
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        # Only these two methods stop unpacking at the size that a part claims.
+        unbounded = any(part.compress_type > zipfile.ZIP_DEFLATED for part in parts)
+        if unbounded or sum(part.file_size for part in parts) > MAX_MIB * MIB:
+            raise too_large
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and charts, which are not read.
+            values, formulas = (
+                load_workbook(io.BytesIO(data), read_only=True, data_only=saved).worksheets
+                for saved in (True, False)
+            )
+            for pair in zip(values, formulas, strict=True):
+                if pair[0].sheet_state != "visible":
+                    continue
+                rows = sheets[pair[0].title] = []
+                for line, cells in enumerate(zip(*map(_all_rows, pair), strict=True), 1):
+                    if (room := room - len(cells[0]) - 1) < 0:
+                        raise too_large
+                    if any(texts := list(map(_cell_text, *cells))):
+                        rows.append(Row(line, texts))
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets any error of a damaged part through.
+        raise InputError(f"{source} is a zip, but not a readable workbook. {_SAVE}.") from error
+    return sheets
+
+
+def _all_rows(sheet: Any) -> Any:
+    # The size that a sheet claims may leave rows out.
+    sheet.reset_dimensions()
+    return sheet.iter_rows()
+
+
+def _cell_text(cell: Any, typed: Any) -> str:
+    """What the cell shows, except that a date is written in full and a number is not rounded."""
+    value = cell.value
+    if value is None:
+        # A formula that was never calculated must not pass for a blank.
+        return str(typed.value) if typed.data_type == "f" and cell.data_type == "n" else ""
+    if isinstance(value, datetime):
+        # Times are stored as fractions of a day, which can fall just short.
+        time = (value + timedelta(seconds=0.5)).replace(microsecond=0)
+        date_only = "h" not in cell.number_format.lower() and time.time() == datetime.min.time()
+        return str(time.date() if date_only else time)
+    if type(value) not in (int, float):
+        return str(value)
+    if cell.number_format.endswith("%"):
+        return f"{100 * value:g}%"
+    digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
+    return f"{value:.15g}".zfill(digits)

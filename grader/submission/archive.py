@@ -15,14 +15,15 @@ from typing import NamedTuple
 from grader.submission import limits
 from grader.submission.clutter import is_clutter, is_clutter_folder
 from grader.submission.limits import Refused
-from grader.text import printable
+from grader.text import decode, is_western, printable
 
 _OPEN_FLAGS = sum(getattr(os, f"O_{f}", 0) for f in ("RDONLY", "NOFOLLOW", "NONBLOCK", "BINARY"))
-_ZIP_ERRORS = (
+ZIP_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, struct.error),
     *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
 )
 _ENCRYPTED = 0x1
+_UTF8 = 0x800
 _WINDOWS_JUNCTION = 0xA0000003
 
 
@@ -134,12 +135,12 @@ class _Guarded(io.BytesIO):
 def in_zip(name: str, data: bytes, prefix: str) -> list[ArchiveFile]:
     try:
         archive = zipfile.ZipFile(_Guarded(data))
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise Refused("unreadable", f"{name} is a damaged or cut-off zip. Zip it again.") from error
     if len(archive.filelist) > limits.ENTRIES:
         raise limits.too_many("files and folders", limits.ENTRIES)
     return [
-        _member(archive, info, prefix + safe_name(readable_name(info)))
+        zip_member(archive, info, prefix + safe_name(readable_name(info)))
         for info in archive.infolist()
         if not info.filename.endswith(("/", "\\"))
     ]
@@ -150,8 +151,8 @@ def in_class_zip(path: str, members: dict[str, str]) -> Iterator[ArchiveFile]:
         status = os.stat(path)
         archive = _class_zip(path, os.getpid(), status.st_mtime_ns, status.st_size)
         for member, given in members.items():
-            yield _member(archive, archive.getinfo(member), safe_name(given))
-    except (*_ZIP_ERRORS, KeyError) as error:
+            yield zip_member(archive, archive.getinfo(member), safe_name(given))
+    except (*ZIP_ERRORS, KeyError) as error:
         raise Refused("unreadable", f"The class's zip cannot be read: {error}.") from error
 
 
@@ -161,7 +162,7 @@ def _class_zip(path: str, _process: int, _changed: int, _size: int) -> zipfile.Z
     return zipfile.ZipFile(path)
 
 
-def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> ArchiveFile:
+def zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> ArchiveFile:
     if stat.S_ISLNK(info.external_attr >> 16):
         return _link(name)
     if info.flag_bits & _ENCRYPTED:
@@ -174,18 +175,17 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Archi
         try:
             with archive.open(info) as stream:
                 return stream.read(info.file_size)
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise Refused("unreadable", f"{name} is damaged in its zip. Zip it again.") from error
 
     return ArchiveFile(name, info.file_size, read)
 
 
-_UTF8_FLAG = 0x800
-
-
 def readable_name(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & _UTF8_FLAG:
-        # macOS writes UTF-8 without saying so, and zipfile then reads it as code page 437.
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode()
-    return info.filename
+    """A letter in a code page that cannot be told becomes U+FFFD, never another letter."""
+    if info.flag_bits & _UTF8 or info.filename != info.orig_filename.replace(os.sep, "/"):
+        return info.filename
+    # Unless told otherwise `zipfile` assumes code page 437. macOS writes UTF-8 without saying so,
+    # and Windows its own code page.
+    data = info.filename.encode("cp437")
+    return decode(data, ["cp437", "cp850"], is_western) or data.decode("ascii", "replace")

@@ -6,7 +6,10 @@ RECEIPT = "receipt.json"
 _FOLDERS = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "conda-meta"}
 _FILES = {RECEIPT, "Thumbs.db", "desktop.ini"}
 # A folder that holds one of these is a virtual environment, a build, or the kit's own grader.
-_MARKERS = ("pyvenv.cfg", "values/scorecard.py", "protocol/recipes.py", "lib/grader/__init__.py")
+_MARKERS = (
+    *("pyvenv.cfg", "recorded/manifest.json", "lib/grader/__init__.py"),
+    *("values/scorecard.py", "protocol/recipes.py"),
+)
 
 
 def is_clutter_folder(name: str) -> bool:

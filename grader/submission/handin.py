@@ -24,6 +24,9 @@ class Student(Struct, frozen=True, omit_defaults=True):
     # Further ways to find them in a gradebook, such as `email`, `sid` or `username`.
     keys: dict[str, str] = {}
 
+    def __str__(self) -> str:
+        return self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
+
 
 class Entry(Struct, frozen=True, omit_defaults=True):
     """A student's latest attempt. Each member of a group has an entry for the same hand-in."""
@@ -37,6 +40,12 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     group: str = ""
     # The name under which the platform takes feedback back, where it does.
     return_to: str = ""
+    # The student's own due date on the platform.
+    due: datetime | None = None
+    # Why a time that the roster gives could not be read.
+    time_problem: str = ""
+    # Why a person should look, beside what grading finds.
+    review: tuple[str, ...] = ()
 
 
 class LeftOut(Struct, frozen=True):
@@ -57,3 +66,7 @@ class Download(Struct, frozen=True):
     left_out: tuple[LeftOut, ...] = ()
     # Students on the roster who handed nothing in.
     absent: tuple[Student, ...] = ()
+
+    @property
+    def students(self) -> list[Student]:
+        return [*(entry.student for entry in self.entries), *self.absent]

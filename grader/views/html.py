@@ -1,7 +1,8 @@
 """A scorecard as HTML: for a notebook's output, a student's feedback file or the class report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
@@ -13,14 +14,31 @@ from grader.text import plural, printable
 _BACKTICKS = re.compile(r"`([^`]+)`")
 
 
+@dataclass(frozen=True)
+class Headline:
+    """The mark that a page leads with in place of the raw one, and how it came about."""
+
+    label: str
+    mark: float | None
+    maximum: float
+    remarks: Sequence[str]
+    # The exercises whose marks staff set, and with None those that are dropped.
+    changed: Mapping[str, float | None] = field(default_factory=dict)
+
+
 def scorecard_fragment(card: Scorecard) -> str:
     """For a notebook. It brings its own styles, and takes its colours from the theme around it."""
-    return template("fragment.html").render(card=card, remarks=())
+    return template("fragment.html").render(card=card, headline=None)
 
 
-def scorecard_page(card: Scorecard, remarks: Sequence[str] = ()) -> str:
-    """A whole page for one student, with staff's `remarks` above the marks."""
-    return template("feedback.html").render(card=card, remarks=remarks)
+def feedback_page(
+    assignment: str, student: str, card: Scorecard | None, headline: Headline
+) -> bytes:
+    """A whole page for one student. They have no scorecard if they handed nothing in."""
+    page = template("feedback.html")
+    return page.render(
+        assignment=assignment, student=student, card=card, headline=headline
+    ).encode()
 
 
 def template(name: str) -> Template:

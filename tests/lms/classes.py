@@ -5,7 +5,10 @@ import io
 import zipfile
 from pathlib import Path
 
-from grader.lms import read_download
+import openpyxl
+
+from grader.lms.download import read_download
+from grader.results.export import export
 from grader.results.store import Manifest, Results
 from grader.scorecard import ExerciseResult, Graded, Isolation, Scorecard
 
@@ -113,6 +116,33 @@ def results_for(folder, files, scores=None, roster=None):
         Manifest(assignment="lab", title="Lab", points=POINTS, download=download, complete=True)
     )
     return results
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for table in sheets:
+        sheet = book.create_sheet()
+        for row in table:
+            sheet.append(row)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def upload(results, platform, book, column=None):
+    """The rows of the file to import, and the warnings."""
+    path, out = write(results.folder.parent / "book.csv", book), results.folder.parent / "out.csv"
+    done = export(results.folder, platform, out, path, column)
+    return rows(out), str(done.warnings)
+
+
+def feedback_zip(results):
+    out = results.folder.parent / "feedback.zip"
+    done = export(results.folder, "feedback", out, None, None)
+    with zipfile.ZipFile(out) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}, str(
+            done.warnings
+        )
 
 
 def scorecard(student, score):

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from lms.classes import MOODLE, receipt, submission, unzipped, write, zipped
 
 from grader.errors import InputError
-from grader.lms import read_download
-from grader.lms.ids import unique_ids
+from grader.lms.download import read_download, unique_ids
 from grader.scorecard import to_json
 
 
@@ -107,6 +106,50 @@ def test_a_lone_folder_is_a_student_or_wrapping(read, files, students):
     assert list(work(read(files, assignment="hw"))) == students
 
 
+def test_a_browsers_copy_is_the_same_student(read):
+    files = [
+        "bob.py",
+        "bob (1).py",
+        "bob(2).ipynb",
+        "ann/hw.py",
+        "ann (1)/hw.py",
+        "eve.py",
+        "eve - Copy.py",
+    ]
+    assert work(read(files)) == {
+        "ann": ["hw.py", "old copy/ann/hw.py"],
+        "bob": ["bob(2).ipynb", "old copy/bob (1).py", "old copy/bob.py"],
+        "eve": ["eve.py", "old copy/eve - Copy.py"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("names", "roster"),
+    [
+        (["Team (1)", "Team (2)"], None),
+        (["fit", "fit (1)", "fit (2)", "fit (3)"], None),
+        (["submission", "submission (1)"], None),
+        (["kim", "kim (2026001)"], None),
+        (["kim", "kim (2)"], "id\nkim\nkim (2)\n"),
+    ],
+)
+def test_numbered_names_that_are_different_people(read, names, roster):
+    assert list(work(read([f"{name}.py" for name in names], roster, assignment="fit"))) == names
+
+
+def test_the_platform_can_be_named(read):
+    names = ["ann_2026_11_a.py", "bob_2027_12_b.py"]
+    assert list(work(read(names))) == ["2026", "2027"]
+    assert list(work(read(names, platform="plain"))) == [name[:-3] for name in names]
+    with pytest.raises(InputError, match="named as moodle names"):
+        read(names, platform="moodle")
+
+
+def test_a_named_platform_needs_no_majority(read):
+    download = read(["a_7_1_hw.py", "solution.py", "demo.py"], platform="canvas")
+    assert (download.layout, work(download)) == ("canvas", {"7": ["hw.py"]})
+
+
 def test_canvas(read):
     download = read(
         [
@@ -183,8 +226,9 @@ def test_brightspace(read, joint):
             f"31-88214 - Student A - Mar 4, 2026 1250 PM{joint}old.py",
             f"31-88214 - Student A - Mar 4, 2026 105 PM{joint}new - Copy.py",
             f"32-88214 - ss2 - Student Same-Name - 4 mars 2026 2107{joint}hw.py",
-            f"33-88214 - Student C - 2026年3月4日 2107{joint}one.py",
-            f"33-88214 - Student C - 2026年3月5日 2107{joint}two.py",
+            f"33-88214 - Student C - 2026 Smarch 4 2107{joint}one.py",
+            f"33-88214 - Student C - 2026 Smarch 5 2107{joint}two.py",
+            f"34-88214 - Student D - 2026年3月4日 下午 907{joint}hw.py",
             "index.html",
         ]
     )
@@ -192,9 +236,10 @@ def test_brightspace(read, joint):
         "31": ["new - Copy.py"],
         "32": ["hw.py"],
         "33": ["attempt 1/one.py", "attempt 2/two.py"],
+        "34": ["hw.py"],
     }
     times = [entry.submitted for entry in download.entries]
-    assert times == [datetime(2026, 3, 4, 13, 5), datetime(2026, 3, 4, 21, 7), None]
+    assert times == [datetime(2026, 3, 4, 13, 5), datetime(2026, 3, 4, 21, 7), None, times[1]]
     assert download.entries[1].student.keys["username"] == "ss2"
 
 
@@ -309,6 +354,42 @@ def test_the_folder_that_holds_the_zip(tmp_path):
 def test_a_zip_in_a_zip_is_not_one_student(tmp_path):
     with pytest.raises(InputError, match="Give that zip itself"):
         read_download(zipped(tmp_path / "mail.zip", ["submissions.zip"]))
+
+
+def legacy_zip(path, names, encoding):
+    """As Windows makes it: names in the machine's code page, with nothing to say so."""
+    stored = [name.encode(encoding) for name in names]
+    stand_ins = [f"{number}".rjust(len(name), "#") for number, name in enumerate(stored)]
+    data = zipped(path, dict.fromkeys(stand_ins, "")).read_bytes()
+    for stand_in, name in zip(stand_ins, stored, strict=True):
+        data = data.replace(stand_in.encode(), name)
+    return write(path, data)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp949", "김민수"),
+        ("gbk", "王伟"),
+        ("cp950", "陳怡君"),
+        ("cp932", "山田太郎"),
+        ("cp866", "Иван"),
+    ],
+)
+def test_names_in_a_zip_are_never_garbled(tmp_path, encoding, name):
+    with pytest.raises(InputError, match="UTF-8"):
+        read_download(legacy_zip(tmp_path / "a.zip", [f"{name}.py", "b.py"], encoding))
+    assert name in work(read_download(legacy_zip(tmp_path / "a.zip", [f"{name}.py"], "utf-8")))
+    # A student's own file is graded whatever it is called.
+    files = [f"a/{name}.py", f"a/{name[::-1]}.py", "b.py"]
+    found = work(read_download(legacy_zip(tmp_path / "a.zip", files, encoding)))["a"]
+    assert len(found) == 2
+    assert all(one.replace("\ufffd", "").isascii() for one in found)
+
+
+def test_western_names_in_a_zip(tmp_path):
+    source = legacy_zip(tmp_path / "a.zip", ["Müller.py", "Søren.py"], "cp850")
+    assert list(work(read_download(source))) == ["Müller", "Søren"]
 
 
 def test_odd_zip_names(tmp_path):

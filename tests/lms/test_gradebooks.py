@@ -1,11 +1,19 @@
 """Filling gradebooks: who gets which mark, and what is left alone."""
 
 import pytest
-from lms.classes import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, results_for, rows, write
+from lms.classes import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    results_for,
+    rows,
+    upload,
+    workbook,
+    write,
+)
 
 from grader.errors import InputError
-from grader.results.export import final_marks
-from grader.results.export.upload import fill_gradebook
 
 BOOKS = {"canvas": CANVAS, "moodle": MOODLE, "blackboard": BLACKBOARD, "brightspace": BRIGHTSPACE}
 GERMAN = """\
@@ -21,26 +29,23 @@ def fill(tmp_path):
     def fill(platform, book, files, scores=None, column=None, overrides=""):
         results = results_for(tmp_path, files, scores)
         write(results.folder / "overrides.csv", overrides)
-        path = write(tmp_path / "book.csv", book)
-        outcome = fill_gradebook(final_marks(results), platform, path, column)
-        return rows(outcome.content), str(outcome.warnings)
+        return upload(results, platform, book, column)
 
     return fill
 
 
 @pytest.mark.parametrize("platform", BOOKS)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_gradebook_that_a_spreadsheet_saved(tmp_path, platform, encoding):
-    marks = final_marks(results_for(tmp_path, ["Étudiant Deux.py"], {"Étudiant Deux": (4, 3.25)}))
+def test_a_gradebook_that_a_spreadsheet_saved(tmp_path, platform):
+    results = results_for(tmp_path, ["Étudiant Deux.py"], {"Étudiant Deux": (4, 3.25)})
     column = "Lab 3" if platform == "canvas" else None
     table = [["Marks for week 3"], [], *rows(BOOKS[platform].encode()), ["", ""]]
-    saved = "\r\n".join(";".join(row).replace("20.00", "20,00") for row in table)
-    clean, other = (
-        fill_gradebook(marks, platform, write(tmp_path / "book.csv", book), column).content
-        for book in (BOOKS[platform], saved.encode(encoding))
-    )
-    assert "14.5" in rows(clean)[-1]
-    assert other.replace(b'"20,00"', b"20.00") == clean
+    text = "\r\n".join(";".join(row).replace("20.00", "20,00") for row in table)
+    clean, _ = upload(results, platform, BOOKS[platform], column)
+    assert "14.5" in clean[-1]
+    for saved in (*map(text.encode, ["utf-8-sig", "utf-16", "cp1252"]), workbook(table)):
+        assert str(upload(results, platform, saved, column)[0]).replace("20,00", "20.00") == str(
+            clean
+        )
 
 
 def test_no_zero_for_a_fault_and_no_change_to_an_excusal(fill):
@@ -114,7 +119,7 @@ def test_a_name_stays_text(fill):
         ("canvas", CANVAS.replace("20.00", '"1,000"'), "Lab 3", "line 3: '1,000' could be"),
         ("canvas", "Student,ID,Lab (1)\nA,48211,5\n", None, "no 'Points Possible' row"),
         ("canvas", MOODLE, None, "no header row with 'Student' and 'ID'"),
-        ("canvas", b"PK\x03\x04", None, "is a workbook"),
+        ("canvas", b"PK\x03\x04", None, "not a readable workbook"),
         ("canvas", "", None, "is empty"),
         ("moodle", MOODLE.replace("Last modified (g", "Seen (g"), None, "no column 'Last modified"),
         ("moodle", MOODLE.replace("Maximum Grade", "Scale"), None, "graded on a scale"),

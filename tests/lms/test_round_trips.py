@@ -86,8 +86,8 @@ def test_moodle(tmp_path):
     assert rows(out) == expected
     assert overrides.read_text().endswith("See me</b>\n")
     returned = feedback(tmp_path)
-    assert "1 day late" in returned["Étudiant Deux_70412_assignsubmission_file/feedback.html"]
-    assert "&lt;b&gt;See me" in returned["Student Same_70414_assignsubmission_file/feedback.html"]
+    assert "1 day late" in returned["Étudiant Deux_70412_assignsubmission_file_/feedback.html"]
+    assert "&lt;b&gt;See me" in returned["Student Same_70414_assignsubmission_file_/feedback.html"]
 
 
 def test_blackboard(tmp_path):
@@ -157,6 +157,15 @@ def test_gradescope(tmp_path):
     ]
 
 
+def test_the_later_of_two_copies_is_graded_and_flagged(tmp_path):
+    source = unzipped(
+        tmp_path / "class", {"bob.py": WRONG, "bob (1).py": WRONG, "bob (2).py": RIGHT}
+    )
+    (card,) = batch("cost_function", source, tmp_path / "results").values()
+    assert (card["student"], card["score"]) == ("bob", 100)
+    assert "bob (2).py was graded" in card["review"][0]
+
+
 def test_repositories(tmp_path):
     codes = {"student-a": RIGHT, "deux": RIGHT, "same": RIGHT, "same-2": WRONG}
     files = {f"lab-3-{login}/cost_function.py": code for login, code in codes.items()}
@@ -194,6 +203,18 @@ def test_plain_csv_and_a_folder_of_feedback(tmp_path):
     assert "PRIVATE NOTE" not in page
 
 
+def test_no_page_outlives_its_mark(tmp_path):
+    out = tmp_path / "feedback"
+    for run, files in enumerate([["a.py", "b&c.py"], ["a.py"]]):
+        (tmp_path / str(run)).mkdir()
+        results = results_for(tmp_path / str(run), files)
+        done = grader("export", results.folder, "--to", "feedback", "--out", out)
+        write(out / "notes.html", "Mine")
+        write(out / "a, first try.html", (out / "a.html").read_bytes())
+    assert sorted(path.stem for path in out.iterdir()) == ["a", "a, first try", "notes"]
+    assert "b&c.html" in done.stderr
+
+
 def test_a_groups_feedback_keeps_a_members_comment_private(tmp_path):
     roster = "canvas_user_id,name,group_name\n48211,A,Team 2\n48212,B,Team 2\n"
     results = results_for(tmp_path, ["team2_48211_9001_hw.py"], roster=roster)
@@ -201,6 +222,7 @@ def test_a_groups_feedback_keeps_a_members_comment_private(tmp_path):
     (text,) = feedback(tmp_path).values()
     assert "group's marks" in text
     assert "Get well" not in text
+    assert "48211" not in text
 
 
 @pytest.mark.parametrize("target", ["book.csv", "results/overrides.csv"])

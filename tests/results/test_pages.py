@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 from commands import batch, grader, solution
+from lms.classes import results_for, write
 from msgspec.structs import replace
 
 from grader.grading.grade import faulted
 from grader.results.store import Results
 from grader.scorecard import Diagnosis, Example, Place, StaffNote, to_json
 from grader.submission.handin import Download, Entry, Handin, LeftOut, Student
-from grader.views.html import scorecard_fragment, scorecard_page
+from grader.views.html import Headline, feedback_page, scorecard_fragment
 
 HOSTILE = "</script><!--<img src=x onerror=alert(1)>\"' autofocus {{7*7}} &amp; $x$ \\(y\\)"
 LONG = "W" * 300
@@ -161,7 +162,29 @@ def test_final_marks_stand_beside_raw_ones(page, show_report, example_class, tmp
     assert texts(page, "tbody tr:first-child td")[:2] == ["70", "100"]
     assert texts(page, "tbody tr:last-child td")[:2] == ["35", "–"]
     page.click("tbody tr:last-child")
-    assert "Final mark: 35 of 70." in texts(page, "dialog .mlg-remark")
+    assert texts(page, "dialog .mlg-final") == ["Final mark 35 / 70"]
+    assert texts(page, "#concerns li") == []
+
+
+def test_a_students_page_leads_with_the_final_mark(page, tmp_path):
+    scores = {"b": "empty", "c": (1, 1)}
+    results = results_for(tmp_path, ["a.py", "b.py", "c.py"], scores, "id\na\nd\ne\n")
+    write(results.folder / "policy.yaml", "drop: predict")
+    overrides = "student,exercise,score\na,cost,3\nb,,5.5\nc,,excused\nd,,4\n"
+    write(results.folder / "overrides.csv", overrides)
+    grader("export", results.folder, "--to", "feedback", "--out", tmp_path / "out")
+    for student, headline in [("d", "4 / 6"), ("c", "Excused"), ("b", "5.5 / 6"), ("a", "3 / 6")]:
+        page.goto((tmp_path / "out" / f"{student}.html").as_uri())
+        assert texts(page, ".mlg-total") == [headline]
+    assert texts(page, ".mlg-final") == ["Final mark 3 / 6"]
+    assert texts(page, "summary .mlg-tag, summary s") == [
+        "not counted",
+        "4 / 4",
+        "set by staff",
+        "6",
+    ]
+    assert "The checks alone gave 10 of 10." in texts(page, ".mlg-remark")
+    assert not (tmp_path / "out" / "e.html").exists()
 
 
 def test_a_learners_markup_stays_text_through_a_real_batch(page, show_report, tmp_path):
@@ -234,7 +257,11 @@ def test_wordings_are_counted_and_rare_answers_stay_in_reach(
 
 def test_a_feedback_page_says_everything(page, example_class):
     card = saying(example_class.scorecard("student_04"), f"`<b>` {HOSTILE}")
-    page.set_content(scorecard_page(card, ["Final mark: 63 of 100.", HOSTILE]))
+    page.set_content(
+        feedback_page(
+            "lab", "a", card, Headline("Final mark", 63, 100, ["Final mark: 63 of 100.", HOSTILE])
+        ).decode()
+    )
     assert texts(page, ".mlg-remark") == ["Final mark: 63 of 100.", HOSTILE]
     assert texts(page, ".mlg-hint code") == ["<b>"]
     assert texts(page, "samp") == [f"`<b>` {HOSTILE}"] * 3

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 
 from grader.errors import InputError
-from grader.sheets.numbers import parse_number
+from grader.sheets.cells import parse_number
 from grader.sheets.people import Person
 from grader.sheets.table import Table, at_line, heading
+from grader.submission.handin import Student
 from grader.text import one_line
 
 Filled = list[tuple[Person, str]]
@@ -31,15 +33,14 @@ class Gradebook(ABC):
     takes_bonus = True
 
     @abstractmethod
-    def __init__(self, text: str, source: str, column: str | None) -> None: ...
+    def __init__(self, path: Path, column: str | None, students: list[Student]) -> None: ...
 
     @abstractmethod
     def import_file(self, marks: Filled) -> bytes:
         """The file to upload. It has no row for the others, whose marks it thus cannot blank."""
 
-    def objection(self, person: Person, name: str) -> str:
-        """Why this row must not take the mark of the student so named, if it must not."""
-        return ""
+    def is_locked(self, person: Person) -> bool:
+        return False
 
     def choose(self, columns: list[Column], wanted: str | None, example: str) -> Column:
         source, headers = self.table.source, self.table.header.cells

@@ -1,24 +1,102 @@
-"""policy.yaml: the rules for a whole class."""
+"""policy.yaml: the rules for a whole class, among them what lateness costs."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import yaml
 
 from grader.errors import InputError
-from grader.results.export.lateness import LateRule, Penalty, parse_penalty
-from grader.results.export.staff_files import POLICY, exercise_named, read_staff_file, unknown
+from grader.results.grades import BLANKS, POLICY
 from grader.results.store import Manifest
-from grader.sheets.table import at_line, heading
+from grader.sheets.cells import number_cell, parse_number
+from grader.sheets.table import at_line, heading, read_bytes
 from grader.sheets.times import in_zone, parse_duration, parse_time, parse_zone
-from grader.text import one_line
+from grader.text import decode, one_line, plural
 
 Value = TypeVar("Value")
 _KEYS = ["time zone", "deadline", "grace", "penalty", "max penalty", "drop", "unreadable"]
+_ENDINGS = r"ya?ml|[ct]sv|txt|xlsx?|ods|numbers|toml|json"
+_PERIODS = {"day": timedelta(days=1), "hour": timedelta(hours=1)}
+_PENALTY = re.compile(
+    r"(?P<amount>[\d.,]+) *"
+    r"(?:(?P<points>points?|pts?|marks?)"
+    r"|(?:%|percent)(?: of (?:the )?(?:(?P<earned>earned)|maximum))?)"
+    r"(?: *(?:per |a |/) *(?P<period>day|hour))?"
+)
+
+
+@dataclass(frozen=True)
+class Penalty:
+    amount: float
+    # Points, or a percentage of the assignment's maximum or of the student's own mark.
+    unit: Literal["points", "maximum", "earned"]
+    period: str | None
+
+    def points(self, earned: float, maximum: float) -> float:
+        if self.unit == "points":
+            return self.amount
+        return self.amount / 100 * (earned if self.unit == "earned" else maximum)
+
+    def __str__(self) -> str:
+        base = "the mark earned" if self.unit == "earned" else "the maximum"
+        percentage = f"{self.amount:g}% of {base}"
+        size = plural(self.amount, "point") if self.unit == "points" else percentage
+        return f"{size} for each {self.period} begun" if self.period else size
+
+
+def parse_penalty(text: str) -> Penalty:
+    found = _PENALTY.fullmatch(" ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+    if not found:
+        raise ValueError(
+            f"'{text}' is not a penalty. Write 10% per day, 10% of earned per day, "
+            "1 point per hour, or a flat 20%."
+        )
+    amount = parse_number(found["amount"], at_most=100)
+    if found["points"]:
+        return Penalty(amount, "points", found["period"])
+    if amount > 100:
+        raise ValueError(f"'{text}' is more than the whole mark. Write 100% at most.")
+    return Penalty(amount, "earned" if found["earned"] else "maximum", found["period"])
+
+
+@dataclass(frozen=True)
+class LateRule:
+    # None where the platform's own verdict decides.
+    deadline: datetime | None
+    grace: timedelta
+    penalty: Penalty
+    cap: Penalty | None
+
+    def periods_late(self, submitted: datetime, deadline: datetime) -> int:
+        """How many days or hours have begun since the grace ran out; 1 for a flat penalty."""
+        end = deadline + self.grace
+        # A deadline of 23:59 covers all of that minute.
+        submitted = submitted.replace(microsecond=0, second=submitted.second if end.second else 0)
+        elapsed = submitted.astimezone(timezone.utc) - end.astimezone(timezone.utc)
+        if elapsed <= timedelta():
+            return 0
+        if self.penalty.period is None:
+            return 1
+        if self.penalty.period == "day":
+            # By the clock on the wall, so that a day ends at the same time after the clocks change.
+            elapsed = submitted.astimezone(end.tzinfo) - end
+        return max(1, math.ceil(elapsed / _PERIODS[self.penalty.period]))
+
+    def cost(self, periods: int, earned: float, maximum: float) -> tuple[float, str]:
+        """The points lost, and why."""
+        lost = periods * self.penalty.points(earned, maximum)
+        rule = str(self.penalty)
+        if self.cap and self.cap.points(earned, maximum) < lost:
+            lost, rule = self.cap.points(earned, maximum), f"{rule}, up to {self.cap}"
+        lost = min(lost, earned)
+        late = f"{plural(periods, self.penalty.period)} late" if self.penalty.period else "Late"
+        return lost, f"{late}: {number_cell(lost)} off ({rule})."
 
 
 @dataclass(frozen=True)
@@ -51,7 +129,14 @@ class _Settings:
 
 
 def read_policy(folder: Path, manifest: Manifest) -> Policy:
-    settings = _read_settings(read_staff_file(folder, POLICY), folder / POLICY)
+    path = folder / POLICY
+    data = staff_file(path)
+    refuse_strays([path], "late.?policy" if data else "(late.?)?policy")
+    # Only a comment needs more than ASCII, so the code page does not matter.
+    text = decode(data, ["cp1252", "latin_1"], bool)
+    if text is None:
+        raise InputError(f"{path} is not text. Save it as UTF-8.")
+    settings = _read_settings(text, path)
     # Canvas alone says who was late without being told the deadline.
     if manifest.download.layout != "canvas":
         settings.needs("penalty", "deadline", "2026-03-04 23:59")
@@ -147,3 +232,33 @@ def _text(node: yaml.Node) -> str:
     if not all(isinstance(part, yaml.ScalarNode) for part in parts):
         raise ValueError(f"settings cannot be nested. Use only: {', '.join(_KEYS)}.")
     return ", ".join(part.value.strip() for part in parts)
+
+
+def staff_file(path: Path) -> bytes:
+    """The contents of a file that a person edits, or nothing if nobody has filled it in."""
+    data = read_bytes(path) if path.is_symlink() or path.exists() else b""
+    # Without these bytes, a blank that was saved again in any Unicode encoding is ASCII.
+    words = data.translate(None, b"\0\xef\xbb\xbf\xfe\xff").split()
+    return b"" if words in ([], BLANKS.get(path.name, "").encode().split()) else data
+
+
+def refuse_strays(paths: list[Path], stems: str) -> None:
+    """A file that looks meant for one of `paths` must not be ignored."""
+    stray = re.compile(rf"({stems})(\b.*)?\.({_ENDINGS})", re.IGNORECASE)
+    for other in paths[0].parent.iterdir():
+        if stray.fullmatch(other.name) and not any(p.exists() and other.samefile(p) for p in paths):
+            raise InputError(
+                f"{other} is not read: only {' or '.join(path.name for path in paths)} is. "
+                f"Put its contents in {paths[0]}, and move it out of the folder."
+            )
+
+
+def unknown(kind: str, word: str, known: list[str]) -> ValueError:
+    return ValueError(f"'{word}' is not {kind}. Choose from: {', '.join(known)}.")
+
+
+def exercise_named(word: str, exercises: list[str]) -> str:
+    found = [name for name in exercises if heading(name) == heading(word)]
+    if word not in exercises and len(found) != 1:
+        raise unknown("an exercise", word, exercises)
+    return word if word in exercises else found[0]

@@ -1,18 +1,21 @@
-"""overrides.csv: a person's decisions about single students."""
+"""overrides.csv or overrides.xlsx: a person's decisions about single students."""
 
+import difflib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from grader.results.export.directory import Directory
-from grader.results.export.policy import Policy
-from grader.results.export.staff_files import OVERRIDES, exercise_named, read_staff_file, unknown
+from grader.errors import InputError
+from grader.results.grades import OVERRIDES
+from grader.results.policy import Policy, exercise_named, refuse_strays, staff_file, unknown
 from grader.results.store import Manifest
-from grader.sheets.numbers import parse_number
-from grader.sheets.table import Table, at_line, heading, parse_table
+from grader.sheets.cells import parse_number
+from grader.sheets.people import name_forms, plain_key, plain_name
+from grader.sheets.table import at_line, heading, parse_table
 from grader.sheets.times import in_zone, is_day_number, parse_duration, parse_time
+from grader.submission.handin import Download
 from grader.text import one_line
 
 _COLUMNS = {
@@ -45,32 +48,20 @@ class Override:
 
 
 def read_overrides(folder: Path, manifest: Manifest, policy: Policy) -> dict[str, Override]:
-    text = read_staff_file(folder, OVERRIDES)
-    if not text:
-        return {}
-    table = parse_table(
-        text,
-        str(folder / OVERRIDES),
-        lambda found: bool(found & _COLUMNS["student"]) and len(found) > 1,
-        "'student' and a column such as 'score', 'extension' or 'comment'",
-    )
-    columns = _columns(table)
-    reader = _Reader(manifest, policy)
-    for row in table.rows:
-        with at_line(table.source, row.line):
-            for title, cell in zip(table.header.cells, row.cells, strict=True):
-                if cell.strip() and not heading(title):
-                    raise ValueError(f"'{cell}' is under no heading. Move it to its column.")
-            reader.add({name: row.text(column) for name, column in columns.items()}, row.line)
-    return dict(reader.overrides)
-
-
-def _columns(table: Table) -> dict[str, int | None]:
-    with at_line(table.source, table.header.line):
-        for cell in table.header.cells:
-            if heading(cell) not in {""}.union(*_COLUMNS.values()):
-                raise unknown("a column of this file", cell, list(_COLUMNS))
-    return {name: table.column(headings) for name, headings in _COLUMNS.items()}
+    paths = [folder / OVERRIDES, (folder / OVERRIDES).with_suffix(".xlsx")]
+    found = [
+        overrides
+        for path in paths
+        if (data := staff_file(path))
+        and (overrides := _Reader(manifest, policy).read(data, str(path)))
+    ]
+    # Beside a file that is filled in, one of a like name is a backup.
+    refuse_strays(paths, "extensions?" if found else "overrides?|extensions?")
+    if found and found[0] != found[-1]:
+        raise InputError(
+            f"{paths[0]} and {paths[1].name} differ. Delete the one that is out of date."
+        )
+    return found[0] if found else {}
 
 
 class _Reader:
@@ -78,11 +69,31 @@ class _Reader:
         self.points = manifest.points
         self.policy = policy
         self.maximum = sum(each for name, each in self.points.items() if name not in policy.dropped)
-        self.directory = Directory(manifest.download)
+        self.directory = _Directory(manifest.download)
         self.overrides: dict[str, Override] = defaultdict(Override)
         self.lines: dict[tuple[str, str, str], int] = {}
 
-    def add(self, cells: dict[str, str], line: int) -> None:
+    def read(self, data: bytes, source: str) -> dict[str, Override]:
+        table = parse_table(
+            data,
+            source,
+            lambda row, _: bool(row.headings & _COLUMNS["student"]) and len(row.headings) > 1,
+            "'student' and a column such as 'score', 'extension' or 'comment'",
+        )
+        with at_line(source, table.header.line):
+            for cell in table.header.cells:
+                if heading(cell) not in {""}.union(*_COLUMNS.values()):
+                    raise unknown("a column of this file", cell, list(_COLUMNS))
+        columns = {name: table.column(headings) for name, headings in _COLUMNS.items()}
+        for row in table.rows:
+            with at_line(source, row.line):
+                for title, cell in zip(table.header.cells, row.cells, strict=True):
+                    if cell.strip() and not heading(title):
+                        raise ValueError(f"'{cell}' is under no heading. Move it to its column.")
+                self._add({name: row.text(column) for name, column in columns.items()}, row.line)
+        return dict(self.overrides)
+
+    def _add(self, cells: dict[str, str], line: int) -> None:
         _check_shape(cells)
         if not any(cells[name] for name in (*_DECISIONS, "comment")):
             return
@@ -171,3 +182,43 @@ def _check_shape(cells: dict[str, str]) -> None:
         )
     if cells["exercise"] and not cells["score"] and not cells["adjust"]:
         raise ValueError(f"'{cells['exercise']}' is under 'exercise' but has no score. Add one.")
+
+
+class _Directory:
+    """Finds a student of the class by whatever a person would type."""
+
+    def __init__(self, download: Download) -> None:
+        self.ids = {student.id for student in download.students}
+        self.keys: dict[str, set[str]] = defaultdict(set)
+        self.names: dict[str, set[str]] = defaultdict(set)
+        self.groups: dict[str, list[str]] = defaultdict(list)
+        for student in download.students:
+            for key in (student.id, *student.keys.values()):
+                self.keys[plain_key(key)].add(student.id)
+            for form in name_forms(student.name):
+                self.names[form].add(student.id)
+        for entry in download.entries:
+            if entry.group:
+                self.groups[plain_key(entry.group)].append(entry.student.id)
+
+    def find(self, text: str) -> list[str]:
+        """One student by id, email, username or name, or all the members of a group."""
+        if not text:
+            raise ValueError("the row names no student. Add an id from grades.csv.")
+        if text in self.ids:
+            return [text]
+        found = self.keys.get(plain_key(text)) or {
+            student
+            for form in name_forms(text) | {plain_name(text)}
+            for student in self.names.get(form, ())
+        }
+        if len(found) > 1:
+            raise ValueError(f"'{text}' could be {' or '.join(sorted(found))}. Write the id.")
+        if students := list(found) or self.groups.get(plain_key(text)):
+            return students
+        close = difflib.get_close_matches(text[:100], sorted(self.ids), n=1, cutoff=0.75)
+        raise ValueError(
+            f"'{text}' is not a student in this batch.{f' Is it {close[0]}?' if close else ''} "
+            "Use an id from grades.csv. To mark someone who handed nothing in, give "
+            "`grader batch` a --roster."
+        )

@@ -1,10 +1,13 @@
 """policy.yaml and overrides.csv."""
 
+from datetime import datetime
+
 import pytest
-from lms.classes import results_for, rows, scorecard, submission, write
+from lms.classes import results_for, rows, scorecard, submission, workbook, write
 
 from grader.errors import InputError
-from grader.results.export import final_marks, grades_csv, offer_blanks
+from grader.results.grades import grades_csv, offer_blanks
+from grader.results.marks import final_marks
 
 LATE = "time zone: Europe/Berlin\ndeadline: 2026-03-04 23:59\npenalty: 10% per day\n"
 HEADER = "student,exercise,score,adjust,extension,submitted,comment\n"
@@ -38,7 +41,7 @@ def test_only_graded_work_has_a_mark(marks):
     assert [(mark.status, mark.raw, mark.final) for mark in marks().values()] == [
         ("graded", 8, 8),
         ("grader_error", None, None),
-        ("unreadable", 0, None),
+        ("unreadable", None, None),
         ("absent", None, None),
     ]
 
@@ -112,6 +115,8 @@ def test_a_doubtful_policy_is_refused(marks, policy, message):
         ("0071,,,,6.3.2026 12:00", "0071", 8),
         ("0071,,,,waived", "0071", 8),
         ("0071,,,,,2026-03-04 20:00", "0071", 8),
+        ("0071,,,,,46085.8333", "0071", 8),
+        ('0071,,,,"46087,5"', "0071", 8),
         ("0071,,EX", "0071", None),
         ("0072,cost,6", "0072", None),
         ("0072,cost,6\n0072,predict,1", "0072", 5),
@@ -209,13 +214,30 @@ def test_the_blanks_change_nothing_and_replace_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["policy.yml", "policy.yaml.txt", "overrides.xlsx", "Overrides (1).csv", "extensions.csv"],
+    ["policy.yml", "policy.yaml.txt", "overrides.xls", "Overrides (1).csv", "extensions.csv"],
 )
 def test_a_misnamed_file_is_not_ignored(tmp_path, name):
     results = results_for(tmp_path, ["a.py"])
     offer_blanks(results.folder)
     write(results.folder / name, "penalty: 10%")
     with pytest.raises(InputError, match="is not read"):
+        final_marks(results)
+
+
+def test_overrides_in_a_workbook(tmp_path):
+    results = results_for(tmp_path, ["0071.py", "b.py"])
+    offer_blanks(results.folder)
+    write(results.folder / "policy.yaml", LATE)
+    table = [
+        ["student", "score", "submitted", "comment"],
+        [71, None, datetime(2026, 3, 5, 8, 30), "잘했어요"],
+        ["b", 7.125],
+    ]
+    write(results.folder / "overrides.xlsx", workbook(table))
+    first, second = final_marks(results).values()
+    assert (first.final, first.reasons[-1], second.final) == (9, "Comment: 잘했어요", 7.125)
+    write(results.folder / "overrides.csv", "student,score\nb,3")
+    with pytest.raises(InputError, match=r"overrides\.xlsx differ"):
         final_marks(results)
 
 
@@ -226,5 +248,5 @@ def test_raw_marks(tmp_path):
         ["student", "name", "status", "score", "max_score", "predict", "cost"],
         ["a", "'=1;'+2", "graded", "5.25", "10", "4", "1.25"],
         ["'@b", "", "grader_error", "", "10", "", ""],
-        ["c", "", "empty", "0", "10", "0", "0"],
+        ["c", "", "empty", "", "10", "", ""],
     ]

@@ -1,1 +1,0 @@
-"""Each platform's gradebook: where its marks go, and the file that it imports."""

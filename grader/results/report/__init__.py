@@ -1,1 +1,0 @@
-"""The class at a glance, on one page for staff."""
