@@ -1,6 +1,7 @@
 """What one submission may use."""
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 MIB = 1 << 20
 
@@ -10,9 +11,14 @@ class Limits(Struct, frozen=True, kw_only=True):
 
     cpu_seconds: float = 5.0
     wall_seconds: float = 120.0
-    submission_seconds: float = 60.0
+    # Left at 0, it becomes 60, or the time of twelve calls where that is more.
+    submission_seconds: float = 0.0
     memory_mib: int = 1024
     scratch_mib: int = 16
     output_chars: int = 5_000_000
     result_mib: int = 8
     result_depth: int = 16
+
+    def __post_init__(self) -> None:
+        if not self.submission_seconds:
+            force_setattr(self, "submission_seconds", max(60.0, 12 * self.cpu_seconds))

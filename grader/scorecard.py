@@ -73,11 +73,6 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     follow_through: tuple[str, ...] = ()
 
     @property
-    def lacks_import(self) -> bool:
-        """Installing a library may then change the mark."""
-        return self.diagnosis is not None and self.diagnosis.id == "missing_import"
-
-    @property
     def first_failure(self) -> CheckResult | None:
         """The check to explain. Public ones come first, and they have the most to say."""
         return next((check for check in self.checks if check.status != "passed"), None)

@@ -66,7 +66,6 @@ class ResultsUpdater:
             and card.engine == engine()
             and card.status != "grader_error"
             and not card.provisional
-            and not any(exercise.lacks_import for exercise in card.exercises)
         )
 
 

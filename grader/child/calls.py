@@ -38,7 +38,7 @@ class Printout(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: float) -> None:
         self.limit = limit
         self.count = 0
         self.kept = ""

@@ -1,6 +1,7 @@
 """A child's life after it is confined: load the work, then answer calls until told no more."""
 
 import io
+import math
 import random
 import site
 import sys
@@ -15,10 +16,11 @@ import numpy as np
 from grader.child.calls import Printout, call
 from grader.child.scratch import size_of
 from grader.limits import MIB
-from grader.loader import load
+from grader.loader.load import load
+from grader.loader.parse import Statement
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job, Setup, frame, outcome_frames, read_frame
-from grader.protocol.work import Wanted, Work
+from grader.protocol.work import Needs, Plan, Running, Wanted, Work
 
 # Requests are read in place, since each page that a child writes to must first be copied.
 _MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]])
@@ -44,7 +46,9 @@ def prepare_interpreter() -> None:
 
 def rehearse(setup: Setup) -> None:
     """Serve a job of our own, so that children inherit code that Python has already tuned."""
-    job = Job(Work.from_text("rehearsal.py", _REHEARSAL), (Wanted("f", ("x",)),), ("f",), {})
+    job = Job(
+        Work.from_text("rehearsal.py", _REHEARSAL), (Wanted("f", ("x",)),), ("f",), {}, Plan()
+    )
     calls = [Call("f", wire.encode((None, (np.ones((3, 3)),))))] * 3
     script = b"".join(frame(msgspec.msgpack.encode(message)) for message in (job, calls))
     for _ in range(8):
@@ -57,11 +61,19 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
     limits, printout = setup.limits, Printout(setup.limits.output_chars)
     message = _MESSAGE.decode(read_frame(inbox))
     room = size_of(setup.scratch) + limits.scratch_mib * MIB
+
+    def announce(number: int, statement: Statement) -> None:
+        running = Running(number, statement.place, statement.is_import)
+        _send(outbox, frame(msgspec.json.encode(running)))
+
     while isinstance(job := message, Job):
         random.seed(0)
-        provided = {name: wire.decode(code) for name, code in job.provided.items()}
+        printout.limit = math.inf  # What the top of a file prints is limited by its time alone.
         with printout:
-            loaded = load(job.work, job.wanted, job.only, provided)
+            loaded = load(job, announce if job.plan else None)
+        printout.limit = limits.output_chars
+        if isinstance(loaded, Needs):
+            return _send(outbox, frame(msgspec.json.encode(loaded)))
         _send(outbox, frame(msgspec.json.encode(loaded.report)))
         while isinstance(message := _MESSAGE.decode(read_frame(inbox)), list):
             for name, request in message:
@@ -73,6 +85,7 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
                     outcome.stop = "scratch_limit"
                 _send(outbox, outcome_frames(outcome, value))
         loaded.begin("")
+    return None
 
 
 def _send(outbox: IO[bytes], data: bytes) -> None:

@@ -1,71 +1,130 @@
-"""Marking every exercise of one runner, then following through and explaining the failures."""
+"""Marking every exercise of one submission, and only then explaining the failures."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from grader.grading.feedback import illustrate, opening_examples
 from grader.grading.marks import Marked, mark, tidy, weigh
-from grader.grading.run import Runner
+from grader.grading.run import Run, Runner
 from grader.hints.diagnose import diagnose
 from grader.hints.evidence import Evidence
 from grader.hints.exceptions import as_diagnosis
 from grader.key.records import Key
-from grader.scorecard import Diagnosis, ExerciseResult
+from grader.protocol.compare import Mismatch, Tolerance, conform, require_close
+from grader.scorecard import Diagnosis
 
 _NOT_ATTEMPTED = Diagnosis("not_attempted", "This function has not been written yet.")
+_ROUNDING = Tolerance(rtol=1e-10, atol=1e-13)
 
 
-def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], tuple[str, ...]]:
-    """The exercises, and the loader's notes."""
+def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
+    """The exercises, and the first run with what later ones added to its concerns."""
     graded = [trial for exercise in key.exercises for trial in exercise.trials]
-    run = runner.run([*opening_examples(key), *graded], {})
+    opening = []
+    with feedback_only():
+        opening = opening_examples(key)
+    run = runner.run([*opening, *graded], {})
     weighed = [weigh(exercise, run) for exercise in key.exercises]
     marked = [Marked(evidence, mark(evidence, key.limits)) for evidence in weighed]
-    wrong = {one.result.name: one.result for one in marked if one.failing}
+    _run_whole_file([one for one in marked if _is_unsure(one)], key, runner, run)
+    wrong = {one.result.name for one in marked if one.failing}
+    badly_wrong = {one.result.name for one in marked if one.result.score < one.result.max_score / 2}
     for one in marked:
-        if one.failing:
-            called = one.evidence.definition.calls
-            helpers = [wrong[name] for name in wrong if name in called and name != one.result.name]
-            _explain(one, helpers, key, runner)
-    illustrate([one for one in marked if one.failing and one.ran], key, runner, run.outcomes)
-    return marked, run.notes
+        calls = one.evidence.definition.calls
+        one.wrong_helpers = tuple(name for name in calls if name in wrong - {one.result.name})
+    followed = {
+        one: _follow_through(one, marked, key, runner, run) for one in marked if one.failing
+    }
+    for one in (one for one in marked if one.failing):
+        with feedback_only():
+            _explain(one, followed[one], not badly_wrong.isdisjoint(one.wrong_helpers))
+    with feedback_only():
+        illustrate([one for one in marked if one.failing and one.ran], key, runner, run.outcomes)
+    return marked, run
 
 
-def _explain(one: Marked, helpers: Sequence[ExerciseResult], key: Key, runner: Runner) -> None:
-    one.wrong_helpers = tuple(helper.name for helper in helpers)
-    again = _follow_through(one, key, runner)
-    if not one.failing:
+@contextmanager
+def feedback_only() -> Iterator[None]:
+    """A fault in working out a hint or an example costs that, and never the marks."""
+    try:
+        yield
+    except Exception:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+
+
+def _is_unsure(one: Marked) -> bool:
+    return one.failing and one.evidence.definition.unsure and one.result.status != "not_attempted"
+
+
+def _run_whole_file(unsure: Sequence[Marked], key: Key, runner: Runner, first: Run) -> None:
+    """Skipping a statement may not cost a mark, so where it might have, none is skipped."""
+    if not unsure:
         return
+    run = runner.run([trial for one in unsure for trial in one.evidence.key.trials], {}, whole=True)
+    first.stopped += run.stopped
+    first.by_wall_clock |= run.by_wall_clock
+    for one in unsure:
+        evidence = weigh(one.evidence.key, run)
+        if (result := mark(evidence, key.limits)).score > one.result.score:
+            one.evidence, one.result, one.whole = evidence, result, True
+
+
+def _follow_through(
+    one: Marked, marked: Sequence[Marked], key: Key, runner: Runner, first: Run
+) -> Evidence | None:
+    """Mark an exercise again with right helpers, and keep those marks if they are higher.
+
+    A helper that passes only within its tolerance is replaced too. Otherwise loosening its checks
+    would take this credit away. Each exercise gets a run of its own, since one exercise's helper is
+    another's answer. Returns the evidence of the run that had no wrong helper, if there was one.
+    """
+    exercise, calls = one.evidence.key, one.evidence.definition.calls
+    called = [other for other in marked if other.result.name in calls and other is not one]
+    inexact = {other.result.name for other in called if not _is_exact(other.evidence)}
+    rough = [name for name in calls if name in inexact or name in one.wrong_helpers]
+    allowed, again = exercise.helpers() if rough else {}, None
+    choices = (
+        tuple(name for name in names if name in allowed) for names in (one.wrong_helpers, rough)
+    )
+    for names in filter(None, dict.fromkeys(choices)):
+        run = runner.run(exercise.trials, {name: allowed[name] for name in names}, one.whole)
+        first.by_wall_clock |= run.by_wall_clock
+        evidence = weigh(exercise, run, sealed=True)
+        result = mark(evidence, key.limits)
+        if result.score > one.result.score:
+            place = tidy(one.evidence.definition.place)
+            one.result, again = replace(result, place=place, follow_through=names), evidence
+        elif one.wrong_helpers:
+            again = again or evidence
+        if not one.failing:
+            break
+    return again
+
+
+def _is_exact(evidence: Evidence) -> bool:
+    try:
+        for verdict in evidence.verdicts:
+            expected = verdict.trial.expected
+            require_close(conform(verdict.outcome.value, expected), expected, _ROUNDING)
+    except Mismatch:
+        return False
+    return True
+
+
+def _explain(one: Marked, with_right_helpers: Evidence | None, helper_is_badly_wrong: bool) -> None:
     diagnosis: Diagnosis | None
     if not one.ran and not one.result.follow_through:
         problem = one.evidence.definition.problem
         diagnosis = as_diagnosis(problem) if problem else _NOT_ATTEMPTED
-    elif again:
-        diagnosis = diagnose(again)
-    elif any(helper.score < helper.max_score / 2 for helper in helpers):
-        diagnosis = None
+    elif with_right_helpers:
+        diagnosis = diagnose(with_right_helpers)
     else:
-        diagnosis = diagnose(one.evidence)
-    if helpers and not diagnosis and not one.result.follow_through:
-        message = f"It calls `{helpers[0].name}`, which is not right yet. Start there."
+        diagnosis = None if helper_is_badly_wrong else diagnose(one.evidence)
+    if one.wrong_helpers and not diagnosis and not one.result.follow_through:
+        message = f"It calls `{one.wrong_helpers[0]}`, which is not right yet. Start there."
         diagnosis = Diagnosis("helper_fails", message)
     one.result = replace(one.result, diagnosis=diagnosis)
-
-
-def _follow_through(one: Marked, key: Key, runner: Runner) -> Evidence | None:
-    """Mark an exercise again with right helpers, and keep those marks if they are higher.
-
-    Each exercise gets a run of its own, since one exercise's helper is another's answer.
-    """
-    exercise = one.evidence.key
-    allowed = exercise.helpers() if one.wrong_helpers else {}
-    provided = {name: allowed[name] for name in one.wrong_helpers if name in allowed}
-    if not provided:
-        return None
-    again = weigh(exercise, runner.run(exercise.trials, provided), sealed=True)
-    result = mark(again, key.limits)
-    if result.score > one.result.score:
-        place = tidy(one.evidence.definition.place)
-        one.result = replace(result, place=place, follow_through=tuple(provided))
-    return again

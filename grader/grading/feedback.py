@@ -46,7 +46,8 @@ def illustrate(
     trials += [trial for probe in probes for trial in (probe.base, probe.changed)]
     outcomes = dict(opening)
     if trials:
-        outcomes |= runner.run(list(dict.fromkeys(trials)), {}).outcomes
+        whole = any(one.whole for one in failing)
+        outcomes |= runner.run(list(dict.fromkeys(trials)), {}, whole).outcomes
     for one in failing:
         faults = _faults(one, candidates[one.result.name], outcomes)
         if faults:

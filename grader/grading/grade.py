@@ -1,6 +1,6 @@
 """One submission in, one scorecard out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +11,9 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.engine import engine
 from grader.errors import InputError
-from grader.grading.exercises import mark_exercises
+from grader.grading.exercises import feedback_only, mark_exercises
 from grader.grading.feedback import staff_note
-from grader.grading.marks import Marked
+from grader.grading.review import concerns
 from grader.grading.run import Runner, SandboxRunner
 from grader.key.make import make_key
 from grader.key.records import ExerciseKey, Key, total
@@ -23,6 +23,7 @@ from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.scorecard import ExerciseResult, Graded, Isolation, Scorecard
 from grader.submission import Bundle, Refused, fetch, find_work
+from grader.submission.candidates import Signatures
 from grader.submission.handin import Handin
 from grader.text import one_line
 
@@ -35,6 +36,8 @@ class Grader:
 
     key: Key
     sandbox: Sandbox
+    # What each assignment of the course defines, to recognise work for another one.
+    course: Mapping[str, Signatures] | None = None
 
     def blank(self, student: str, digest: str) -> Scorecard:
         return blank_scorecard(self.key, student, digest, self.sandbox.isolation)
@@ -49,7 +52,7 @@ class Grader:
     def grade(self, student: str, bundle: Bundle) -> Graded:
         blank = self.blank(student, bundle.digest)
         try:
-            submission = find_work(bundle, self.key.name, self.key.names)
+            submission = find_work(bundle, self.key.name, self.key.names, self.course)
         except Refused as refusal:
             return Graded(refused(blank, refusal), {})
         work = submission.work
@@ -59,7 +62,9 @@ class Grader:
             notes=tuple(map(one_line, submission.notes)),
             review=tuple(map(one_line, submission.review)),
         )
-        with SandboxRunner(self.sandbox, self.key, work, submission.attachments) as runner:
+        folder = work.main.path[: work.main.path.rfind("/") + 1]
+        beside = {name.removeprefix(folder): data for name, data in bundle.files.items()}
+        with SandboxRunner(self.sandbox, self.key, work, submission.attachments, beside) as runner:
             return grade_with(self.key, runner, blank)
 
 
@@ -93,37 +98,28 @@ def faulted(blank: Scorecard) -> Scorecard:
 
 
 def grade_with(key: Key, runner: Runner, blank: Scorecard) -> Graded:
-    marked, notes = mark_exercises(key, runner)
+    marked, run = mark_exercises(key, runner)
+    doubts = list(concerns(marked, run, key.limits))
     card = replace(
         blank,
         score=total([one.result.score for one in marked]),
         exercises=tuple(one.result for one in marked),
-        notes=(*blank.notes, *map(one_line, notes[:_MAX_NOTES])),
-        review=(*blank.review, *_concerns(marked)),
+        notes=(*blank.notes, *map(one_line, run.notes[:_MAX_NOTES])),
+        review=(*blank.review, *dict.fromkeys(doubt.message for doubt in doubts)),
+        provisional=any(doubt.provisional for doubt in doubts),
     )
-    staff = {
-        one.result.name: staff_note(one.evidence, unexplained=not one.result.diagnosis)
-        for one in marked
-        if one.failing and one.ran
-    }
-    return Graded(card, {name: note for name, note in staff.items() if note})
+    staff = {}
+    for one in (one for one in marked if one.failing and one.ran):
+        with feedback_only():
+            if note := staff_note(one.evidence, unexplained=not one.result.diagnosis):
+                staff[one.result.name] = note
+    return Graded(card, staff)
 
 
 def _unseen(key: ExerciseKey) -> ExerciseResult:
     return ExerciseResult(
         name=key.name, status="missing", score=0.0, max_score=key.points, diagnosis=None, checks=()
     )
-
-
-def _concerns(marked: Sequence[Marked]) -> Iterator[str]:
-    for one in marked:
-        outcomes = [verdict.outcome for verdict in one.evidence.failures]
-        if any(outcome.error and outcome.error.kind == "PermissionError" for outcome in outcomes):
-            yield f"The sandbox blocked something that `{one.result.name}` tried."
-        elif any(outcome.stop == "crashed" for outcome in outcomes):
-            yield f"`{one.result.name}` crashed or shut down Python."
-        elif one.result.lacks_import:
-            yield f"`{one.result.name}` imports something that the grader lacks."
 
 
 @contextmanager
@@ -142,7 +138,7 @@ def confined_grader(
         key = make_key(assignment)
         if not unconfined:
             require_confinement(sandbox, course_files, results)
-        yield Grader(key, sandbox)
+        yield Grader(key, sandbox, Course(files.root).signatures())
 
 
 def grade_file(

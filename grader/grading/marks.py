@@ -75,6 +75,11 @@ def _state(evidence: Evidence, check: Check, limits: Limits) -> tuple[CheckStatu
     for verdict in evidence.failures:
         if verdict.trial.check is not check:
             continue
+        if verdict.outcome.out_of_time:
+            return (
+                "timeout",
+                f"The whole submission had used up its {limits.submission_seconds:g} s.",
+            )
         if verdict.outcome.stop:
             return verdict.status, stop_message(verdict.outcome.stop, limits)
         if evidence.is_shown(verdict):
@@ -131,6 +136,8 @@ class Marked:
     evidence: Evidence
     result: ExerciseResult
     wrong_helpers: tuple[str, ...] = ()
+    # Its marks come from a run in which no top-level statement was skipped.
+    whole: bool = False
 
     @property
     def failing(self) -> bool:

@@ -1,19 +1,34 @@
 """A learner's functions, as something that trials can be run against."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+import msgspec
+from msgspec.structs import replace
 
 from grader.child.calls import Origin
 from grader.key.cases import call_in_process
 from grader.key.records import Key, Trial
 from grader.limits import Limits
 from grader.protocol.messages import Job, Outcome
-from grader.protocol.work import Definition, Problem, Work
+from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Running, Work
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
-from grader.scorecard import Stop
+from grader.scorecard import Place, Stop
+
+# An ungraded call gets a sixth of the time, as does every call of an exercise that has been
+# stopped. A run gives up on an exercise at its third stop, and one more is left for follow-through.
+# So a hang costs under twice the limit.
+_IMPATIENCE = 6
+_STOPS_PER_RUN = 3
+_STOPS_IN_ALL = 4
+# A large library is slow to import through no fault of the learner's.
+_IMPORT_SECONDS = 20
+_MOST_RELOADS = 24
+_MOST_STOPPED = 50
+_WHILE_LOADING = msgspec.json.Decoder(Running | Needs | Loading)
 
 
 @dataclass
@@ -23,10 +38,17 @@ class Run:
     definitions: dict[str, Definition] = field(default_factory=dict)
     outcomes: dict[Trial, Outcome] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    # Top-level statements that passed a limit, and were left out.
+    stopped: list[tuple[Place, Stop]] = field(default_factory=list)
+    # Something was stopped that a machine with less load might have let finish.
+    by_wall_clock: bool = False
 
 
 class Runner(Protocol):
-    def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run: ...
+    def run(
+        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
+    ) -> Run:
+        """`provided` are right helpers. With `whole`, no top-level statement is skipped."""
 
 
 def missing(name: str) -> Definition:
@@ -41,7 +63,9 @@ class InProcessRunner:
     limits: Limits
     origin: Origin | None = None
 
-    def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run:
+    def run(
+        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
+    ) -> Run:
         run = Run()
         for trial in trials:
             name = trial.call.name
@@ -53,35 +77,36 @@ class InProcessRunner:
         return run
 
 
-# An ungraded call gets a sixth of the time, as does every call of an exercise that has been
-# stopped. A run gives up on an exercise at its third stop, and one more is left for follow-through.
-# So a hang costs under twice the limit.
-_IMPATIENCE = 6
-_STOPS_PER_RUN = 3
-_STOPS_IN_ALL = 4
-
-
 class SandboxRunner:
     """A run that may be shown starts in a fresh child, and so does whatever follows a stop.
 
     A run with right helpers is never shown, so it may go on in a child that has held none before.
+    `files` are always in the working folder, and `other_files` when the work opens any file.
     """
 
-    def __init__(self, sandbox: Sandbox, key: Key, work: Work, files: Mapping[str, bytes]) -> None:
-        self._sandbox, self._work = sandbox, work
-        self._files = {**files, **key.data}
-        # The source travels in the job. It is laid out as a file only for code that may open it.
-        if "__file__" in (text := "\n".join(cell.text for cell in work.main.cells)):
-            self._files.setdefault(work.main.path, text.encode())
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        key: Key,
+        work: Work,
+        files: Mapping[str, bytes],
+        other_files: Mapping[str, bytes] | None = None,
+    ) -> None:
+        self._sandbox, self._work, self._limits = sandbox, work, sandbox.limits
+        self._files, self._other_files = {**files, **key.data}, other_files or {}
         self._wanted = tuple(exercise.wanted for exercise in key.exercises)
         self._graded = {trial for exercise in key.exercises for trial in exercise.trials}
+        self._plan = Plan(Needs(files=not other_files))
         # Exercises that were stopped on an ungraded call. That costs them examples, and no mark.
         self._no_examples: set[str] = set()
         self._stops: Counter[str] = Counter()
         self._last_stop: dict[str, Stop] = {}
-        self._load_apart = False
+        self._seconds: dict[str, float] = defaultdict(float)
+        self._spent_before = 0.0
+        self._reloads = 0
         self._lease = ExitStack()
-        self._spare: Child | None = None
+        self._child: Child | None = None
+        self._is_reusable = False
 
     def __enter__(self) -> "SandboxRunner":
         return self
@@ -89,81 +114,155 @@ class SandboxRunner:
     def __exit__(self, *_: object) -> None:
         self._lease.close()
 
-    def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run:
+    def run(
+        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
+    ) -> Run:
         run, stops_before = Run(), self._stops.copy()
-        while pending := self._pending(trials, run, stops_before):
-            if self._load_apart:
-                pending = [trial for trial in pending if trial.call.name == pending[0].call.name]
+        plan = replace(self._plan, whole=True) if whole else self._plan
+        while pending := self._quick_first(self._pending(trials, run, stops_before)):
             names = tuple(dict.fromkeys(trial.call.name for trial in pending))
-            child = self._loaded(Job(self._work, self._wanted, names, dict(provided)), run)
-            if child and self._ask(child, pending, run) and not provided:
-                child.rest()
-                self._spare = child
+            job = Job(self._work, self._wanted, names, dict(provided), plan)
+            loading = self._load(job, plan, run)
+            if isinstance(loading, Plan):
+                plan = loading
+            else:
+                is_alive = self._ask(pending, run)
+                self._is_reusable = is_alive and loading.repeatable and not provided
+        # What a child said while it held right helpers must reach no other child.
+        if not (provided or whole):
+            self._plan = plan
         return run
+
+    def _time_left(self) -> float:
+        spent = self._spent_before + (self._child.spent if self._child else 0)
+        return self._limits.submission_seconds - spent
+
+    def _is_slow(self, name: str) -> bool:
+        return self._seconds[name] > self._limits.submission_seconds / (4 * len(self._wanted))
 
     def _pending(self, trials: Sequence[Trial], run: Run, before: Counter[str]) -> list[Trial]:
         """The trials still to ask. Those of an exercise that has had its chances are settled."""
-        pending = []
+        pending, out_of_time = [], self._time_left() <= 0
         for trial in trials:
             name = trial.call.name
             if trial in run.outcomes or (name in run.definitions and run.definitions[name].problem):
                 continue
-            if name in self._no_examples and trial not in self._graded:
+            if trial not in self._graded and (out_of_time or name in self._no_examples):
                 continue
             if self._stops[name] >= min(_STOPS_IN_ALL, before[name] + _STOPS_PER_RUN):
-                run.definitions.setdefault(name, Definition())
                 run.outcomes[trial] = Outcome(stop=self._last_stop[name])
+            elif out_of_time:
+                run.outcomes[trial] = Outcome(stop="timeout", out_of_time=True)
             else:
                 pending.append(trial)
+                continue
+            run.definitions.setdefault(name, Definition())
         return pending
 
-    def _loaded(self, job: Job, run: Run) -> Child | None:
-        spare = self._spare if job.provided else None
-        self._spare = None
-        child = spare or self._fresh_child()
+    def _quick_first(self, trials: list[Trial]) -> list[Trial]:
+        """Slow exercises wait and then go one by one, so that the time finishes whole checks."""
+        quick = [trial for trial in trials if not self._is_slow(trial.call.name)]
+        return quick or [trial for trial in trials if trial.call.name == trials[0].call.name]
+
+    def _load(self, job: Job, plan: Plan, run: Run) -> Loading | Plan:
+        """The loader's report, or a better plan with which to try again."""
+        is_reused = bool(job.provided) and self._is_reusable
+        child = self._child if is_reused and self._child else self._fresh_child(plan.needs)
+        self._is_reusable, running = False, None
+        child.send(job)
         try:
-            loading = child.load(job, self._sandbox.limits.cpu_seconds)
+            while isinstance(reply := self._next(child, running, plan), Running):
+                running = reply
         except Stopped as stopped:
-            if spare:  # Its earlier run may be to blame.
-                return None
-            # What one function needs at the top of the file should not cost the others.
-            if len(job.only) == 1:
-                self._stops[job.only[0]], self._last_stop[job.only[0]] = _STOPS_IN_ALL, stopped.stop
-            self._load_apart = True
-            return None
+            run.by_wall_clock |= stopped.by_wall_clock
+            # A reused child's earlier run may be to blame.
+            return plan if is_reused else self._without(running, stopped.stop, job, plan, run)
+        if isinstance(reply, Needs):
+            return self._with(reply, job, plan)
         for name in job.only:
-            run.definitions.setdefault(name, loading.definitions.get(name) or missing(name))
-        run.notes = run.notes or loading.notes
-        return child
+            run.definitions.setdefault(name, reply.definitions.get(name) or missing(name))
+        run.notes = run.notes or reply.notes
+        return reply
 
-    def _fresh_child(self) -> Child:
+    def _next(self, child: Child, running: Running | None, plan: Plan) -> Running | Needs | Loading:
+        seconds = self._limits.cpu_seconds
+        if running is None or running.imports:
+            seconds = max(seconds, _IMPORT_SECONDS)
+        elif len(plan.stopped) > 1 and running.number > max(plan.stopped):
+            seconds /= _IMPATIENCE
+        if (left := self._time_left()) <= 0:
+            raise Stopped("timeout")
+        reply: Running | Needs | Loading = child.read(_WHILE_LOADING, min(seconds, left))
+        return reply
+
+    def _with(self, needs: Needs, job: Job, plan: Plan) -> Plan:
+        self._reloads += 1
+        if self._reloads > _MOST_RELOADS:
+            self._give_up(job, "crashed")
+        had = plan.needs
+        more = Needs(
+            had.imports | needs.imports, had.files or needs.files, had.mutable | needs.mutable
+        )
+        # One list may lead to the next, and by then little would be saved.
+        return Plan(more, plan.whole or self._reloads > _MOST_RELOADS // 4, plan.stopped)
+
+    def _without(self, running: Running | None, stop: Stop, job: Job, plan: Plan, run: Run) -> Plan:
+        """A statement that passes a limit costs only what depends on it."""
+        if self._time_left() <= 0:
+            return plan
+        if not running or running.number in plan.stopped or len(plan.stopped) == _MOST_STOPPED:
+            self._give_up(job, stop)
+            return plan
+        run.stopped.append((running.place, stop))
+        return replace(plan, stopped={**plan.stopped, running.number: stop})
+
+    def _give_up(self, job: Job, stop: Stop) -> None:
+        for name in job.only:
+            self._stops[name], self._last_stop[name] = _STOPS_IN_ALL, stop
+
+    def _fresh_child(self, needs: Needs) -> Child:
         self._lease.close()
-        return self._lease.enter_context(self._sandbox.child(self._files))
+        self._spent_before += self._child.spent if self._child else 0
+        files = {**self._other_files, **self._files} if needs.files else self._files
+        self._child = None
+        self._child = self._lease.enter_context(self._sandbox.child(files, needs.imports))
+        return self._child
 
-    def _ask(self, child: Child, trials: Sequence[Trial], run: Run) -> bool:
-        """False if the child was stopped."""
+    def _ask(self, trials: Sequence[Trial], run: Run) -> bool:
+        """False if the child cannot be used again."""
+        assert self._child
+        child = self._child
         trials = [trial for trial in trials if not run.definitions[trial.call.name].problem]
+        was_quick = bool(trials) and not self._is_slow(trials[0].call.name)
         # Every reply that may be shown is read before the first secret input is sent.
         for secret in (False, True):
             asked = [trial for trial in trials if trial.secret == secret]
             if asked:
                 child.send([trial.call for trial in asked])
+            before = child.spent
             for trial in asked:
-                is_patient = trial in self._graded and not self._stops[trial.call.name]
-                seconds = self._sandbox.limits.cpu_seconds / (1 if is_patient else _IMPATIENCE)
+                name, left = trial.call.name, self._limits.submission_seconds - self._spent_before
+                is_patient = trial in self._graded and not self._stops[name]
+                seconds = self._limits.cpu_seconds / (1 if is_patient else _IMPATIENCE)
                 try:
-                    run.outcomes[trial] = child.outcome(seconds, trial.entries)
+                    run.outcomes[trial] = child.outcome(min(seconds, left - before), trial.entries)
                 except Stopped as stopped:
-                    self._note(stopped.stop, trial, trials, run)
+                    self._note(stopped, trial, trials, run)
+                    return False
+                finally:
+                    spent = child.spent
+                    self._seconds[name], before = self._seconds[name] + spent - before, spent
+                if before >= left or (was_quick and len(self._wanted) > 1 and self._is_slow(name)):
                     return False
         return True
 
-    def _note(self, stop: Stop, trial: Trial, trials: Sequence[Trial], run: Run) -> None:
+    def _note(self, stopped: Stopped, trial: Trial, trials: Sequence[Trial], run: Run) -> None:
         name = trial.call.name
         if trial not in self._graded:
             self._no_examples.add(name)
-            return
-        self._stops[name] += 1
-        self._last_stop[name] = stop
-        for same_check in (other for other in trials if other.check is trial.check):
-            run.outcomes.setdefault(same_check, Outcome(stop=stop))
+        elif stopped.stop != "timeout" or self._time_left() > 0:
+            run.by_wall_clock |= stopped.by_wall_clock
+            self._stops[name] += 1
+            self._last_stop[name] = stopped.stop
+            for same_check in (other for other in trials if other.check is trial.check):
+                run.outcomes.setdefault(same_check, Outcome(stop=stopped.stop))

@@ -56,7 +56,9 @@ class _InNotebook:
     key: Key
     namespace: Namespace
 
-    def run(self, trials: Sequence[Trial], provided: Mapping[str, bytes]) -> Run:
+    def run(
+        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
+    ) -> Run:
         run = InProcessRunner(self.namespace.values, self.key.limits, self.namespace).run(
             trials, provided
         )

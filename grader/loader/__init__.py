@@ -1,9 +1,5 @@
-"""Runs as much of a learner's work as its graded functions need, and no more.
+"""Turns a learner's text into functions, as Python would, but carrying on past what fails.
 
-A file is parsed into top-level statements, but not run from top to bottom. Its namespace starts
-empty, and reading a name runs the statements that give that name its value (see `module`).
+`parse` finds the top-level statements, `select` those that cannot be skipped, and `run` executes
+them. `load` then reports on each exercise. All this runs beside the learner's code, in the sandbox.
 """
-
-from grader.loader.loaded import Loaded, load
-
-__all__ = ["Loaded", "load"]

@@ -3,15 +3,21 @@
 import ast
 import re
 
-from grader.loader.scanning import end_of_simple_statement, start_of_code
+_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "memit", "debug")
 
-PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "memit", "debug")
-
+# Strings, comments, brackets and line ends, in text that Python's own tokenizer may refuse.
+TOKEN = re.compile(
+    r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\''''
+    r"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+    r"|\\\n|#[^\n]*|[][(){};\n]",
+    re.DOTALL,
+)
+_PREAMBLE = re.compile(r"(?:[ \t]*(?:#.*)?\n)*")
 _CELL_MAGIC = re.compile(r"[ \t]*%%(\w+).*")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)", re.MULTILINE)
 _COLAB_MARK = "# Commented out IPython magic"
 _COLAB_CELL = re.compile(
-    rf"^(?:# %%(?:{'|'.join(PYTHON_CELL_MAGICS)})\b.*\n(?:#.*\n?)*|# +%(?!%).*)", re.MULTILINE
+    rf"^(?:# %%(?:{'|'.join(_PYTHON_CELL_MAGICS)})\b.*\n(?:#.*\n?)*|# +%(?!%).*)", re.MULTILINE
 )
 _MAGIC = re.compile(
     r"""(?P<indent>[ \t]*)(?:
@@ -30,13 +36,19 @@ _OLD_EXCEPT = re.compile(r"([ \t]*except +(?:[\w.]+|\(.*\))) *, *(?=[a-z]\w* *:)
 _ODD_SPACES = str.maketrans("\xa0\u2002\u2003\u2009\u202f\u3000", " " * 6, "\u200b\ufeff\0\x1a")
 
 
+def start_of_code(text: str, start: int = 0) -> int:
+    """The start of the first line that is neither blank nor a comment."""
+    preamble = _PREAMBLE.match(text, start)
+    return preamble.end() if preamble else start
+
+
 def unwrap(text: str) -> str:
     """Remove what surrounds the Python of a whole cell. A cell in another language has none."""
     if _COLAB_MARK in text:
         text = _COLAB_CELL.sub(lambda cell: re.sub(r"(?m)^# ?", "", cell[0]), text)
     start = start_of_code(text)
     if magic := _CELL_MAGIC.match(text, start):
-        if magic[1] not in PYTHON_CELL_MAGICS:
+        if magic[1] not in _PYTHON_CELL_MAGICS:
             return text if "\n# %%" in text else ""
         text = text[:start] + text[magic.end() :]
         start = start_of_code(text)
@@ -58,7 +70,7 @@ def without_magic(text: str, start: int) -> tuple[str, int] | None:
     return magic["indent"] + (magic["timed"] or python) + "\n" * magic[0].count("\n"), magic.end()
 
 
-def mend(text: str, error: SyntaxError) -> str:
+def rewrite(text: str, error: SyntaxError) -> str:
     """Rewrite the line that the parser refused, if it has but one meaning. Else return `text`."""
     if isinstance(error, IndentationError) and "\t" in text:
         return _without_tabs(text)
@@ -68,12 +80,23 @@ def mend(text: str, error: SyntaxError) -> str:
     if magic := without_magic(text, start):
         return text[:start] + magic[0] + text[magic[1] :]
     if old := _OLD_PRINT.match(text, start):
-        end = end_of_simple_statement(text, old.end())
+        end = _end_of_simple_statement(text, old.end())
         opening = text.rindex("print", start, old.end())
         return f"{text[:opening]}print({text[old.end() : end]}){text[end:]}"
     if old := _OLD_EXCEPT.match(text, start):
         return f"{text[:start]}{old[1]} as {text[old.end() :]}"
     return text
+
+
+def _end_of_simple_statement(text: str, start: int) -> int:
+    """Where the code from `start` stops: at a comment, semicolon or line end outside brackets."""
+    depth = 0
+    for token in TOKEN.finditer(text, start):
+        mark = token[0][0]
+        depth += (mark in "([{") - (mark in ")]}")
+        if depth <= 0 and mark in "#;\n":
+            return token.start()
+    return len(text)
 
 
 def _without_tabs(text: str) -> str:
@@ -105,7 +128,7 @@ def exported_cell(node: ast.stmt) -> str | None:
                 ast.Attribute(ast.Call(ast.Name("get_ipython")), "run_cell_magic"),
                 [ast.Constant(magic), _, ast.Constant(str(body))],
             )
-        ) if magic in PYTHON_CELL_MAGICS:
+        ) if magic in _PYTHON_CELL_MAGICS:
             return body
         case ast.Expr(
             ast.Call(

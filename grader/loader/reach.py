@@ -1,129 +1,176 @@
-"""What a graded function may come to use, as far as reading the code can tell."""
+"""What a graded function uses, found by following the objects that its names stand for."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import ast
+import gc
+import sys
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
-from grader.loader import syntax
-from grader.loader.aliases import library_names
-from grader.loader.module import Module
-from grader.loader.outline import END
-from grader.loader.statement import Statement
+import numpy as np
+
+from grader.loader.names import FUNCTIONS, Names, Use
+from grader.loader.parse import Statement, Text
+from grader.scorecard import Place
+
+_ABSENT: Any = object()
+_LIBRARY_FUNCTIONS = (BuiltinFunctionType, np.ufunc, type(np.sum))
+_MOST_PARTS, _DEEPEST = 200, 3
 
 
-class Link(NamedTuple):
-    """A statement that gives `name` its value."""
+class Code(NamedTuple):
+    """One of the learner's functions, and the variables that it can see."""
 
-    module: Module
-    name: str
-    statement: Statement
+    node: ast.AST
+    names: Names
+    text: Text
+    scope: Mapping[str, Any]
+
+
+class Sources(NamedTuple):
+    """How to find the learner's own code."""
+
+    # The statements of a file by its name in tracebacks, or none if the file is a library's.
+    statements: Callable[[str], Sequence[Statement]]
+    # The learner's module with a dotted name, if there is one.
+    module: Callable[[str], ModuleType | None]
+    # The statements of a file, by its path, that should have bound a name which has no value.
+    binders: Callable[[str, str], Sequence[Statement]] = lambda path, name: ()
 
 
 class Reach:
-    """`code` is the function, its helpers and their aliases; `data` the variables that they read.
+    """What a variable was computed from is left out: naming a result of `lstsq` is no use of it."""
 
-    What the variables were computed from is left out: a function does not call `lstsq` by naming
-    a result of it.
-    """
+    def __init__(self, value: object, answers: Mapping[str, object], sources: Sources) -> None:
+        self.code: list[Code] = []
+        # The graded names that it reaches, directly or through the learner's helpers.
+        self.calls: set[str] = set()
+        self.library_uses: list[tuple[str, Place | None]] = []
+        # The globals that are neither functions nor modules, with the function that reads each.
+        self.variables: list[tuple[Code, str]] = []
+        self.methods: set[str] = set()
+        # It uses an object, such as a dict or a `partial`, that may hold any function.
+        self.is_opaque = False
+        self._answers, self._sources = answers, sources
+        self._seen: set[int] = set()
+        self._use(value, (), None, is_called=True)
+        for code in self.code:  # It grows as it is read.
+            self._read(code)
 
-    def __init__(self, module: Module, name: str) -> None:
-        self.names: set[str] = set()
-        self.code: list[Link] = []
-        self.data: list[Link] = []
-        pending = [(module, name, END)]
-        seen = set(pending)
-        while pending:
-            module, name, before = pending.pop()
-            self.names.add(name)
-            if name in module.program.provided:
+    def _read(self, code: Code) -> None:
+        for use in sorted(code.names.library_uses, key=lambda use: use.line):
+            if module := self._sources.module(use.name):
+                self._follow(module, use, code)
+            else:
+                self._note(use.name, use, code)
+        for use in sorted(code.names.uses, key=lambda use: use.line):
+            value = code.scope.get(use.name, _ABSENT)
+            self.calls.update(self._answers.keys() & {use.name})
+            binders = self._sources.binders(code.text.path, use.name) if value is _ABSENT else ()
+            if value is not _ABSENT:
+                self._follow(value, use, code)
+            elif binders and use.name in binders[-1].names.imports:
+                origin = binders[-1].names.imports[use.name]
+                self.calls.update(self._answers.keys() & {origin.rpartition(".")[2]})
+                self._note(origin, use, code)
+            elif binders and use.how == "call":  # Such as an alias of a helper that is broken.
+                self.calls.update(self._answers.keys() & binders[-1].names.reads)
+            if binders or not (
+                value is _ABSENT or callable(value) or isinstance(value, ModuleType)
+            ):
+                self.variables.append((code, use.name))
+
+    def _follow(self, value: object, use: Use, code: Code) -> None:
+        attributes = use.attributes
+        while attributes and isinstance(value, ModuleType) and self._is_own(value):
+            self.calls.update(self._answers.keys() & attributes[:1])
+            value, attributes = vars(value).get(attributes[0]), attributes[1:]
+        self._use(value, attributes, (code.text, use.line), use.how == "call")
+
+    def _is_own(self, module: ModuleType) -> bool:
+        return self._sources.module(module.__name__) is module
+
+    def _note(self, origin: str, use: Use, code: Code) -> None:
+        self.library_uses.append((".".join((origin, *use.attributes)), code.text.place(use.line)))
+
+    def _use(
+        self, value: Any, attributes: Sequence[str], at: tuple[Text, int] | None, is_called: bool
+    ) -> None:
+        if not self._enter(value, 0) and (path := _library_name(value, is_called)):
+            place = at and at[0].place(at[1])
+            self.library_uses.append((".".join((path, *attributes)), place))
+
+    def _enter(self, value: Any, depth: int) -> bool:
+        """Take in the learner's code that a value is or holds. True if it is theirs itself."""
+        if isinstance(value, ModuleType | np.ndarray | str | int | float) or value is None:
+            return False
+        if isinstance(value, FunctionType | type):
+            self.calls.update(name for name, answer in self._answers.items() if answer is value)
+        is_own = self._is_own_code(value)
+        if id(value) in self._seen or (depth > _DEEPEST and not is_own):
+            return is_own
+        self._seen.add(id(value))
+        if isinstance(value, FunctionType):
+            closure = dict(_closure(value))
+            self.code += self._code_of(value, ChainMap(closure, value.__globals__))
+            parts = [*closure.values(), *vars(value).values(), *(value.__defaults__ or ())]
+        elif isinstance(value, type):
+            parts = list(vars(value).values()) if is_own else []
+            self.methods.update(vars(value) if is_own else ())
+            for base in value.__bases__ if is_own else ():
+                self._use(base, (), None, is_called=True)
+        else:
+            self.is_opaque |= not isinstance(value, _LIBRARY_FUNCTIONS)
+            parts = [type(value), *gc.get_referents(value)[:_MOST_PARTS]]
+        for part in parts:
+            self._enter(part, 0 if is_own else depth + 1)
+        return is_own
+
+    def _is_own_code(self, value: object) -> bool:
+        if isinstance(value, FunctionType):
+            return bool(self._sources.statements(value.__code__.co_filename))
+        home = (value if isinstance(value, type) else type(value)).__module__
+        return isinstance(home, str) and self._sources.module(home) is not None
+
+    def _code_of(self, function: FunctionType, scope: Mapping[str, Any]) -> Iterator[Code]:
+        line, name = function.__code__.co_firstlineno, function.__code__.co_name
+        for statement in self._sources.statements(function.__code__.co_filename):
+            top = statement.node
+            if not _first_line(top) <= line <= (top.end_lineno or 0):
                 continue
-            for link in links(module.program.home(name, module), name, before):
-                statement = link.statement
-                link.module.reached.add(statement)
-                if not (statement.is_definition or statement.is_import):
-                    self.data.append(link)
-                    if syntax.computes(statement.node) and not _wraps(link):
-                        continue
-                self.code.append(link)
-                fresh = [need for need in _needs(link) if need not in seen]
-                seen.update(fresh)
-                pending += fresh
-
-    def words(self) -> set[str]:
-        """Every global, attribute and imported name in the code."""
-        codes = (code for link in self.code for code in link.statement.codes())
-        return {word for code in codes for name in code.co_names for word in name.split(".")}
+            if isinstance(top, FUNCTIONS) and _first_line(top) == line and top.name == name:
+                yield Code(top, statement.names, statement.text, scope)
+                continue
+            for node in ast.walk(top):
+                is_function = isinstance(node, (*FUNCTIONS, ast.Lambda))
+                if is_function and (getattr(node, "name", "<lambda>"), _first_line(node)) == (
+                    name,
+                    line,
+                ):
+                    yield Code(node, Names(node), statement.text, scope)
 
 
-def links(module: Module, name: str, before: int = END) -> Iterator[Link]:
-    """The statements behind a name, from the latest back to one that surely binds it."""
-    outline = module.outline
-    found = outline.candidates(name, before) or list(outline.spares(name, before))[:1]
-    for statement in found:
-        yield Link(module, name, statement)
-        if statement.is_definition or not (
-            statement.is_compound or outline.is_function(name, statement.index)
-        ):
-            break
-    for statement in outline.alterers.get(name, ()):
-        if found and found[-1].index < statement.index < before:
-            yield Link(module, name, statement)
-    for star in () if found else outline.candidates("*", before):
-        sibling = module.program.sibling(star.imports["*"].removesuffix(".*"), module)
-        if sibling and name in sibling.outline.binders:
-            yield Link(module, name, star)
+def _first_line(node: Any) -> int:
+    return int((getattr(node, "decorator_list", None) or [node])[0].lineno)
 
 
-def _wraps(link: Link) -> bool:
-    """Such as `sigmoid = np.vectorize(scalar_sigmoid)`, or a block that defines a function."""
-    parts = syntax.within(link.statement.node)
-    return link.name in link.module.program.graded or any(
-        isinstance(part, syntax.DEFINITIONS) and part.name == link.name for part in parts
-    )
+def _closure(function: FunctionType) -> Iterator[tuple[str, object]]:
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # It has no value yet.
+            yield name, cell.cell_contents
 
 
-def _needs(link: Link) -> Iterator[tuple[Module, str, int]]:
-    module, statement = link.module, link.statement
-    is_deferred = statement.is_definition or statement.is_compound or "lambda" in statement.text
-    for name in sorted(statement.reads) if not statement.is_import else ():
-        is_own = name in statement.binds and not statement.is_definition
-        yield module, name, END if is_deferred and not is_own else statement.index
-    if module.program.has_siblings:
-        yield from _needs_from_siblings(link)
-
-
-def _needs_from_siblings(link: Link) -> Iterator[tuple[Module, str, int]]:
-    module, statement = link.module, link.statement
-    if "*" in statement.imports:
-        paths = [statement.imports["*"].removesuffix("*") + link.name]
-    elif statement.is_import:
-        paths = list(statement.imports.values())
-    else:
-        paths = [path for path, _ in library_names(module.outline, statement)]
-    for path in paths:
-        parts = path.split(".")
-        for cut in range(len(parts) - 1, 0, -1):
-            if sibling := module.program.sibling(".".join(parts[:cut]), module):
-                yield sibling, parts[cut], END
-                break
-
-
-def mark_ingredients(link: Link) -> None:
-    """Add to `reached` all that a variable is made from, and all that fills it in."""
-    module = link.module
-    pending = [(link.name, END)]
-    seen = set(pending)
-    while pending:
-        name, before = pending.pop()
-        binders = [found.statement for found in links(module, name, before)]
-        if any(
-            not (s.is_definition or s.is_import or syntax.assigns_literal(s.node)) for s in binders
-        ):
-            changers = module.effects.changers(name)
-            binders += [s for s in changers if binders[-1].index < s.index < before]
-        for statement in binders:
-            module.reached.add(statement)
-            own = statement.binds if statement.is_compound else ()
-            at = END if statement.is_definition else statement.index
-            fresh = {(read, at) for read in statement.reads if read not in own} - seen
-            seen |= fresh
-            pending += fresh
+def _library_name(value: Any, is_called: bool) -> str:
+    """The dotted name of a module, function or class, or of the class of an object in use."""
+    if isinstance(value, ModuleType):
+        return value.__name__
+    if isinstance(value, np.ufunc):  # These do not say where they come from.
+        special = vars(sys.modules.get("scipy.special", np))
+        is_numpys = vars(np).get(value.__name__) is value or value.__name__ not in special
+        return f"{'numpy' if is_numpys else 'scipy.special'}.{value.__name__}"
+    with suppress(Exception):  # A default that could not be worked out raises when it is touched.
+        if callable(value) and hasattr(value, "__name__"):
+            return f"{value.__module__}.{value.__name__}"
+    return f"{type(value).__module__}.{type(value).__name__}" if is_called else ""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.limits import MIB, Limits
 from grader.protocol import wire
-from grader.protocol.work import Problem, Wanted, Work
+from grader.protocol.work import Plan, Problem, Wanted, Work
 from grader.scorecard import Place, Stop
 
 MAX_REPORT = MIB // 4
@@ -38,6 +38,8 @@ class Job(Struct, frozen=True):
     wanted: tuple[Wanted, ...]
     only: tuple[str, ...]
     provided: dict[str, bytes]
+    # With a plan, the replies are `Running` records and then `Needs` or `Loading`.
+    plan: Plan | None = None
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -66,6 +68,8 @@ class Outcome(Struct, omit_defaults=True):
     # The positions of the arguments that the call changed.
     changed: tuple[int, ...] = ()
     printed: str = ""
+    # The call was stopped, or never made, because the whole submission had used up its time.
+    out_of_time: bool = False
 
     @property
     def returned(self) -> bool:

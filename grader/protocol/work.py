@@ -1,8 +1,10 @@
 """A learner's code as text, and what the loader found in it."""
 
+from typing import Literal
+
 from msgspec import Struct
 
-from grader.scorecard import Place
+from grader.scorecard import Place, Stop
 
 
 class Cell(Struct, frozen=True):
@@ -32,12 +34,17 @@ class Work(Struct, frozen=True):
         return cls(Source(path, (Cell(None, text),)))
 
 
+# What the grader lacks or refuses, and Python on the learner's own computer may not.
+Departure = Literal["library", "stand_in", "file", "version", "sandbox"]
+
+
 class Problem(Struct, frozen=True):
     """A cause in the learner's terms. `id` is a stable word such as `syntax_error`."""
 
     id: str
     message: str
     place: Place | None = None
+    departure: Departure | None = None
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
@@ -51,14 +58,53 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     # The other graded names that it reaches, directly or through the learner's helpers.
     calls: tuple[str, ...] = ()
     # A likely cause should its results prove wrong: a notebook variable read for an argument.
-    suspicion: Problem | None = None
+    likely_cause: Problem | None = None
+    # Where the statements that it needs did not run as they would for the learner.
+    departures: tuple[Problem, ...] = ()
+    # It uses a library on which a skipped statement might have had an effect.
+    unsure: bool = False
+
+    @property
+    def suspicion(self) -> Problem | None:
+        return self.likely_cause
 
 
-class Loading(Struct, frozen=True, omit_defaults=True):
+class Needs(Struct, frozen=True, omit_defaults=True, tag=True):
+    """What the work turns out to need. The loader asks for it, and a new process then has it."""
+
+    # Libraries, which the sandbox may import beforehand at no cost to the work.
+    imports: frozenset[str] = frozenset()
+    # All the files that were handed in, in the working folder.
+    files: bool = False
+    # Variables that hold mutable values. Every statement that mentions one is run.
+    mutable: frozenset[str] = frozenset()
+
+
+class Plan(Struct, frozen=True, omit_defaults=True):
+    """How to load the work, given what earlier tries have shown."""
+
+    needs: Needs = Needs()
+    # Skip no statement.
+    whole: bool = False
+    # Statements that passed a limit, by number. They are not run again.
+    stopped: dict[int, Stop] = {}
+
+
+class Running(Struct, frozen=True, tag=True):
+    """The loader is starting a top-level statement, which has a time limit of its own."""
+
+    number: int
+    place: Place
+    imports: bool
+
+
+class Loading(Struct, frozen=True, omit_defaults=True, tag=True):
     """The loader's report. It is made before the child has seen any input."""
 
     definitions: dict[str, Definition]
     notes: tuple[str, ...] = ()
+    # Only definitions and imports ran, so the same process can load the work a second time.
+    repeatable: bool = False
 
 
 class Wanted(Struct, frozen=True):

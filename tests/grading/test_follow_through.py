@@ -110,3 +110,14 @@ def test_a_cycle_of_helpers_is_the_courses_fault(tmp_path):
     public = course / "assignments" / "toy" / "public.py"
     public.write_text(public.read_text().replace('"double",', '"double", builds_on=["total"],'))
     assert "build on each other" in grader("verify", cwd=course, expect=1).stdout
+
+
+def test_loosening_a_helpers_check_lowers_no_mark(tmp_path):
+    work = "import numpy as np\ndef double(x):\n    return np.round(2.0078125 * x, 4)\n" + CALLER
+    source, marks = write_class(tmp_path / "class", {"a": work}), []
+    for atol in ("1e-9", "1e-3"):
+        public = toy_course(tmp_path / atol, solution=SOLUTION) / "assignments/toy/public.py"
+        public.write_text(public.read_text().replace('"double",', f'"double", atol={atol},'))
+        card = batch("toy", source, tmp_path / f"out{atol}", cwd=tmp_path / atol)["a"]
+        marks.append([result["score"] for result in card["exercises"]])
+    assert marks == [[0, 10], [10, 10]]

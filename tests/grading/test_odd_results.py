@@ -74,7 +74,7 @@ class Odd:
     ways: list
     period: int
 
-    def run(self, trials, provided):
+    def run(self, trials, provided, whole=False):
         run = Run({trial.call.name: Definition() for trial in trials})
         for number, trial in enumerate(trials):
             way = self.ways[number % self.period == 0]
@@ -89,6 +89,13 @@ class Odd:
 ways = st.none() | st.tuples(
     st.lists(st.sampled_from(DAMAGE), min_size=2, max_size=2), st.sampled_from(RESHAPING)
 )
+
+
+@pytest.fixture(autouse=True, scope="module")
+def faults_in_feedback_are_raised():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADER_DEBUG", "1")
+        yield
 
 
 @pytest.mark.filterwarnings("error")

@@ -30,6 +30,13 @@ def test_a_syntax_error_costs_only_its_function(old, new, line):
         assert (problem.id, problem.place.cell, problem.place.line) == ("syntax_error", *place)
 
 
+@pytest.mark.parametrize("above", [COST, COST + "\n\n", COST + "import math\n"])
+def test_a_stray_space_belongs_to_the_function_that_it_stands_before(above):
+    work = loaded(f"{IMPORT}{above} {ALONE}")
+    assert earned(work) == {"cost"}
+    assert cause(work, "step").id == "syntax_error"
+
+
 def test_an_unclosed_docstring_does_not_swallow_the_next_function():
     documented = ALONE.replace(":\n", ':\n    """One step."""\n', 1)
     assert earned(loaded(IMPORT + COST.replace('error."""', "") + documented)) == {"step"}
@@ -70,7 +77,7 @@ def test_a_caller_is_told_of_its_broken_helper():
         ("from grader.cli import main as cost\n", "missing_import", "grader"),
     ],
 )
-def test_the_cause_is_named(text, id, words):
+def test_the_suspectis_named(text, id, words):
     problem = cause(loaded(text))
     assert problem.id == id
     assert words in problem.message
@@ -96,9 +103,9 @@ def test_other_errors_are_left_to_the_engine():
     ],
 )
 def test_a_variable_read_in_place_of_an_argument_is_suspected(old, new, variable, words):
-    suspicion = loaded(RIGHT.replace(old, new) + variable).report.definitions["step"].suspicion
-    assert (suspicion.id, suspicion.place.line) == ("notebook_variable", 9)
-    assert words in suspicion.message
+    suspect = loaded(RIGHT.replace(old, new) + variable).report.definitions["step"].likely_cause
+    assert (suspect.id, suspect.place.line) == ("notebook_variable", 9)
+    assert words in suspect.message
 
 
 def test_a_frame_is_mapped_to_its_cell():
@@ -163,6 +170,7 @@ def test_a_shortcut_is_caught_as_it_runs(total, top):
     [
         ("np.sum(r**2)", "import statistics\nprint(statistics.fmean([1]), np.linalg.norm([1]))"),
         ("np.dot(r, r)", ""),
+        ("V(r).dot(r)", "class V(list):\n    def dot(self, r): return sum(self * r)"),
         ("norm(r)", "from numpy.linalg import norm\ndef norm(r): return sum(r * r)"),
         ("getattr(np, 'sum')(r**2) * round(np.linalg.cond(np.eye(2), 1))", ""),
         ("(np.sum(r**2) if len(r) else best)", "best = np.linalg.norm([1])"),

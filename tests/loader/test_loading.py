@@ -1,12 +1,11 @@
-import signal
 import sys
 import types
 
 import numpy as np
 import pytest
-from loader.works import BOTH, COST, IMPORT, RIGHT, STARTER, STEP, cause, earned, loaded
+from loader.works import BOTH, COST, IMPORT, RIGHT, STARTER, STEP, earned, load_here, loaded
 
-from grader.loader import clock, load
+from grader.protocol.recipes import Code
 from grader.protocol.work import Wanted, Work
 
 # Each file's `f()` must give what it gives after a real import.
@@ -89,7 +88,10 @@ def test_a_clean_file_behaves_as_on_import(name, monkeypatch):
         exec(CLEAN[name], vars(module))
         expected = module.f()
     with np.errstate():
-        assert load(Work.from_text("a.py", CLEAN[name]), [Wanted("f")]).functions["f"]() == expected
+        assert (
+            load_here(Work.from_text("a.py", CLEAN[name]), [Wanted("f")]).functions["f"]()
+            == expected
+        )
 
 
 def test_a_clean_file_has_no_notes():
@@ -97,7 +99,7 @@ def test_a_clean_file_has_no_notes():
     report = loaded(text.replace("(2 * len(y))", "(len(T) * len(y))")).report
     assert report.notes == ()
     assert [d.calls for d in report.definitions.values()] == [(), ("cost",)]
-    assert not any(d.blank or d.problem or d.suspicion for d in report.definitions.values())
+    assert not any(d.blank or d.problem or d.likely_cause for d in report.definitions.values())
 
 
 def test_notes_say_what_was_skipped():
@@ -128,37 +130,15 @@ def test_the_starter_is_blank():
         RIGHT + "if a: pass\n" + "elif a: pass\n" * 1200,
         RIGHT + "def run(): return 1.0\ncost = run()\n",
         RIGHT.replace("(2 *", "(TWO *") + "TWO = 2\nTWO = int(open('absent').read())\n",
-        "log = []\n"
-        + RIGHT.replace("    r =", "    log.append(1)\n    r =")
-        + "while True: step(np.eye(2), np.ones(2), np.ones(2), 0)\n",
     ],
 )
 def test_what_is_lacking_beside_a_right_function_costs_nothing(text):
     assert earned(loaded(text)) == BOTH
 
 
-@pytest.mark.parametrize("has_timer", [True, False])
-@pytest.mark.parametrize(
-    "loop",
-    [
-        "while True:\n    k = 1\n",
-        "while True:\n    try:\n        k = int('a' * sum(range(9999)) * 0)\n    except:\n"
-        "        pass\n",
-    ],
+RIGHT_COST = Code(
+    "cost", "def cost(X, y, theta): return ((X @ theta - y) ** 2).mean() / 2", {}, (), {}
 )
-def test_an_endless_statement_costs_only_those_that_need_it(loop, has_timer, monkeypatch):
-    monkeypatch.setattr(clock, "SECONDS", 0.05)
-    if not has_timer:
-        monkeypatch.delattr(signal, "setitimer")
-    work = loaded(loop + RIGHT.replace("rate *", "k * rate *"))
-    assert earned(work) == {"cost"}
-    assert "took too long" in cause(work, "step").message
-
-
-def right_cost(X, y, theta):
-    return np.mean((X @ theta - y) ** 2) / 2
-
-
 WRONG = COST.replace("2 * len", "len")
 
 
@@ -178,7 +158,7 @@ def test_a_provided_helper_replaces_the_learners(files):
     alone = loaded(files)
     assert earned(alone) == set()
     assert alone.report.definitions["step"].calls == ("cost",)
-    work = loaded(files, only=["step"], provided={"cost": right_cost})
+    work = loaded(files, only=["step"], provided={"cost": RIGHT_COST})
     assert earned(work) == set(work.report.definitions) == {"step"}
 
 

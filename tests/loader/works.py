@@ -1,13 +1,19 @@
 """Right work on two small exercises, and the means to dress it up and load it."""
 
+import decimal
 import io
 import json
+import math
+import random
 import zipfile
+from contextlib import contextmanager
 
 import numpy as np
 
-from grader.loader import load
-from grader.protocol.work import Wanted
+from grader.loader.load import load
+from grader.protocol import wire
+from grader.protocol.messages import Job
+from grader.protocol.work import Needs, Plan, Wanted
 from grader.submission import Bundle, find_work
 
 IMPORT = "import numpy as np\n"
@@ -71,7 +77,36 @@ def found(files, names=NAMES):
 
 def loaded(files, forbid=(), **options):
     wanted = [Wanted("cost", ("X", "y", "theta"), tuple(forbid)), Wanted("step")]
-    return load(found(files).work, wanted, **options)
+    return load_here(found(files).work, wanted, **options)
+
+
+def _reset():
+    """The state that tests let their programs change, as a new process has it."""
+    random.seed(0)
+    np.random.seed(0)
+    np.seterr(all="warn", under="ignore")
+    decimal.setcontext(decimal.Context())
+    vars(math).pop("value", None)
+
+
+@contextmanager
+def fresh_interpreter():
+    _reset()
+    try:
+        yield
+    finally:
+        _reset()
+
+
+def load_here(work, wanted, only=None, provided=None):
+    """As the grader does, but each try is in this process, so nothing may hang."""
+    only = only or [one.name for one in wanted]
+    helpers = {name: wire.encode(code) for name, code in (provided or {}).items()}
+    needs = Needs(files=True)
+    while isinstance(result := load(Job(work, wanted, only, helpers, Plan(needs))), Needs):
+        _reset()
+        needs = Needs(needs.imports | result.imports, True, needs.mutable | result.mutable)
+    return result
 
 
 def call(work, name):

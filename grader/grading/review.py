@@ -1,0 +1,102 @@
+"""Why a person should look at lost marks: the cause may lie with the grader and not the work."""
+
+import platform
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grader.grading.marks import Marked, stop_message, tidy
+from grader.grading.run import Run
+from grader.limits import Limits
+from grader.protocol.work import Departure, Problem, Work
+from grader.scorecard import Place
+from grader.text import one_line
+
+_DEPARTURES: dict[Departure, str] = {
+    "library": "imports something that the grader lacks.",
+    "stand_in": "uses a library that the grader lacks.",
+    "file": "needs a file that the grader lacks.",
+    "version": "may have been written for another version of Python or of a library.",
+    "sandbox": "tried something that the sandbox blocks.",
+}
+# Syntax by the Python that brought it.
+_NEW_SYNTAX = {
+    (3, 11): r"^\s*except\s*\*",
+    (3, 12): r"^\s*(?:type \w+(?:\[.*\])? *=[^=]|(?:def|class) \w+\[)"
+    # A quote like the string's own, or a backslash, inside the braces of an f-string.
+    r"""|\b[rR]?[fF]r?(["'])(?!\1\1)(?:\{\{|(?!\1)[^{]|\{(?!\{)(?:(?!\1)[^{}\\])*\})*"""
+    r"""\{(?!\{)(?:(?!\1)[^{}\\])*(?:\1|\\)[^{}]*\}""",
+    (3, 14): r"""(?<![\w"'\\%])t["'].*\{|^\s*except \w+, *[A-Z][\w, ]*:""",
+}
+_LONGEST_LINE = 500
+
+
+class Concern(NamedTuple):
+    message: str
+    # Another run could settle it: with less load, or once a library is installed.
+    provisional: bool = False
+
+
+def concerns(marked: Sequence[Marked], run: Run, limits: Limits) -> Iterator[Concern]:
+    failing = [one for one in marked if one.failing and one.result.status != "not_attempted"]
+    for one in failing:
+        yield from _of_exercise(one)
+    for place, stop in run.stopped[:3] if failing else ():
+        reason = "It took too long." if stop == "timeout" else stop_message(stop, limits)
+        yield Concern(f"The statement at {tidy(place)} was left out. {reason}")
+    if any(verdict.outcome.out_of_time for one in failing for verdict in one.evidence.failures):
+        yield Concern(
+            f"The work used up its {limits.submission_seconds:g} s before the last check."
+        )
+    if run.by_wall_clock:
+        yield Concern("A time limit was passed while the machine was busy. Grade it again.", True)
+
+
+def _of_exercise(one: Marked) -> Iterator[Concern]:
+    evidence, name = one.evidence, one.result.name
+    errors = [(v.outcome.error, evidence.is_shown(v)) for v in evidence.failures if v.outcome.error]
+    problems = [(error.problem, is_shown) for error, is_shown in errors]
+    problems += [(p, True) for p in (evidence.definition.problem, *evidence.definition.departures)]
+    for problem, is_shown in sorted(problems, key=lambda pair: not pair[1]):
+        if problem and problem.departure:
+            detail = f" {problem.message}" if is_shown else ""
+            message = one_line(f"`{name}` {_DEPARTURES[problem.departure]}{detail}", 400)
+            yield Concern(message, problem.departure in ("library", "stand_in"))
+            return
+        if problem and is_shown and (version := _needs_newer_python(problem)):
+            yield Concern(
+                f"`{name}` may be written for Python {version} or later, and the grader has "
+                f"{platform.python_version()}."
+            )
+            return
+    if any(verdict.outcome.stop == "crashed" for verdict in evidence.failures):
+        yield Concern(f"`{name}` crashed or shut down Python.")
+
+
+def _needs_newer_python(problem: Problem) -> str | None:
+    if problem.id != "syntax_error" or not problem.place:
+        return None
+    return _newer_than(sys.version_info[:2], problem.place.code)
+
+
+def _newer_than(python: tuple[int, int], line: str) -> str | None:
+    for version, pattern in reversed(_NEW_SYNTAX.items()):
+        if version > python and re.search(pattern, line[:_LONGEST_LINE].partition(" # ")[0]):
+            return ".".join(map(str, version))
+    return None
+
+
+def too_new(work: Work, python: tuple[int, int] | None) -> Iterator[str]:
+    """A warning for a student whose Python accepts what their instructor's will not."""
+    if not python or python >= sys.version_info[:2]:
+        return
+    for source in (work.main, *work.siblings):
+        for cell in source.cells:
+            for number, line in enumerate(cell.text.split("\n"), 1):
+                if not line.lstrip().startswith("#") and (version := _newer_than(python, line)):
+                    yield (
+                        f"{Place(source.path, number, cell.number)} needs Python {version}, and "
+                        f"your work is graded with {python[0]}.{python[1]}. Write it another way."
+                    )
+                    return
