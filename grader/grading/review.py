@@ -18,7 +18,7 @@ _DEPARTURES: dict[Departure, str] = {
     "stand_in": "uses a library that the grader lacks.",
     "file": "needs a file that the grader lacks.",
     "version": "may have been written for another version of Python or of a library.",
-    "sandbox": "tried something that the sandbox blocks.",
+    "sandbox": "tried something that the sandbox blocked.",
 }
 # Syntax by the Python that brought it.
 _NEW_SYNTAX = {
