@@ -68,10 +68,10 @@ def a_few_steps(rng):
     return run(rng, (4, 8), (2, 4), (3, 6))
 
 
-@standardize.check(trials=2)
+@standardize.check
 def a_few_columns(rng, trial):
     """Standardizes each column by itself."""
-    return measurements(rng, (3, 8), (2, 2) if trial % 2 else (3, 4))
+    return measurements(rng, (3, 8), (2, 2) if trial % 3 else (3, 4))
 
 
 @minimize.check(trials=2, weight=2)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.course.assignment import LoadedAssignment, read_text
+from grader.course.leaks import find_leak, is_public
 from grader.errors import CourseError
 
 _NUMPY = "import numpy as np"
@@ -16,6 +17,8 @@ class Starter:
     # Imports, constants and given helpers.
     preamble: str
     stubs: dict[str, str]
+    # What the preamble defines, its imports apart.
+    helpers: frozenset[str]
 
     @property
     def script(self) -> str:
@@ -24,6 +27,7 @@ class Starter:
 
 
 def make_starter(assignment: LoadedAssignment) -> Starter:
+    """Refuses to make one that holds a graded answer."""
     cutter = _Cutter(assignment)
     body = cutter.tree.body
     by_name = {name: node for node in body for name in _bound(node)}
@@ -42,7 +46,30 @@ def make_starter(assignment: LoadedAssignment) -> Starter:
             kept.append(node)
             used |= _names_in(node)
     docstring = cutter.text(body[0]) if ast.get_docstring(cutter.tree) else ""
-    return Starter(docstring, cutter.preamble(kept[::-1], used), stubs)
+    own = (node for node in kept if not isinstance(node, ast.Import | ast.ImportFrom))
+    helpers = frozenset().union(*map(_bound, own))
+    starter = Starter(docstring, cutter.preamble(kept[::-1], used), stubs, helpers)
+    _require_no_answer(assignment, starter, [by_name[name] for name in stubs])
+    return starter
+
+
+def read_demo(assignment: LoadedAssignment) -> str:
+    path = assignment.files.folder / "demo.py"
+    return read_text(path) if path.exists() else ""
+
+
+def _require_no_answer(
+    assignment: LoadedAssignment, starter: Starter, exercises: list[ast.stmt]
+) -> None:
+    given, tree = {*assignment.settings.given, *starter.helpers}, ast.parse(starter.script)
+    texts = {
+        "a docstring, a comment or a helper": starter.script,
+        "the handout": assignment.handout,
+        "the demo": read_demo(assignment),
+    }
+    for exercise in exercises:
+        if leak := find_leak(exercise, given, tree, texts):
+            raise CourseError(f"The starter of {assignment.name} would give away an answer: {leak}")
 
 
 class _Cutter:
@@ -88,7 +115,7 @@ class _Cutter:
             name = getattr(node, "name", "_")
             if f"{owner.name}.{name}" in self.assignment.settings.given:
                 yield self.text(node)
-            elif not name.startswith("_") or name.endswith("__"):
+            elif is_public(name):
                 yield self.stub(node)
 
 

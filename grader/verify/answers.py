@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,16 @@ _NONSENSE: dict[str, Filler] = {
 }
 
 
+class Gap(NamedTuple):
+    """Where a claim fails on one seed."""
+
+    # The same on every seed.
+    subject: str
+    detail: str
+    # What the seed decides, if this gap shows on some seeds only.
+    verdict: str = ""
+
+
 @dataclasses.dataclass(frozen=True)
 class Examiner:
     """Each method yields the gaps that it finds in one exercise."""
@@ -38,35 +48,41 @@ class Examiner:
     plan: Exercise
     exercise: ExerciseKey
 
-    def rejected(self) -> Iterator[str]:
+    def rejected(self) -> Iterator[Gap]:
         for function in (self.assignment.reference(self.plan.name), *self.plan.variants):
-            for verdict in self._verdicts(function):
-                if fault := self._fault(verdict):
-                    check = verdict.trial.check.name
-                    yield f"{location(function)}: {function.__name__} fails {check}. {fault}"
-                    break
+            name, verdicts = function.__name__, list(self._verdicts(function))
+            subject = f"{location(function)}: {name}"
+            if lost := next((one for one in verdicts if loses_marks(one, self.exercise)), None):
+                detail = f"fails {lost.trial.check.name}. {_reason(lost)}"
+                yield Gap(subject, detail, f"whether the right answer {name} earns its marks")
+            elif miss := next(filter(None, map(_near_miss, verdicts)), None):
+                yield Gap(f"{subject} uses over a tenth of the tolerance", miss)
 
-    def unsteady(self) -> Iterator[str]:
+    def unsteady(self) -> Iterator[Gap]:
         reference = self.assignment.reference(self.plan.name)
         for verdict in self._verdicts(reference):
             again = verdict.outcome.returned and standard(verdict.outcome.value)
             if wire.encode(again) != wire.encode(verdict.trial.expected):
-                yield f"{location(reference)}: two runs differ. Take a generator as an argument."
+                yield Gap(
+                    f"{location(reference)}: two runs differ.", "Take a generator as an argument."
+                )
                 return
 
-    def uncaught(self) -> Iterator[str]:
+    def uncaught(self) -> Iterator[Gap]:
         for hidden, kind in ((False, "public"), (True, "hidden")):
             if all(check.hidden != hidden for check in self.exercise.checks):
-                yield f"{self.plan.name} has no {kind} check. Add one to {kind}.py."
+                yield Gap(f"{self.plan.name} has no {kind} check.", f"Add one to {kind}.py.")
         for mistake in self.plan.mistakes:
             verdicts = self._verdicts(mistake.function, hidden_only=True)
             if not any(loses_marks(verdict, self.exercise) for verdict in verdicts):
-                yield (
-                    f"{location(mistake.function)}: no hidden check of {self.plan.name} catches "
-                    f"{mistake.function.__name__}. Draw inputs on which it differs."
+                where, name = location(mistake.function), mistake.function.__name__
+                yield Gap(
+                    f"{where}: no hidden check of {self.plan.name} catches {name}.",
+                    "Draw inputs on which it always differs.",
+                    f"whether the mistake {name} is caught",
                 )
 
-    def misnamed(self) -> Iterator[str]:
+    def misnamed(self) -> Iterator[Gap]:
         key = dataclasses.replace(self.key, exercises=[self.exercise], show_examples=True)
         for mistake in self.plan.mistakes:
             (marked,), _ = mark_exercises(
@@ -75,17 +91,18 @@ class Examiner:
             found = marked.result.diagnosis
             if marked.failing and (found and found.id) != mistake.diagnosis_id:
                 given = f"is diagnosed as {found.id} ({found.message})" if found else "gets no hint"
-                yield f"{location(mistake.function)}: {mistake.function.__name__} {given}"
+                yield Gap(f"{location(mistake.function)}: {mistake.function.__name__}", given)
 
-    def rewarded(self) -> Iterator[str]:
+    def rewarded(self) -> Iterator[Gap]:
         """This also shows that no judge raises on a result that it did not foresee."""
         for check in self.exercise.checks:
             trials = [trial for trial in self.exercise.trials if trial.check is check]
             for words, answer in self._lazy_answers(check.parameters).items():
                 if all([assess(trial, answer(trial)).passed for trial in trials]):  # noqa: C419
-                    yield (
-                        f"{self.plan.name}: returning {words} passes the check {check.name}. "
-                        "Add a trial that needs real work."
+                    yield Gap(
+                        f"{self.plan.name}: returning {words} passes the check {check.name}.",
+                        "Add a trial that needs real work.",
+                        "whether it earns marks",
                     )
                     break
 
@@ -115,20 +132,6 @@ class Examiner:
             },
         }
 
-    def _fault(self, verdict: Verdict) -> str:
-        outcome, check = verdict.outcome, verdict.trial.check
-        if not verdict.passed:
-            return headline(outcome.error) if outcome.error else outcome.stop or verdict.message
-        if loses_marks(verdict, self.exercise):
-            return "It changes an argument."
-        strict = Tolerance(check.tolerance.rtol / _MARGIN, check.tolerance.atol / _MARGIN)
-        try:
-            if not check.judge:
-                require_close(verdict.got, verdict.trial.expected, strict)
-        except Mismatch as mismatch:
-            return f"It uses over a tenth of the tolerance. {mismatch}"
-        return ""
-
     def _verdicts(self, function: Function, hidden_only: bool = False) -> Iterator[Verdict]:
         for trial in self.exercise.trials:
             if trial.check.hidden or not hidden_only:
@@ -140,6 +143,25 @@ class Examiner:
 
 def loses_marks(verdict: Verdict, exercise: ExerciseKey) -> bool:
     return not verdict.passed or bool(verdict.outcome.changed and exercise.argument_points)
+
+
+def _reason(verdict: Verdict) -> str:
+    outcome = verdict.outcome
+    if verdict.passed:
+        return "It changes an argument."
+    return headline(outcome.error) if outcome.error else outcome.stop or verdict.message
+
+
+def _near_miss(verdict: Verdict) -> str | None:
+    """An answer that only just passes would fail on some seed that was not tried."""
+    check = verdict.trial.check
+    strict = Tolerance(check.tolerance.rtol / _MARGIN, check.tolerance.atol / _MARGIN)
+    try:
+        if not check.judge:
+            require_close(verdict.got, verdict.trial.expected, strict)
+    except Mismatch as mismatch:
+        return f"of {check.name}, so another seed may fail it. {mismatch}"
+    return None
 
 
 def _fill(expected: Any, filler: Filler) -> Any:

@@ -10,6 +10,7 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.build import stale_starters
 from grader.course.packing import reached
 from grader.course.starter import make_starter
+from grader.verify.forbid import forbidden_rules, why_unmatchable
 
 
 def starter_gaps(assignment: LoadedAssignment) -> Iterator[str]:
@@ -34,13 +35,9 @@ def handout_gaps(assignment: LoadedAssignment) -> Iterator[str]:
     for exercise in assignment.exercises:
         if exercise.name not in assignment.handout:
             yield f"{path} never mentions {exercise.name}."
-    forbidden = {
-        *assignment.settings.forbid,
-        *(name for one in assignment.exercises for name in one.forbid),
-    }
-    for name in sorted(forbidden):
-        if name.rpartition(".")[2] not in assignment.handout:
-            yield f"{path} must say that {name} is forbidden."
+    for rule in forbidden_rules(assignment):
+        if rule.rpartition(".")[2] not in assignment.handout and not why_unmatchable(rule):
+            yield f"{path} must say that {rule} is forbidden."
     yield from _wrong_examples(assignment, str(path))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from xml.etree import ElementTree
 
 from msgspec import Struct
@@ -13,9 +13,10 @@ from grader.errors import CourseError
 from grader.key.make import make_key
 from grader.parallel import in_parallel
 from grader.text import plural, printable
-from grader.verify.answers import Examiner
+from grader.verify.answers import Examiner, Gap
+from grader.verify.forbid import forbid_gaps
 from grader.verify.materials import handout_gaps, starter_gaps
-from grader.verify.submitted import mutation_gaps, submission_gaps
+from grader.verify.submitted import helper_gaps, mutation_gaps, submission_gaps
 
 DEFAULT_SEEDS = 10
 _ON_EVERY_SEED = {
@@ -51,19 +52,31 @@ def verify(
 def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
     try:
         claims = _claims(course.assignment(name), seeds, mutate)
-        return [Claim(name, title, tuple(gaps)) for title, gaps in claims]
+        return [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
     except CourseError as error:
         return [Claim(name, "The assignment loads and runs", (str(error),))]
+
+
+def _with_errors(gaps: Iterable[str]) -> Iterator[str]:
+    """An error in one proof leaves the other claims to be tried."""
+    try:
+        yield from gaps
+    except CourseError as error:
+        yield str(error)
 
 
 def _claims(
     assignment: LoadedAssignment, seeds: int, mutate: bool
 ) -> Iterator[tuple[str, Iterable[str]]]:
     key = make_key(assignment)
-    yield "The starters are fresh and give nothing away", starter_gaps(assignment)
+    yield (
+        "The starters are fresh and give nothing away",
+        chain(starter_gaps(assignment), helper_gaps(assignment, key)),
+    )
+    yield "Each `forbid` entry can match something", forbid_gaps(assignment)
     yield "The handout is true", handout_gaps(assignment)
     yield "Submitted, the solution passes and the starters do not", submission_gaps(assignment, key)
-    found: dict[str, list[str]] = {}
+    found: dict[str, list[Gap]] = {}
     for number in range(seeds):
         drawn = make_key(assignment, seed=f"{assignment.seed}/{number}") if number else key
         proofs = _ON_EVERY_SEED if number else _ON_EVERY_SEED | _ON_THE_COURSES_SEED
@@ -75,17 +88,24 @@ def _claims(
     for title, gaps in found.items():
         yield title, _tallied(gaps, seeds if title in _ON_EVERY_SEED else 1)
     if mutate:
-        count, gaps = mutation_gaps(assignment, key)
-        yield f"None of {plural(count, 'mutant')} survives", gaps
+        count, survivors = mutation_gaps(assignment, key)
+        yield f"None of {plural(count, 'mutant')} survives", survivors
 
 
-def _tallied(gaps: Sequence[str], seeds: int) -> Iterator[str]:
-    """One line for each gap, whose first sentence is the same on every seed."""
-    alike: dict[str, list[str]] = {}
+def _tallied(gaps: Sequence[Gap], seeds: int) -> Iterator[str]:
+    """One line for each subject, however many seeds showed it."""
+    by_subject: dict[str, list[Gap]] = {}
     for gap in gaps:
-        alike.setdefault(gap.split(". ")[0], []).append(gap)
-    for same in alike.values():
-        yield same[0] if len(same) >= seeds else f"{same[0]} (On {len(same)} of {seeds} seeds.)"
+        by_subject.setdefault(gap.subject, []).append(gap)
+    for same in by_subject.values():
+        subject, detail, verdict = same[0]
+        tally = f"on {len(same)} of {seeds} seeds"
+        if len(same) >= seeds:
+            yield f"{subject} {detail}"
+        elif verdict:
+            yield f"{subject} {detail}\nThis happens {tally}, so {verdict} depends on the seed."
+        else:
+            yield f"{subject} {detail}\nThis happens {tally}."
 
 
 def junit(claims: Sequence[Claim]) -> bytes:

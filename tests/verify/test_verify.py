@@ -4,6 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 from commands import grader, toy_course
+from msgspec.structs import replace
+
+from grader.course.course import Course
+from grader.key.make import make_key
+from grader.scorecard import to_json
+from grader.verify import submitted
 
 MISTAKES = """
     from .public import double, total
@@ -81,3 +87,60 @@ def test_a_check_may_not_send_the_solution_to_a_child(course):
     edit(course, HIDDEN, "from .public", "from . import solution\nfrom .public")
     edit(course, HIDDEN, "@total.check(", "@total.check(script=lambda f, x: solution.total(x), ")
     assert "would send the solution" in grader("verify", cwd=course, expect=1).stdout
+
+
+def test_a_known_answer_whose_verdict_depends_on_the_seed_is_named_once(course):
+    edit(course, HIDDEN, "integers(6, 9)", "integers(4, 7)")
+    edit(course, KNOWN, "x + x", "x + x.clip(-2, 2)")
+    report = grader("verify", cwd=course, expect=1).stdout
+    assert report.count("whether the right answer added earns its marks depends on the seed") == 1
+    assert report.count("whether the mistake first_five is caught depends on the seed") == 1
+
+
+def test_a_known_answer_that_is_always_rejected_is_not_blamed_on_the_seed(course):
+    edit(course, KNOWN, "x + x", "x + x + (x > 0.5) + (len(x) > 3)")
+    report = grader("verify", cwd=course, expect=1).stdout
+    assert report.count("added fails") == 1
+    assert "seed" not in report
+
+
+def test_a_scorecard_that_breaks_the_schema_is_a_gap(course, monkeypatch):
+    monkeypatch.setattr(submitted, "to_json", lambda card: to_json(replace(card, score="all")))
+    assignment = Course(course).assignment("toy")
+    gaps = list(submitted.submission_gaps(assignment, make_key(assignment)))
+    assert len(gaps) == 3
+    assert all("breaks the schema. $.score" in gap for gap in gaps)
+
+
+def test_forbid_entries_that_match_nothing_stop_verify_and_release(course):
+    rules = ["np.linalg.norm", "sklaern", "for", "a_library_that_is_not_here"]
+    edit(course, PUBLIC, "Assignment(", f"Assignment(forbid={rules},")
+    edit(course, "assignments/toy/handout.md", "Write", f"Without {rules}, write")
+    grader("build", cwd=course)
+    report = grader("verify", cwd=course, expect=1).stdout
+    assert [rule in report for rule in rules] == [True, True, True, False]
+    assert "1 fail" in report
+    assert (
+        "can match nothing"
+        in grader("release", "toy", "--out", "kit", cwd=course, expect=None).stderr
+    )
+
+
+def test_a_given_helper_that_passes_an_exercise_is_found_however_it_is_written(course):
+    helpers = "def twice(v):\n    return v + v\n\n\ndef half(v):\n    return v / 2\n\n\ndef total"
+    edit(course, SOLUTION, "def total", helpers)
+    edit(course, PUBLIC, "Assignment(", 'Assignment(given=["twice", "half"],')
+    grader("build", cwd=course)
+    report = grader("verify", cwd=course, expect=1).stdout
+    assert "twice passes the checks of double" in report
+    assert "half" not in report
+
+
+def test_no_command_writes_a_starter_that_holds_an_answer(course):
+    edit(course, PUBLIC, "Assignment(", 'Assignment(given=["double"],')
+    for command in (["verify"], ["build"], ["start", "toy", "a"], ["release", "toy", "--out", "b"]):
+        done = grader(*command, cwd=course, expect=None)
+        assert done.returncode
+        assert "`given` names double, which is an exercise" in done.stdout + done.stderr
+    holders = [path for path in course.rglob("toy.*") if b"2 * x" in path.read_bytes()]
+    assert holders == [course / SOLUTION]
