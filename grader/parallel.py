@@ -6,17 +6,19 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from grader.child.start import die_with_parent
 from grader.errors import CourseError
+from grader.sandbox.course_process import close_course_processes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _job: Callable[[Any], Any]
+_thread: ThreadPoolExecutor
 
 
 def cores() -> int:
@@ -36,6 +38,7 @@ def in_parallel(
     if workers < 2 or sys.platform != "linux":
         yield map(job, items)
         return
+    close_course_processes()
     size = max(1, min(8, len(items) // (workers * 16)))
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork")
@@ -56,8 +59,9 @@ def in_parallel(
 
 
 def _begin(job: Callable[[Any], Any], parent: int, seats: Any) -> None:
-    global _job
-    _job = job
+    global _job, _thread
+    # OpenMP keeps a pool for each thread. This thread's did not survive the fork, and would hang.
+    _job, _thread = job, ThreadPoolExecutor(1)
     die_with_parent(parent)
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -70,4 +74,4 @@ def _begin(job: Callable[[Any], Any], parent: int, seats: Any) -> None:
 
 
 def _work(items: Sequence[Any]) -> list[Any]:
-    return [_job(item) for item in items]
+    return _thread.submit(lambda: list(map(_job, items))).result()

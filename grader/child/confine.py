@@ -98,7 +98,7 @@ class Confinement:
         setup = start.setup
         self._files = _GUARDS[setup.policy.files](setup)
         self._filter = inner_filter(self._files.may_write) if setup.policy.seccomp else None
-        # A trusted course gets its limit on memory once it has imported what it needs.
+        # A trusted course gets a limit on memory with each request.
         if sys.platform == "linux" and start.role != "course":
             limit_memory(setup.limits.memory_mib)
             _limit(resource.RLIMIT_FSIZE, setup.limits.scratch_mib * MIB)
@@ -118,18 +118,18 @@ class Confinement:
             self._filter.load()
 
 
-def limit_memory(mib: int) -> None:
+def limit_memory(mib: int, for_good: bool = True) -> None:
     """Beyond what this process holds now. On other systems the watchdog sees to it."""
     if sys.platform == "linux":
         pages = int(Path("/proc/self/statm").read_text().split()[0])
-        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + mib * MIB)
+        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + mib * MIB, for_good)
 
 
-def _limit(kind: int, wish: int) -> None:
+def _limit(kind: int, wish: int, for_good: bool = True) -> None:
     """Children inherit it, and each is counted on its own."""
     hard = resource.getrlimit(kind)[1]
     limit = wish if hard == resource.RLIM_INFINITY else min(wish, hard)
-    resource.setrlimit(kind, (limit, limit))
+    resource.setrlimit(kind, (limit, limit if for_good else hard))
 
 
 def _reach_libraries_by_descriptor() -> None:

@@ -129,7 +129,9 @@ def _live(
         # Until this frame, any failure is ours and not the learner's.
         outbox.write(frame(failure.encode()))
         outbox.flush()
-        if not failure:
-            (serve if start.role == "learner" else requests.serve)(inbox, outbox, start.setup)
+        if not failure and start.role == "learner":
+            serve(inbox, outbox, start.setup)
+        elif not failure:
+            requests.serve(inbox, outbox, is_trusted=start.role == "course")
     finally:
         os._exit(1)

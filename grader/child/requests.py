@@ -12,42 +12,41 @@ import msgspec
 
 from grader.child.confine import limit_memory
 from grader.errors import GraderError
-from grader.protocol.messages import Setup, frame, read_frame
+from grader.protocol.messages import frame, read_frame
 
 
-def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
-    """The first request makes the state that every later function gets as its first argument.
+def serve(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None:
+    """The first request makes the state, which each later function gets as its first argument.
 
     A reply is an error message, empty if there is none, and then the result.
     """
     warnings.simplefilter("ignore")
-    encode: Callable[[Any], bytes] = msgspec.msgpack.encode
-    state: tuple[Any, ...] = ()
-    while True:
-        message, result = "", None
+    encode: Callable[[Any], bytes] = pickle.dumps if is_trusted else msgspec.msgpack.encode
+    state: list[Any] = []
+    while request := read_frame(inbox):
+        message, result = "", b""
         try:
-            function, arguments, is_trusted = pickle.loads(read_frame(inbox))
-            encode = pickle.dumps if is_trusted else msgspec.msgpack.encode
-            result = function(*state, *arguments)
-            if not state:
-                state, result = (result,), None
+            function, arguments, memory_mib = pickle.loads(request)
+            if is_trusted and state:
+                limit_memory(memory_mib, for_good=False)
+            value = function(*state, *arguments)
+            result = encode(value if state else None)
+            state = state or [value]
         except GraderError as error:
             message = str(error)
-        outbox.write(frame(message.encode(errors="replace")) + frame(encode(result)))
+        except Exception as error:
+            message = f"The course's code failed with {error!r}."
+        outbox.write(frame(message.encode(errors="replace")) + frame(result))
         outbox.flush()
 
 
 def load_trusted(
-    surroundings: tuple[str, list[str], dict[str, str]], memory_mib: int, request: bytes
+    folder: str, path: list[str], environment: dict[str, str], load: Callable[[], Any]
 ) -> Any:
     """Give a course the folder, the import path and the environment that the grader has."""
-    folder, path, environment = surroundings
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     site.main()  # Editable installs hook into `import` here.
     sys.path[:] = path
-    load, arguments = pickle.loads(request)
-    state = load(*arguments)
-    limit_memory(memory_mib)
-    return state
+    return load()

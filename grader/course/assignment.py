@@ -6,17 +6,20 @@ import linecache
 import re
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.course.authoring import Assignment, Exercise
+from grader.course.authoring import Assignment, Exercise, Function
 from grader.course.faults import course_faults
 from grader.course.packing import PACKAGE_PREFIX, reached
 from grader.errors import CourseError
+
+if TYPE_CHECKING:
+    from grader.sandbox.course_process import CourseProcess
 
 _serial = itertools.count()
 
@@ -124,6 +127,24 @@ class LoadedAssignment:
             direct[name] = direct[name].union(*(direct[helper] for helper in direct[name]))
         return {name: sorted(helpers) for name, helpers in direct.items()}
 
+    @cached_property
+    def functions(self) -> list[Function]:
+        """Each reference, variant, mistake and judge. A course process has them in this order."""
+        found: list[Function] = []
+        for one in self.exercises:
+            judges = filter(None, [one.default_judge, *(plan.judge for plan in one.checks)])
+            found += [self.reference(one.name), *one.variants]
+            found += [each.function for each in one.mistakes] + [each.function for each in judges]
+        return found
+
+    @cached_property
+    def process(self) -> "CourseProcess":
+        """Where the assignment's functions run. It loads the same files for itself."""
+        from grader.sandbox.course_process import CourseProcess
+
+        load = partial(_load_again, self.files, self.digest)
+        return CourseProcess(load, self.settings.limits, "grader.key.cases", is_trusted=True)
+
     def reference(self, name: str) -> Any:
         return getattr(self.solution, name)
 
@@ -146,7 +167,7 @@ class LoadedAssignment:
         for exercise in self.exercises:
             if not callable(getattr(self.solution, exercise.name, None)):
                 raise self._fault(
-                    f"{self.files.solution} defines no {exercise.name}. Add it, or mend the name.",
+                    f"{self.files.solution} defines no {exercise.name}. Add it, or fix the name.",
                     exercise.name,
                 )
             if not exercise.checks:
@@ -159,6 +180,13 @@ class LoadedAssignment:
         lines = enumerate(read_text(path).replace("'", '"').splitlines(), 1)
         line = next((f", line {number}" for number, text in lines if f'"{quoted}"' in text), "")
         return CourseError(f"{path}{line}: {message}")
+
+
+def _load_again(files: Files, digest: str) -> LoadedAssignment:
+    assignment = LoadedAssignment(files)
+    if assignment.digest != digest:
+        raise CourseError(f"{files.folder} was changed during this run. Run the command again.")
+    return assignment
 
 
 def read_bytes(path: Path) -> bytes:

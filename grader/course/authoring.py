@@ -38,7 +38,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Judge:
+class JudgePlan:
     function: Function
     any_size: bool
 
@@ -51,7 +51,7 @@ class CheckPlan:
     weight: float
     tolerance: Tolerance
     script: Function | None
-    judge: Judge | None
+    judge: JudgePlan | None
 
     def arguments(self, rng: Any, trial: int) -> Any:
         """A check that takes a second parameter is told which trial this is."""
@@ -93,7 +93,7 @@ class Exercise:
         self.checks: list[CheckPlan] = []
         self.mistakes: list[Mistake] = []
         self.variants: list[Function] = []
-        self.default_judge: Judge | None = None
+        self.default_judge: JudgePlan | None = None
 
     def check(
         self,
@@ -119,7 +119,7 @@ class Exercise:
             if not title:
                 raise ValueError(f"Give the check {draw.__name__} a docstring: it is its title.")
             _require_new_name(draw, [check.draw for check in self.checks])
-            own_judge = Judge(judge, any_size) if judge else None
+            own_judge = JudgePlan(judge, any_size) if judge else None
             self.checks.append(CheckPlan(draw, title, trials, weight, tolerance, script, own_judge))
             return draw
 
@@ -129,7 +129,7 @@ class Exercise:
         """Register the judge of every check that has none of its own."""
         if function is None:
             return partial(self.judge, any_size=any_size)
-        self.default_judge = Judge(function, any_size)
+        self.default_judge = JudgePlan(function, any_size)
         return function
 
     def mistake(self, hint: str | None = None, *, cause: str | None = None) -> Function:

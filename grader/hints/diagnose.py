@@ -7,12 +7,12 @@ import numpy as np
 from grader.hints.evidence import Evidence, alike, says_something
 from grader.hints.exceptions import as_diagnosis, explain
 from grader.hints.general import (
-    circumstance,
     empty_result,
+    nan_result,
     nearly_right,
-    never_a_number,
     no_result,
     no_work,
+    wrong_for_some_inputs,
     wrong_object,
     wrong_returns,
 )
@@ -24,8 +24,7 @@ from grader.hints.matching import (
     mistake_on_most_cases,
 )
 from grader.hints.parts import wrong_branch, wrong_numbers, wrong_size
-from grader.key.probes import NOTHING
-from grader.key.records import Probe, Trial
+from grader.key.records import NO_PARAMETER, Probe, Trial
 from grader.key.verdicts import Verdict
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
@@ -43,13 +42,13 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
     in_parts = isinstance(evidence.failures[0].trial.expected, tuple)
     causes = (
-        _suspicion,
+        _likely_cause,
         _explained_by_loader,
         catalogued_mistake,
         no_result,
         wrong_object,
         wrong_returns,
-        _told,
+        _exception_or_rule,
         no_work,
         *((derived_mistake, mistake_in_first_part) if in_parts else ()),
         wrong_numbers,
@@ -70,16 +69,16 @@ def diagnose_further(
     """A cause from the ungraded run of examples and probes, else a vaguer one."""
     return (
         _from_verdicts(examples)
-        or _unsteady(evidence.key.probes(), outcomes)
+        or _not_repeatable(evidence.key.probes(), outcomes)
         or _argument_ignored(evidence.key.probes(), outcomes)
         or nearly_right(evidence)
-        or circumstance(evidence)
-        or never_a_number(evidence)
+        or wrong_for_some_inputs(evidence)
+        or nan_result(evidence)
         or _argument_changed(evidence)
     )
 
 
-def _suspicion(evidence: Evidence) -> Diagnosis | None:
+def _likely_cause(evidence: Evidence) -> Diagnosis | None:
     problem = None if evidence.sealed else evidence.definition.suspicion
     return as_diagnosis(problem) if problem else None
 
@@ -89,9 +88,9 @@ def _explained_by_loader(evidence: Evidence) -> Diagnosis | None:
     return next((explain(error) for error in errors if error and error.problem), None)
 
 
-def _told(evidence: Evidence) -> Diagnosis | None:
-    told = _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
-    return told and (mistake_on_most_cases(evidence) or told)
+def _exception_or_rule(evidence: Evidence) -> Diagnosis | None:
+    found = _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
+    return found and (mistake_on_most_cases(evidence) or found)
 
 
 def _from_verdicts(shown: Sequence[Verdict]) -> Diagnosis | None:
@@ -124,8 +123,8 @@ def _argument_changed(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
-def _unsteady(probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
-    for probe in (probe for probe in probes if probe.parameter == NOTHING):
+def _not_repeatable(probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
+    for probe in (probe for probe in probes if probe.parameter == NO_PARAMETER):
         first, again = outcomes.get(probe.base), outcomes.get(probe.changed)
         if first and again and says_something(first) and not alike(first, again):
             return Diagnosis(
@@ -139,13 +138,15 @@ def _unsteady(probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]) -> Dia
 def _argument_ignored(
     probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]
 ) -> Diagnosis | None:
-    def deaf(probe: Probe) -> bool:
+    def is_unchanged(probe: Probe) -> bool:
         before, after = outcomes.get(probe.base), outcomes.get(probe.changed)
         if not before or not after or not says_something(before):
             return False
         return wire.encode(before.value) == wire.encode(after.value)
 
-    for name in dict.fromkeys(probe.parameter for probe in probes if probe.parameter != NOTHING):
-        if all(deaf(probe) for probe in probes if probe.parameter == name):
+    for name in dict.fromkeys(
+        probe.parameter for probe in probes if probe.parameter != NO_PARAMETER
+    ):
+        if all(is_unchanged(probe) for probe in probes if probe.parameter == name):
             return Diagnosis("argument_ignored", f"The result does not change when `{name}` does.")
     return None

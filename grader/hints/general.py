@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from grader.hints.evidence import Evidence, alike, close, numbers_of, says_something
-from grader.key.verdicts import Verdict, assess
+from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.compare import Floats, Tolerance, numbers_in
 from grader.protocol.messages import Outcome
 from grader.protocol.wire import Opaque
@@ -45,7 +45,7 @@ def empty_result(evidence: Evidence) -> Diagnosis | None:
     return Diagnosis("empty", "A list or array in the result is empty. Look at how you fill it.")
 
 
-def never_a_number(evidence: Evidence) -> Diagnosis | None:
+def nan_result(evidence: Evidence) -> Diagnosis | None:
     def has_nan(verdict: Verdict) -> bool:
         return any(np.isnan(part).any() for part in numbers_of(verdict.outcome) or ())
 
@@ -101,7 +101,7 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
                 return Diagnosis("swapped_returns", "The right values come in the wrong order.")
         for index in range(count):
             if all(isinstance(value, tuple) for value in values) and all(
-                assess(one.trial, Outcome(one.outcome.value[index])).passed for one in failures
+                would_pass(one.trial, Outcome(one.outcome.value[index])) for one in failures
             ):
                 return Diagnosis("extra_returns", "The right value is returned along with others.")
     for index in range(len(expected)) if isinstance(expected, tuple) else ():
@@ -117,12 +117,12 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
 def _passes_transposed(verdict: Verdict) -> bool:
     """A judged result has no single right value for `wrong_numbers` to compare it with."""
     value = numbers_in(verdict.outcome.value) if verdict.trial.check.judge else None
-    return value is not None and assess(verdict.trial, Outcome(value.T)).passed
+    return value is not None and would_pass(verdict.trial, Outcome(value.T))
 
 
 def _all_pass(failures: Sequence[Verdict], order: Sequence[int]) -> bool:
     return all(
-        assess(one.trial, Outcome([one.outcome.value[index] for index in order])).passed
+        would_pass(one.trial, Outcome([one.outcome.value[index] for index in order]))
         for one in failures
     )
 
@@ -152,19 +152,19 @@ def nearly_right(evidence: Evidence) -> Diagnosis | None:
 Fact = tuple[str, str, object]
 
 
-def circumstance(evidence: Evidence) -> Diagnosis | None:
+def wrong_for_some_inputs(evidence: Evidence) -> Diagnosis | None:
     failures = evidence.failures
     passes = [verdict for verdict in evidence.verdicts if verdict.passed]
     if len(passes) < 2 or len(failures) < 2:
         return None
-    facts = _parting(lambda one: _hard_cases(one, evidence.options), failures, passes)
+    facts = _true_only_of(lambda one: _hard_cases(one, evidence.options), failures, passes)
     if len(failures) > 2:
-        facts = _parting(_easy_cases, passes, failures) or facts
+        facts = _true_only_of(_easy_cases, passes, failures) or facts
     # Two explanations of one split would be a coin toss.
     return Diagnosis(*min(facts)[:2]) if len({fact[0] for fact in facts}) == 1 else None
 
 
-def _parting(
+def _true_only_of(
     facts: Callable[[Verdict], Iterator[Fact]], these: Sequence[Verdict], others: Sequence[Verdict]
 ) -> set[Fact]:
     return set.intersection(*(set(facts(one)) for one in these)).difference(*map(facts, others))

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.hints.evidence import Evidence, alike, numbers_of, says_something
 from grader.key.records import KnownMistake
-from grader.key.verdicts import Verdict, assess
+from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 
@@ -83,7 +83,7 @@ def _matches(
 def _agrees(candidate: KnownMistake, verdict: Verdict) -> bool:
     outcome = candidate.outcome(verdict.trial)
     if verdict.passed:  # Two right answers need not be equal.
-        return assess(verdict.trial, outcome).passed
+        return would_pass(verdict.trial, outcome)
     return alike(verdict.outcome, outcome, verdict.trial.check.tolerance)
 
 

@@ -46,15 +46,21 @@ def wrong_branch(evidence: Evidence) -> Diagnosis | None:
     for name, value in evidence.failures[0].trial.named_args.items():
         if not isinstance(value, str):
             continue
-        failing = {one.trial.named_args.get(name, "") for one in evidence.failures}
-        verdicts = [one for one in evidence.verdicts if one.trial.named_args.get(name) in failing]
+        failing = {_option(one, name) for one in evidence.failures}
+        verdicts = [one for one in evidence.verdicts if _option(one, name) in failing]
         if len(verdicts) == len(evidence.verdicts) or not failing <= evidence.options:
             continue
         branch = replace(evidence, verdicts=verdicts)
         if found := catalogued_mistake(branch) or wrong_numbers(branch):
-            options = " or ".join(map(repr, sorted(failing)))
+            options = " or ".join(map(repr, sorted(failing, key=str)))
             return Diagnosis(found.id, f"Wrong only when `{name}` is {options}. {found.message}")
     return None
+
+
+def _option(verdict: Verdict, name: str) -> str | None:
+    """A parameter that is text in one check may be anything in another."""
+    value = verdict.trial.named_args.get(name)
+    return value if isinstance(value, str) else None
 
 
 def wrong_size(evidence: Evidence) -> Diagnosis | None:

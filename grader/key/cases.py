@@ -1,35 +1,33 @@
-"""Drawing a check's inputs from the seed, and asking the reference for its results."""
+"""Drawing a check's inputs and calling an author's functions, inside the course process.
+
+Each function here that takes the assignment first is a request for `CourseProcess.ask`.
+"""
 
 import hashlib
-import inspect
 import linecache
+import pickle
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from grader.child.calls import Origin, Printout, call
 from grader.course.assignment import LoadedAssignment
-from grader.course.authoring import Case, CheckPlan
+from grader.course.authoring import Case, Function
 from grader.course.faults import course_faults, location
 from grader.course.packing import pack
-from grader.errors import CourseError
-from grader.key.records import Check, Trial
 from grader.limits import Limits
 from grader.protocol import wire
-from grader.protocol.compare import Mismatch, leaves, standard
-from grader.protocol.messages import Call, Outcome
+from grader.protocol.messages import Outcome
 from grader.protocol.work import Problem
 from grader.scorecard import Place
 
 
-class Unanswerable(CourseError):
-    """The reference gives no usable result for some arguments."""
-
-
-class SmallGenerator(np.random.Generator):
+class _SmallGenerator(np.random.Generator):
     """Draws what an ordinary generator could, but with small sizes and short numbers."""
 
     spread = 1
@@ -54,59 +52,86 @@ def _two_digits(values: Any) -> Any:
     return np.round(values * scale) / scale
 
 
-def stream(*names: object) -> np.random.PCG64:
+def _generator(names: Sequence[object], spread: int | None) -> np.random.Generator:
     """Hashed, so that knowing one stream tells nothing of the seed or of another."""
     digest = hashlib.sha256("\0".join(map(str, names)).encode()).digest()
-    return np.random.PCG64(int.from_bytes(digest[:16], "little"))
+    stream = np.random.PCG64(int.from_bytes(digest[:16], "little"))
+    if not spread:
+        return np.random.Generator(stream)
+    small = _SmallGenerator(stream)
+    small.spread = spread
+    return small
 
 
-def draw_trial(
+def draw(
+    assignment: LoadedAssignment,
+    exercise: str,
+    check: str,
+    stream: Sequence[object],
+    numbers: Sequence[int],
+    spread: int | None = None,
+) -> list[tuple[bytes, bytes]]:
+    """The request and the pickled truth of each numbered trial. A `spread` makes them small."""
+    owner = next(one for one in assignment.exercises if one.name == exercise)
+    plan = next(one for one in owner.checks if one.draw.__name__ == check)
+    rng, cases = _generator(stream, spread), []
+    with course_faults(assignment.files.root, location(plan.draw)):
+        for number in numbers:
+            drawn = plan.arguments(rng, number)
+            if not isinstance(drawn, tuple | Case):
+                raise TypeError("return the arguments as a tuple: `return (x,)` when there is one.")
+            case = drawn if isinstance(drawn, Case) else Case(*drawn)
+            truth = case.truth if plan.judge or owner.default_judge else None
+            cases.append((wire.encode(pack((plan.script, case.args))), _pickled(truth)))
+    return cases
+
+
+def _pickled(truth: Any) -> bytes:
+    """The grader keeps it unopened, as the process that judges may not be the one that drew."""
+    if truth is None:
+        return b""
+    import cloudpickle  # type: ignore[import-untyped]
+
+    return bytes(cloudpickle.dumps(truth))
+
+
+def pack_answer(assignment: LoadedAssignment, expected: Any, truth: bytes) -> bytes:
+    """As a kit holds it."""
+    with course_faults(assignment.files.root, str(assignment.files.folder / "public.py")):
+        return wire.encode(pack((expected, pickle.loads(truth) if truth else None)))
+
+
+def run_function(
+    assignment: LoadedAssignment, function: int, request: bytes, limits: Limits
+) -> Outcome:
+    return call_in_process(assignment.functions[function], request, limits)
+
+
+def run_altered(
     assignment: LoadedAssignment,
     name: str,
-    plan: CheckPlan,
-    check: Check,
-    rng: np.random.Generator,
-    number: int,
-    secret: bool,
-) -> Trial:
-    with course_faults(assignment.files.root, location(plan.draw)):
-        drawn = plan.arguments(rng, number)
-        if not isinstance(drawn, tuple | Case):
-            raise TypeError("return the arguments as a tuple: `return (x,)` when there is one.")
-        case = drawn if isinstance(drawn, Case) else Case(*drawn)
-        request = wire.encode(pack((plan.script, case.args)))
-    try:
-        return answered(assignment, check, Call(name, request), case.truth, secret)
-    except Unanswerable as error:
-        raise Unanswerable(f"{location(plan.draw)}: for the check {check.name}, {error}") from None
+    source: str | None,
+    request: bytes,
+    limits: Limits,
+    stop_at_nan: bool,
+) -> Outcome:
+    """The reference on inputs of our making, or its namesake in an edited `source`."""
+    function = _edited(source, name) if source else assignment.reference(name)
+    # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
+    with np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext():
+        return call_in_process(function, request, limits)
 
 
-def answered(
-    assignment: LoadedAssignment, check: Check, call: Call, truth: Any, secret: bool
-) -> Trial:
-    outcome = call_in_process(
-        assignment.reference(call.name), call.request, assignment.settings.limits
-    )
-    culprit = f"the solution's {call.name}"
-    if error := outcome.error:
-        where = f" at {error.place}" if error.place else ""
-        raise Unanswerable(f"{culprit} raised {error.kind}{where}: {error.text}")
-    if outcome.stop:
-        raise Unanswerable(f"{culprit} is past its {outcome.stop}. Raise it with Limits(...).")
-    try:
-        expected = standard(outcome.value)
-    except Mismatch as mismatch:
-        raise Unanswerable(f"{culprit} must return numbers or text. {mismatch}") from None
-    parts = leaves(expected)
-    if not parts or any(
-        not isinstance(p, str) and (not p.size or np.isnan(p).any()) for p in parts
-    ):
-        raise Unanswerable(f"{culprit} returned NaN or nothing. Draw other inputs.")
-    return Trial(check, call, expected, truth, secret)
+@cache
+def _edited(source: str, name: str) -> Function:
+    namespace: dict[str, Any] = {"__name__": "mutant"}
 
+    def function(*args: Any, **options: Any) -> Any:
+        if name not in namespace:
+            exec(source, namespace)
+        return namespace[name](*args, **options)
 
-def parameters(function: Any) -> tuple[str, ...]:
-    return tuple(inspect.signature(function).parameters)
+    return function
 
 
 @dataclass(frozen=True)
@@ -125,6 +150,7 @@ class _File:
 def call_in_process(
     function: Callable[..., Any], request: bytes, limits: Limits, origin: Origin | None = None
 ) -> Outcome:
+    """With no limit on time: for the course process, and for a student's own notebook."""
     code = getattr(function, "__code__", None)
     origin = origin or _File(code.co_filename if code else "")
     with warnings.catch_warnings():

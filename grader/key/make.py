@@ -1,34 +1,41 @@
 """From an assignment's files to its answer key."""
 
+import inspect
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import CheckPlan, Exercise
-from grader.course.faults import course_faults
+from grader.course.faults import course_faults, location
 from grader.course.packing import pack
 from grader.errors import CourseError
-from grader.key.cases import SmallGenerator, Unanswerable, draw_trial, parameters, stream
+from grader.key import cases
+from grader.key.judges import Judge
 from grader.key.mistakes import mistakes
-from grader.key.probes import probes
-from grader.key.records import Check, ExerciseKey, Key, Trial, total
-from grader.key.verdicts import assess
+from grader.key.records import NO_PARAMETER, Check, ExerciseKey, Key, Probe, Trial, total
+from grader.key.runner import SLACK, ExerciseRunner, expected_from
+from grader.key.verdicts import assess, judged
+from grader.key.wrong_arguments import another_value, with_arguments
 from grader.protocol import wire
-from grader.protocol.messages import Outcome
+from grader.protocol.compare import conform
+from grader.protocol.messages import Call, Outcome
 from grader.protocol.work import Wanted
+from grader.sandbox.course_process import SET_UP_SECONDS
+from grader.sandbox.sandbox import Stopped
 
+_PROBES_PER_PARAMETER = 2
 _ARGUMENT_SHARE = 0.1
 
 
 def make_key(
     assignment: LoadedAssignment, public_only: bool = False, seed: str | None = None
 ) -> Key:
-    seed = assignment.seed if seed is None else seed
     exercises = [_Maker(assignment, one, public_only, seed).key() for one in assignment.exercises]
     settings = assignment.settings
     left = total(
@@ -43,17 +50,22 @@ def make_key(
         exercises,
         settings.examples,
         hidden_points=left if public_only else 0.0,
+        python=sys.version_info[:2],
+        close=assignment.process.close,
     )
 
 
 class _Maker:
     def __init__(
-        self, assignment: LoadedAssignment, exercise: Exercise, public_only: bool, seed: str
+        self, assignment: LoadedAssignment, exercise: Exercise, public_only: bool, seed: str | None
     ) -> None:
         self.assignment, self.exercise, self.public_only = assignment, exercise, public_only
-        self.seed = seed
+        self.seed = assignment.seed if seed is None else seed
+        self.is_for_grading = seed is None
+        self.runner = ExerciseRunner(assignment, exercise.name)
+        self.drawing_seconds: dict[str, float] = {}
         self.plans = {plan.draw.__name__: plan for plan in exercise.checks}
-        self.parameters = parameters(assignment.reference(exercise.name))
+        self.parameters = _parameters(assignment.reference(exercise.name))
         self.trials: list[Trial] = []
 
     def key(self) -> ExerciseKey:
@@ -67,22 +79,23 @@ class _Maker:
         self.trials = [trial for check in checks for trial in self._trials(check)]
         forbid = (*assignment.settings.forbid, *exercise.forbid)
         examples = cache(lambda check: list(self._examples(check)))
+        if checks and assignment.settings.examples and self.is_for_grading:
+            # Every submission is asked one of these, and right work should need no course process.
+            examples(checks[0])
         return ExerciseKey(
             Wanted(exercise.name, self.parameters, forbid),
             checks,
             self.trials,
             argument_points,
             helpers=cache(self._helpers),
-            mistakes=cache(lambda: mistakes(assignment, exercise, self.trials)),
+            mistakes=cache(lambda: mistakes(self.runner, exercise, self.trials)),
             examples=examples,
-            probes=cache(
-                lambda: probes(assignment, [one for c in checks for one in examples(c)[-1:]])
-            ),
+            probes=cache(lambda: self._probes([one for c in checks for one in examples(c)[-1:]])),
         )
 
     def _guards_arguments(self) -> bool:
         """Decided by the first check alone, so that a kit and the full key agree on the points."""
-        first = self._draw(self._check(self.exercise.checks[0], 0), self._rng("shape"), 0, False)
+        (first,) = self._graded(self._check(self.exercise.checks[0], 0), ["shape"], [0], False)
         mutable = any(isinstance(argument, np.ndarray | list | dict) for argument in first.args)
         return mutable and not self.exercise.in_place
 
@@ -96,42 +109,118 @@ class _Maker:
         return shares
 
     def _check(self, plan: CheckPlan, points: float) -> Check:
-        own_judge = plan.judge or self.exercise.default_judge
+        own_judge, judge = plan.judge or self.exercise.default_judge, None
+        if own_judge:
+            number = self.assignment.functions.index(own_judge.function)
+            judge = Judge(self.assignment.process, number, location(own_judge.function))
         return Check(
             plan.draw.__name__,
             plan.title,
             plan.hidden,
             points,
-            parameters(plan.script)[1:] if plan.script else self.parameters,
+            _parameters(plan.script)[1:] if plan.script else self.parameters,
             plan.tolerance,
             self.exercise.exact_shape,
-            own_judge.function if own_judge else None,
+            judge,
             bool(own_judge and own_judge.any_size),
         )
 
     def _trials(self, check: Check) -> Sequence[Trial]:
-        rng, count = self._rng(check.name), self.plans[check.name].trials
-        trials = [self._draw(check, rng, number, check.hidden) for number in range(count)]
+        count = self.plans[check.name].trials
+        trials = self._graded(check, [check.name], range(count), check.hidden)
         if not check.hidden and not self.public_only:
             # A kit shows the answers to the other trials, so they alone would reward a table.
-            trials.append(self._draw(check, self._rng(check.name, "unseen"), count, True))
+            trials += self._graded(check, [check.name, "unseen"], [count], True)
         distinct = {trial.call.request: trial for trial in reversed(trials)}
         return [trial for trial in trials if distinct[trial.call.request] is trial]
 
+    def _graded(
+        self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
+    ) -> list[Trial]:
+        where = f"{location(self.plans[check.name].draw)}: for the check {check.name}"
+        before = self.assignment.process.spent
+        try:
+            drawn = self._draw(check, stream, numbers, None, SET_UP_SECONDS)
+        except Stopped as stopped:
+            raise CourseError(
+                f"{where}, drawing the inputs was stopped ({stopped.stop})."
+            ) from None
+        seconds = self.assignment.process.spent - before
+        self.drawing_seconds[check.name] = self.drawing_seconds.get(check.name, 0) + seconds
+        try:
+            return [self._trial(check, *one, self.runner.graded(one[0]), secret) for one in drawn]
+        except CourseError as error:
+            raise CourseError(f"{where}, {error}") from None
+
+    def _draw(
+        self,
+        check: Check,
+        stream: list[object],
+        numbers: Sequence[int],
+        spread: int | None,
+        seconds: float,
+    ) -> list[tuple[bytes, bytes]]:
+        names = [self.seed, self.assignment.name, self.exercise.name, *stream]
+        arguments = (self.exercise.name, check.name, names, numbers, spread)
+        return self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
+
+    def _trial(
+        self, check: Check, request: bytes, truth: bytes, outcome: Outcome, secret: bool
+    ) -> Trial:
+        expected = expected_from(outcome, self.exercise.name)
+        trial = Trial(check, Call(self.exercise.name, request), expected, truth, secret)
+        if check.judge:
+            got = conform(expected, expected, check.exact_shape, check.any_size)
+            if not (verdict := judged(trial, outcome, got)).passed:
+                raise CourseError(f"the judge rejects the solution's own result. {verdict.message}")
+        return trial
+
     def _examples(self, check: Check) -> Iterator[Trial]:
         """Small draws, and an ordinary one for the faults that need size to show."""
-        graded = {mark for trial in self.trials if trial.secret for mark in _marks(trial)}
-        graded -= {mark for trial in self.trials if not trial.secret for mark in _marks(trial)}
         for number, spread in enumerate((1, 2, 2, None)):
-            rng = self._rng(check.name, "example", spread)
-            if spread:
-                rng = SmallGenerator(rng.bit_generator)
-                rng.spread = spread
-            # A check need not make sense at every size that its ranges allow.
-            with suppress(CourseError):
-                example = self._draw(check, rng, number, False)
-                if graded.isdisjoint(_marks(example)):
-                    yield example
+            # A check need not make sense, or even end, at every size that its ranges allow.
+            example = self.runner.optional(
+                "examples", partial(self._example, check, number, spread)
+            )
+            if example and self._secrets.isdisjoint(_fingerprints(example)):
+                yield example
+
+    def _example(self, check: Check, number: int, spread: int | None) -> Trial:
+        seconds = min(1 + SLACK * self.drawing_seconds[check.name], self.assignment.process.seconds)
+        stream: list[object] = [check.name, "example", spread]
+        ((request, truth),) = self._draw(check, stream, [number], spread, seconds)
+        return self._trial(
+            check, request, truth, self.runner.altered(request, stop_at_nan=False), False
+        )
+
+    @cached_property
+    def _secrets(self) -> set[bytes]:
+        hidden = (_fingerprints(trial) for trial in self.trials if trial.secret)
+        shown = (_fingerprints(trial) for trial in self.trials if not trial.secret)
+        return set[bytes]().union(*hidden).difference(*shown)
+
+    def _probes(self, examples: Sequence[Trial]) -> list[Probe]:
+        """Pairs of calls that show whether a function uses each argument, and nothing else."""
+        found: dict[str, list[Probe]] = {}
+        for base in (one for one in examples if not one.check.judge):
+            for name, value in base.named_args.items():
+                other = another_value(value, [one.named_args.get(name) for one in examples])
+                if other is None or len(found.get(name, ())) == _PROBES_PER_PARAMETER:
+                    continue
+                changed = self.runner.optional("probes", partial(self._changed, base, name, other))
+                if changed and not assess(base, Outcome(changed.expected)).passed:
+                    found.setdefault(name, []).append(Probe(name, base, changed))
+        pairs = [pair for pair in found.values() if len(pair) == _PROBES_PER_PARAMETER]
+        twice = [
+            Probe(NO_PARAMETER, one, replace(one)) for one in examples[:1] if not one.check.judge
+        ]
+        return [probe for group in (*pairs, twice) for probe in group]
+
+    def _changed(self, base: Trial, name: str, value: Any) -> Trial:
+        request = with_arguments(base, {name: value})
+        return self._trial(
+            base.check, request, b"", self.runner.altered(request, stop_at_nan=False), False
+        )
 
     def _helpers(self) -> dict[str, bytes]:
         if self.public_only or not self.assignment.settings.follow_through:
@@ -142,26 +231,15 @@ class _Maker:
                 for name in self.assignment.helpers[self.exercise.name]
             }
 
-    def _draw(self, check: Check, rng: np.random.Generator, number: int, secret: bool) -> Trial:
-        plan = self.plans[check.name]
-        trial = draw_trial(self.assignment, self.exercise.name, plan, check, rng, number, secret)
-        if check.judge and not (verdict := assess(trial, Outcome(trial.expected))).passed:
-            raise Unanswerable(
-                f"{self.assignment.files.folder}: the judge of the check {check.name} rejects the "
-                f"solution's own result. {verdict.message}"
-            )
-        return trial
 
-    def _rng(self, *names: object) -> np.random.Generator:
-        return np.random.Generator(
-            stream(self.seed, self.assignment.name, self.exercise.name, *names)
-        )
+def _parameters(function: Any) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
-def _marks(trial: Trial) -> set[bytes]:
+def _fingerprints(trial: Trial) -> set[bytes]:
     """What would give a hidden input away: all of it, or any one array of varied numbers."""
     arrays = [one for one in trial.args if isinstance(one, np.ndarray) and one.dtype.kind == "f"]
-    return {trial.call.request, *(one.tobytes() for one in arrays if len(set(one.flat)) > 2)}
+    return {trial.call.request, *(one.tobytes() for one in arrays if len(np.unique(one)) > 2)}
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,17 @@
 """Wrong behaviours with a name: the author's catalogue, and those derived from the reference."""
 
-import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
-from grader.course.assignment import LoadedAssignment, read_text
+from grader.course.assignment import read_text
 from grader.course.authoring import Exercise, Function
 from grader.course.packing import reached
-from grader.key.cases import call_in_process
-from grader.key.mutants import mutants
-from grader.key.probes import with_arguments
+from grader.key.mutants import mutants, without_brackets
 from grader.key.records import KnownMistake, Trial
-from grader.key.wrong_arguments import WrongArguments, wrong_arguments
-from grader.limits import Limits
+from grader.key.runner import ExerciseRunner
+from grader.key.wrong_arguments import WrongArguments, with_arguments, wrong_arguments
 from grader.protocol.messages import Outcome
 
 # By the kind of edit that gives the behaviour, the more telling kinds first.
@@ -36,78 +32,39 @@ _EDITS = {
 
 
 def mistakes(
-    assignment: LoadedAssignment, exercise: Exercise, trials: Sequence[Trial]
+    runner: ExerciseRunner, exercise: Exercise, trials: Sequence[Trial]
 ) -> list[KnownMistake]:
     """None of them is run until a learner's results are compared with it."""
-    limits, reference = assignment.settings.limits, assignment.reference(exercise.name)
-    found = [
-        KnownMistake(one.diagnosis_id, one.hint, True, cache(partial(_run, one.function, limits)))
-        for one in exercise.mistakes
-        if one.hint
-    ]
-    source = read_text(assignment.files.solution)
+    found: list[KnownMistake] = []
+
+    def add(cause: str, hint: str, catalogued: bool, run: Callable[[Trial], Outcome]) -> None:
+        number, budget = len(found), "catalogued" if catalogued else "derived"
+        outcome = cache(lambda trial: runner.mistake(number, budget, lambda: run(trial)))
+        found.append(KnownMistake(cause, hint, catalogued, outcome))
+
+    def as_written(function: Function, trial: Trial) -> Outcome:
+        return runner.catalogued(function, trial.call.request)
+
+    def on_wrong_arguments(wrong: WrongArguments, trial: Trial) -> Outcome:
+        outcome = runner.altered(with_arguments(trial, wrong.arguments(trial)))
+        if wrong.scale and isinstance(outcome.value, float | np.ndarray):
+            outcome.value = outcome.value * wrong.scale(trial)
+        return outcome
+
+    def as_edited(source: str, trial: Trial) -> Outcome:
+        return runner.altered(trial.call.request, source)
+
+    for one in exercise.mistakes:
+        if one.hint:
+            add(one.diagnosis_id, one.hint, True, partial(as_written, one.function))
+    for wrong in wrong_arguments(trials):
+        add(wrong.id, wrong.hint, False, partial(on_wrong_arguments, wrong))
+    reference = runner.assignment.reference(exercise.name)
+    source = read_text(runner.assignment.files.solution)
     owners = {defined.__name__ for defined in (reference, *reached(reference))}
-    # These run with no time limit, and a wrong value can keep a `while` loop going for ever.
-    if _loops_freely(source, owners):
-        return found
-    for one in wrong_arguments(trials):
-        found.append(
-            _derived(one.id, one.hint, partial(_with_wrong_arguments, one, reference, limits))
-        )
     edits = [(mutant.kind, mutant.source) for mutant in mutants(source, owners)]
-    edits += [("brackets", edited) for edited in _without_brackets(source, owners)]
+    edits += [("brackets", edited) for edited in without_brackets(source, owners)]
     for kind, (cause, hint) in _EDITS.items():
         for edited in (text for its_kind, text in edits if its_kind == kind):
-            function = _edited(edited, exercise.name)
-            found.append(_derived(cause, hint, partial(_run, function, limits)))
+            add(cause, hint, False, partial(as_edited, edited))
     return found
-
-
-def _derived(cause: str, hint: str, behaviour: Callable[[Trial], Outcome]) -> KnownMistake:
-    # It stops at its first NaN, on which LAPACK may print to our standard output, or hang.
-    guarded = np.errstate(invalid="raise", divide="raise")(behaviour)
-    return KnownMistake(cause, hint, False, cache(guarded))
-
-
-def _run(function: Function, limits: Limits, trial: Trial) -> Outcome:
-    return call_in_process(function, trial.call.request, limits)
-
-
-def _with_wrong_arguments(
-    wrong: WrongArguments, reference: Function, limits: Limits, trial: Trial
-) -> Outcome:
-    outcome = call_in_process(reference, with_arguments(trial, wrong.arguments(trial)), limits)
-    if wrong.scale and isinstance(outcome.value, float | np.ndarray):
-        outcome.value = outcome.value * wrong.scale(trial)
-    return outcome
-
-
-def _edited(source: str, name: str) -> Function:
-    namespace: dict[str, Any] = {"__name__": "mutant"}
-
-    def function(*args: Any, **options: Any) -> Any:
-        if name not in namespace:
-            exec(source, namespace)
-        return namespace[name](*args, **options)
-
-    return function
-
-
-def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
-    lines = source.encode().splitlines(keepends=True)
-    for parent in (node for node in _nodes(source, owners) if isinstance(node, ast.BinOp)):
-        for node in (side for side in (parent.left, parent.right) if isinstance(side, ast.BinOp)):
-            row, start, end = node.lineno - 1, node.col_offset, node.end_col_offset or 0
-            head, inside, tail = lines[row][:start], lines[row][start:end], lines[row][end:]
-            if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
-                edited = head[:-1] + inside + tail[1:]
-                yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
-
-
-def _loops_freely(source: str, owners: set[str]) -> bool:
-    return any(isinstance(node, ast.While) for node in _nodes(source, owners))
-
-
-def _nodes(source: str, owners: set[str]) -> Iterator[ast.AST]:
-    bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
-    return (node for body in bodies for node in ast.walk(body))

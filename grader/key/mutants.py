@@ -71,6 +71,19 @@ def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Itera
                 )
 
 
+def without_brackets(source: str, owners: set[str]) -> Iterator[str]:
+    """The source, each time less one pair of the brackets in a formula."""
+    lines = source.encode().splitlines(keepends=True)
+    bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
+    for parent in (n for body in bodies for n in ast.walk(body) if isinstance(n, ast.BinOp)):
+        for node in (side for side in (parent.left, parent.right) if isinstance(side, ast.BinOp)):
+            row, start, end = node.lineno - 1, node.col_offset, node.end_col_offset or 0
+            head, inside, tail = lines[row][:start], lines[row][start:end], lines[row][end:]
+            if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
+                edited = head[:-1] + inside + tail[1:]
+                yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
+
+
 def _code(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.expr | ast.AugAssign]]:
     """The nodes that compute something: not annotations, defaults or error messages."""
     skipped = [getattr(parent, field, None) for field in ("returns", "annotation")]

@@ -1,15 +1,22 @@
 """An answer key: all that grading needs, with no solution's source beyond follow-through's."""
 
+import ast
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.key.judges import Judge
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.compare import Tolerance, leaves
 from grader.protocol.messages import Call, Outcome
+from grader.protocol.recipes import Code, Imported, Seeded
 from grader.protocol.work import Wanted
+
+# The parameter of the probe that changes none, and so makes one call twice.
+NO_PARAMETER = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +28,7 @@ class Check:
     parameters: tuple[str, ...]
     tolerance: Tolerance
     exact_shape: bool
-    judge: Callable[..., Any] | None
+    judge: Judge | None
     any_size: bool
 
 
@@ -32,13 +39,15 @@ class Trial:
     check: Check
     call: Call
     expected: Any
-    truth: Any
+    # For the judge alone. Only a course process opens it.
+    truth: bytes
     # Nothing that a child says after it has seen this input may reach a student.
     secret: bool
 
     @cached_property
     def args(self) -> tuple[Any, ...]:
-        return tuple(wire.decode(self.call.request)[1])
+        """To look at. No code in them is run or imported."""
+        return tuple(_inert(wire.decode(self.call.request, revive=False)[1]))
 
     @cached_property
     def entries(self) -> int:
@@ -48,6 +57,33 @@ class Trial:
     @cached_property
     def named_args(self) -> dict[str, Any]:
         return dict(zip(self.check.parameters, self.args, strict=False))
+
+
+class _FunctionStub:
+    """Stands for a function among the arguments, with what it takes to describe it."""
+
+    def __init__(self, recipe: Code | Imported) -> None:
+        self.__doc__, self.__globals__ = None, {}
+        if isinstance(recipe, Imported):
+            self.__doc__ = ".".join((recipe.module, *recipe.path))
+            return
+        self.__globals__ = dict(recipe.scope)
+        with suppress(SyntaxError, TypeError, IndexError, MemoryError, RecursionError):
+            definition: Any = ast.parse(recipe.source[:100_000]).body[0]
+            self.__doc__ = ast.get_docstring(definition)
+
+    def __call__(self) -> None:
+        raise TypeError("a check's function can be called only in a sandbox or course process")
+
+
+def _inert(value: Any) -> Any:
+    if isinstance(value, Code | Imported):
+        return _FunctionStub(value)
+    if isinstance(value, Seeded):
+        return value.revive()
+    if isinstance(value, dict):
+        return {key: _inert(item) for key, item in value.items()}
+    return type(value)(map(_inert, value)) if isinstance(value, list | tuple) else value
 
 
 @dataclass(frozen=True)
@@ -103,6 +139,10 @@ class Key:
     show_examples: bool
     # The points of the hidden checks, when the key holds only the public ones.
     hidden_points: float
+    # The Python that made the key. A kit from an early release does not say.
+    python: tuple[int, int] | None
+    # Ends the course process. It starts again if the key is used again.
+    close: Callable[[], None]
 
     @property
     def points(self) -> float:

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from grader.course.authoring import Case
-from grader.course.faults import location
 from grader.errors import CourseError
 from grader.key.records import Trial
+from grader.protocol import wire
 from grader.protocol.compare import Mismatch, conform, leaves, require_close
 from grader.protocol.messages import Outcome
 from grader.scorecard import CheckStatus
+
+_JUDGE_STOPS_FOR_HINTS = 2
 
 
 class Verdict(Struct, frozen=True):
@@ -32,6 +33,7 @@ class Verdict(Struct, frozen=True):
 
 
 def assess(trial: Trial, outcome: Outcome) -> Verdict:
+    """Raises `CourseError` if the check's judge raises, crashes or does not finish."""
     if outcome.stop:
         return Verdict(trial, outcome, outcome.stop)
     if outcome.error:
@@ -39,30 +41,34 @@ def assess(trial: Trial, outcome: Outcome) -> Verdict:
     check, got = trial.check, None
     try:
         got = conform(outcome.value, trial.expected, check.exact_shape, check.any_size)
-        if check.judge:
-            return _ask_judge(trial, outcome, got)
-        require_close(got, trial.expected, check.tolerance)
+        if not check.judge:
+            require_close(got, trial.expected, check.tolerance)
+        # The judge accepted the reference's own result when the key was made.
+        elif wire.encode(got) != wire.encode(trial.expected):
+            return judged(trial, outcome, got)
     except Mismatch as mismatch:
         return Verdict(trial, outcome, "failed", str(mismatch), got)
     return Verdict(trial, outcome, "passed", "", got)
 
 
-def _ask_judge(trial: Trial, outcome: Outcome, got: Any) -> Verdict:
-    function = trial.check.judge
-    assert function
+def judged(trial: Trial, outcome: Outcome, got: Any) -> Verdict:
+    """The judge's verdict on a result that has the expected structure."""
+    assert trial.check.judge
     if not all(isinstance(leaf, str) or np.isfinite(leaf).all() for leaf in leaves(got)):
-        raise Mismatch("The result holds NaN or infinity.")
-    try:
-        with np.errstate(all="ignore"):
-            ruling = function(got, Case(*trial.args, truth=trial.truth, expected=trial.expected))
-    except Exception as error:
-        raise CourseError(
-            f"{location(function)}: the judge raised {type(error).__name__}: {error}"
-        ) from error
+        return Verdict(trial, outcome, "failed", "The result holds NaN or infinity.", got)
+    ruling = trial.check.judge.rule(got, trial.call.request, trial.expected, trial.truth)
     if isinstance(ruling, str):
         return Verdict(trial, outcome, "failed", ruling, got, names_rule=True)
-    if not isinstance(ruling, bool | np.bool_):
-        raise CourseError(f"{location(function)}: a judge must return True, False or a sentence.")
     if not ruling:
-        raise Mismatch("The result is not a valid answer.")
+        return Verdict(trial, outcome, "failed", "The result is not a valid answer.", got)
     return Verdict(trial, outcome, "passed", "", got)
+
+
+def would_pass(trial: Trial, outcome: Outcome) -> bool:
+    """For a result that no learner returned, so that a judge's fault on it costs only a hint."""
+    if trial.check.judge and trial.check.judge.stops >= _JUDGE_STOPS_FOR_HINTS:
+        return False
+    try:
+        return assess(trial, outcome).passed
+    except CourseError:
+        return False

@@ -1,4 +1,4 @@
-"""Wrong behaviours that are the reference's own, on arguments that were misread in some way."""
+"""A trial with its arguments changed: as a wrong answer might treat them, or to probe one."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from grader.key.records import Trial
+from grader.protocol import wire
 
 Change = Callable[[Any, int], Any]
 _STEPS = re.compile("iter|step|epoch|pass|round")
@@ -49,22 +50,28 @@ class WrongArguments:
 
 
 def wrong_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
-    samples = {name: value for one in trials[::-1] for name, value in one.named_args.items()}
-    for name, value in samples.items():
+    # A parameter may be of another type in each check, so there is a sample of each type.
+    typed = {
+        (name, type(value), getattr(value, "ndim", 0) == 2): (name, value)
+        for one in trials[::-1]
+        for name, value in one.named_args.items()
+    }
+    samples = list(typed.values())
+    for name, value in samples:
         for cause, hint, change in _changes(name, value):
-            yield _as_if(cause, hint, name, change)
+            yield _as_if(cause, hint, name, value, change)
     for hint, some in _SOME.items():
-        if any(isinstance(value, np.ndarray) for value in samples.values()):
+        if any(isinstance(value, np.ndarray) for _, value in samples):
             yield from _on_some("rows_missed", hint.format("row"), some, _with_rows)
-        for name in (name for name, value in samples.items() if isinstance(value, list)):
+        for name in (name for name, value in samples if isinstance(value, list)):
             words = hint.format(f"item of `{name}`")
             yield from _on_some("items_missed", words, some, partial(_named_list, name))
-    for name in (name for name, value in samples.items() if getattr(value, "ndim", 0) == 2):
+    for name, value in (sample for sample in samples if getattr(sample[1], "ndim", 0) == 2):
         for end, index in (("first", 0), ("last", -1)):
             hint = f"The {end} column of `{name}` plays no part. Look at your loop or slice."
-            yield _as_if("column_missed", hint, name, partial(_without_column, index))
-    for one, other in combinations(samples, 2):
-        if _interchangeable(samples[one], samples[other]):
+            yield _as_if("column_missed", hint, name, value, partial(_without_column, index))
+    for (one, first), (other, second) in combinations(samples, 2):
+        if one != other and _interchangeable(first, second):
             yield _swapped(one, other)
     yield from _wrong_options(trials)
 
@@ -82,16 +89,20 @@ def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
         yield "step_count" if _STEPS.search(name) else "off_by_one", f"{right_for} {words}", change
 
 
-def _as_if(cause: str, hint: str, name: str, change: Change) -> WrongArguments:
+def _as_if(cause: str, hint: str, name: str, sample: Any, change: Change) -> WrongArguments:
+    """The change is made wherever the argument is, like `sample`, a number or else an array."""
+    types = (np.ndarray,) if isinstance(sample, np.ndarray) else (int, float)
+
     def arguments(trial: Trial) -> dict[str, Any]:
         value = trial.named_args.get(name)
-        return {name: change(value, _m(trial))} if type(value) in (int, float, np.ndarray) else {}
+        fits = type(value) in types and np.asarray(value).dtype.kind in "biuf"
+        return {name: change(value, _m(trial))} if fits else {}
 
     return WrongArguments(cause, hint, arguments)
 
 
 def _without_column(index: int, value: Any, m: int) -> Any:
-    if np.ndim(value) != 2:
+    if value.ndim != 2 or not value.size:
         return value
     copy = value.copy()
     copy[:, index] = 0
@@ -119,7 +130,9 @@ def _with_rows(trial: Trial) -> dict[str, Any]:
 
 
 def _named_list(name: str, trial: Trial) -> dict[str, Any]:
-    value = trial.named_args.get(name)
+    """From the request, as functions among its items must be sent on."""
+    args = wire.decode(trial.call.request, revive=False)[1]
+    value = dict(zip(trial.check.parameters, args, strict=False)).get(name)
     return {name: value} if isinstance(value, list) else {}
 
 
@@ -130,7 +143,10 @@ def _interchangeable(one: Any, other: Any) -> bool:
 
 def _swapped(one: str, other: str) -> WrongArguments:
     def arguments(trial: Trial) -> dict[str, Any]:
-        return {one: trial.named_args.get(other), other: trial.named_args.get(one)}
+        args = trial.named_args
+        both = [args.get(one), args.get(other)]
+        are_numbers = all(isinstance(value, int | float | np.ndarray) for value in both)
+        return {one: args[other], other: args[one]} if are_numbers else {}
 
     hint = f"Your results are right for `{one}` and `{other}` in each other's place."
     return WrongArguments("arguments_swapped", hint, arguments)
@@ -150,7 +166,34 @@ def _wrong_options(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
 
 
 def _replace_option(name: str, given: str | None, taken: str, trial: Trial) -> dict[str, Any]:
-    return {name: taken} if given in (None, trial.named_args.get(name)) else {}
+    value = trial.named_args.get(name)
+    return {name: taken} if given is None or (isinstance(value, str) and value == given) else {}
+
+
+def with_arguments(trial: Trial, changes: dict[str, Any]) -> bytes:
+    """The trial's request, with some arguments replaced by name."""
+    script, args = wire.decode(trial.call.request, revive=False)
+    names = dict(enumerate(trial.check.parameters))
+    return wire.encode(
+        (script, tuple(changes.get(names.get(i, ""), v) for i, v in enumerate(args)))
+    )
+
+
+def another_value(value: Any, elsewhere: list[Any]) -> Any:
+    """A different value that is very likely still valid, or None."""
+    if isinstance(value, str):
+        return next((one for one in elsewhere if isinstance(one, str) and one != value), None)
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value - 1 if value > 1 else value + 1
+    if isinstance(value, float):
+        return value * 0.6
+    if isinstance(value, np.ndarray) and value.ndim:
+        # More than a new order, which a wrong formula may happen not to notice.
+        other = np.concatenate([value[:1], value[:-1]])
+        return other * 0.8 if value.dtype.kind == "f" else other
+    return None
 
 
 def _m(trial: Trial) -> int:

@@ -1,27 +1,43 @@
-"""A public key as a file, for a kit: inputs and results, but none of the code that made them."""
+"""A public key as a file, for a kit: inputs and results, but none of the code that made them.
+
+A recording can come inside a hand-in, so nothing in it is trusted. Its functions stay recipes here,
+and only a confined process runs them.
+"""
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from grader.errors import InputError
+from grader.key import judges
 from grader.key.make import Practice
 from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Probe, Trial
-from grader.limits import Limits
+from grader.limits import MIB, Limits
 from grader.protocol import wire
-from grader.protocol.compare import Tolerance
+from grader.protocol.compare import Mismatch, Tolerance, leaves, standard
 from grader.protocol.messages import Call, Outcome, Raised
 from grader.protocol.work import Wanted
+from grader.sandbox.course_process import CourseProcess
+from grader.sandbox.sandbox import is_plain_path
 from grader.scorecard import Stop
+from grader.text import one_line
 
 # Inside the kit's copy of the package, so that `pip install .` takes the recordings along.
 FOLDER = "grader/recorded"
 SUFFIX = ".checks"
+MAX_BYTES = 256 * MIB
+# No kit may raise a limit beyond this many times its default.
+_HIGHEST_LIMIT = 8
+_MALFORMED = (ValueError, TypeError, LookupError, OverflowError, RecursionError, Mismatch)
+# Text is shown on a terminal, so it holds no control codes.
+Text = Annotated[str, Meta(pattern=r"^[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$", max_length=10_000)]
+Points = Annotated[float, Meta(ge=0, le=1e9)]
+_LOWER_LIMITS = "This kit asks for very high limits, so the check ran with lower ones."
 _OTHER_DRAWS = (
     "Your NumPy draws other random numbers than your instructor's, so the public checks that "
     "rest on them were left out. This does not affect your grade."
@@ -38,23 +54,23 @@ class RecordedOutcome(Struct, frozen=True, array_like=True):
     """An exception keeps only its kind, since its text and line could quote the source."""
 
     value: bytes
-    error: str | None
+    error: Text | None
     stop: Stop | None
 
 
 class RecordedMistake(Struct, frozen=True, array_like=True):
-    id: str
-    hint: str
+    id: Text
+    hint: Text
     catalogued: bool
     # For each check's name, an index into `outcomes` for each of its trials.
     behaviour: dict[str, list[int]]
 
 
 class RecordedCheck(Struct, frozen=True, kw_only=True):
-    name: str
-    title: str
-    points: float
-    parameters: tuple[str, ...]
+    name: Text
+    title: Text
+    points: Points
+    parameters: Annotated[tuple[Text, ...], Meta(max_length=255)]
     tolerance: Tolerance
     exact_shape: bool
     # The judge, or None, in the wire format.
@@ -62,29 +78,31 @@ class RecordedCheck(Struct, frozen=True, kw_only=True):
     any_size: bool
     # Its expected results may rest on the numbers that NumPy draws during the call.
     draws: bool
-    trials: list[RecordedTrial]
+    trials: Annotated[list[RecordedTrial], Meta(min_length=1)]
     examples: list[RecordedTrial]
-    probes: list[tuple[str, RecordedTrial, RecordedTrial]]
+    probes: list[tuple[Text, RecordedTrial, RecordedTrial]]
 
 
 class RecordedExercise(Struct, frozen=True, kw_only=True):
     wanted: Wanted
-    worth: float
-    argument_points: float
+    worth: Points
+    argument_points: Points
     checks: list[RecordedCheck]
+    # Kits in use hold them under this name.
     mistakes: list[RecordedMistake] = msgspec.field(name="lookalikes")
     outcomes: list[RecordedOutcome]
 
 
 class Recording(Struct, frozen=True, kw_only=True):
-    name: str
-    title: str
+    name: Text
+    title: Text
     digest: str
     limits: Limits
     data: dict[str, bytes]
     show_examples: bool
     draws_digest: str
-    exercises: list[RecordedExercise]
+    exercises: Annotated[list[RecordedExercise], Meta(min_length=1, max_length=1000)]
+    python: tuple[int, int] | None = None
 
 
 def draws_digest() -> str:
@@ -105,59 +123,100 @@ def draws_digest() -> str:
 
 
 def read_recording(path: Path) -> Recording:
-    """Runs nothing. The judges in it come to life only in `play`."""
     try:
-        return msgspec.msgpack.decode(path.read_bytes(), type=Recording)
-    except (OSError, msgspec.DecodeError) as error:
-        raise InputError(f"Cannot read {path}: {error}. Download the kit again.") from error
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is not a file of at most {MAX_BYTES // MIB} MiB")
+        recording = msgspec.msgpack.decode(path.read_bytes(), type=Recording)
+        _validate(recording)
+    except (OSError, msgspec.DecodeError, *_MALFORMED) as error:
+        raise _damaged(str(path), error) from error
+    return recording
+
+
+def _validate(recording: Recording) -> None:
+    for name in recording.data:
+        if not is_plain_path(name):
+            raise ValueError(f"the data file {name!r} would lie outside the working folder")
+    if not all(limit > 0 for limit in msgspec.structs.astuple(recording.limits)):
+        raise ValueError("a limit is not a positive number")
+    names = [exercise.wanted.name for exercise in recording.exercises]
+    if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
+        raise ValueError("its exercises are not named as functions are")
+    for exercise in recording.exercises:
+        sizes = {check.name: len(check.trials) for check in exercise.checks}
+        known = range(len(exercise.outcomes))
+        for behaviour in (mistake.behaviour for mistake in exercise.mistakes):
+            is_complete = {name: len(row) for name, row in behaviour.items()} == sizes
+            if not is_complete or not all(n in known for row in behaviour.values() for n in row):
+                raise ValueError("its known mistakes do not fit its checks")
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"Cannot read {name}: {one_line(str(error), 200)}. Download the kit again.")
 
 
 def play(recording: Recording) -> Practice:
     checks = [check for exercise in recording.exercises for check in exercise.checks]
     unsure = any(check.draws for check in checks) and recording.draws_digest != draws_digest()
-    exercises = [
-        _exercise(one, [check for check in one.checks if not (unsure and check.draws)])
-        for one in recording.exercises
-    ]
+    asked, usual = msgspec.structs.asdict(recording.limits), msgspec.structs.asdict(Limits())
+    limits = Limits(**{name: min(asked[name], _HIGHEST_LIMIT * usual[name]) for name in asked})
+    process = CourseProcess(dict, limits, judges.__name__, is_trusted=False)
+    try:
+        exercises = [
+            _exercise(one, [check for check in one.checks if not (unsure and check.draws)], process)
+            for one in recording.exercises
+        ]
+    except _MALFORMED as error:
+        raise _damaged(f"{FOLDER}/{recording.name}{SUFFIX}", error) from error
     key = Key(
         recording.name,
         recording.title,
         recording.digest,
-        recording.limits,
+        limits,
         recording.data,
         exercises,
         recording.show_examples,
         hidden_points=0.0,
+        python=recording.python,
+        close=process.close,
     )
     worth = {one.wanted.name: one.worth for one in recording.exercises}
-    return Practice(key, worth, (_OTHER_DRAWS,) if unsure else ())
+    notes = {_OTHER_DRAWS: unsure, _LOWER_LIMITS: limits != recording.limits}
+    return Practice(key, worth, tuple(note for note in notes if notes[note]))
 
 
-def _exercise(recorded: RecordedExercise, kept: Sequence[RecordedCheck]) -> ExerciseKey:
-    checks = {_check(one): one for one in kept}
+def _exercise(
+    recorded: RecordedExercise, kept: Sequence[RecordedCheck], process: CourseProcess
+) -> ExerciseKey:
+    checks = {_check(one, process): one for one in kept}
 
     def trial(check: Check, one: RecordedTrial) -> Trial:
-        expected, truth = wire.decode(one.answer)
-        return Trial(check, Call(recorded.wanted.name, one.request), expected, truth, secret=False)
+        expected = standard(wire.decode(one.answer, revive=False)[0])
+        call = Call(recorded.wanted.name, one.request)
+        made = Trial(check, call, expected, one.answer, secret=False)
+        if not leaves(expected):
+            raise ValueError("a check expects nothing")
+        made.args  # noqa: B018 - A damaged request is found now, and not halfway through a check.
+        return made
 
     numbers = {
         trial(check, one): number
         for check in checks
         for number, one in enumerate(checks[check].trials)
     }
+    examples = {check: [trial(check, one) for one in checks[check].examples] for check in checks}
+    probes = [
+        Probe(parameter, trial(check, base), trial(check, changed))
+        for check in checks
+        for parameter, base, changed in checks[check].probes
+    ]
+    outcomes = list(map(_outcome, recorded.outcomes))
 
     def mistake(one: RecordedMistake) -> KnownMistake:
         def outcome(asked: Trial) -> Outcome:
-            return _outcome(recorded.outcomes[one.behaviour[asked.check.name][numbers[asked]]])
+            return outcomes[one.behaviour[asked.check.name][numbers[asked]]]
 
         return KnownMistake(one.id, one.hint, one.catalogued, outcome)
-
-    def probes() -> list[Probe]:
-        return [
-            Probe(parameter, trial(check, base), trial(check, changed))
-            for check in checks
-            for parameter, base, changed in checks[check].probes
-        ]
 
     return ExerciseKey(
         recorded.wanted,
@@ -166,12 +225,13 @@ def _exercise(recorded: RecordedExercise, kept: Sequence[RecordedCheck]) -> Exer
         recorded.argument_points,
         helpers=dict,
         mistakes=lambda: list(map(mistake, recorded.mistakes)),
-        examples=cache(lambda check: [trial(check, one) for one in checks[check].examples]),
-        probes=cache(probes),
+        examples=examples.__getitem__,
+        probes=lambda: probes,
     )
 
 
-def _check(one: RecordedCheck) -> Check:
+def _check(one: RecordedCheck, process: CourseProcess) -> Check:
+    has_judge = one.judge != wire.encode(None)
     return Check(
         one.name,
         one.title,
@@ -180,10 +240,11 @@ def _check(one: RecordedCheck) -> Check:
         one.parameters,
         one.tolerance,
         one.exact_shape,
-        wire.decode(one.judge),
+        judges.Judge(process, one.judge, f"The kit's check {one.name}") if has_judge else None,
         one.any_size,
     )
 
 
 def _outcome(one: RecordedOutcome) -> Outcome:
-    return Outcome(wire.decode(one.value), Raised(one.error, "") if one.error else None, one.stop)
+    error = Raised(one.error, "") if one.error else None
+    return Outcome(wire.decode(one.value, revive=False), error, one.stop)

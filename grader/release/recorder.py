@@ -3,15 +3,19 @@
 import ast
 import inspect
 import re
+from functools import partial
 
 import msgspec
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.faults import course_faults
 from grader.course.packing import pack, reached
+from grader.errors import CourseError
+from grader.key.cases import pack_answer
 from grader.key.make import Practice
 from grader.key.records import Check, ExerciseKey, Trial
 from grader.kit.recording import (
+    MAX_BYTES,
     RecordedCheck,
     RecordedExercise,
     RecordedMistake,
@@ -40,8 +44,15 @@ def record(assignment: LoadedAssignment) -> bytes:
         show_examples=key.show_examples,
         draws_digest=draws_digest(),
         exercises=exercises,
+        python=key.python,
     )
-    return msgspec.msgpack.encode(recording)
+    data = msgspec.msgpack.encode(recording)
+    if len(data) > MAX_BYTES:
+        raise CourseError(
+            f"The public checks of {key.name} take {len(data) >> 20} MiB, and a kit may hold "
+            f"{MAX_BYTES >> 20} MiB. Draw smaller inputs, or hide the large checks."
+        )
+    return data
 
 
 def _exercise(assignment: LoadedAssignment, key: ExerciseKey, worth: float) -> RecordedExercise:
@@ -68,6 +79,8 @@ def _check(assignment: LoadedAssignment, key: ExerciseKey, check: Check) -> Reco
     trials = [trial for trial in key.trials if trial.check is check]
     examples = key.examples(check) if assignment.settings.examples else ()
     probes = [probe for probe in key.probes() if probe.base.check is check]
+    judge = assignment.functions[int(check.judge.function)] if check.judge else None
+    recorded = partial(_trial, assignment)
     sent = [trial.call.request for trial in trials]
     return RecordedCheck(
         name=check.name,
@@ -76,12 +89,12 @@ def _check(assignment: LoadedAssignment, key: ExerciseKey, check: Check) -> Reco
         parameters=check.parameters,
         tolerance=check.tolerance,
         exact_shape=check.exact_shape,
-        judge=wire.encode(pack(check.judge)),
+        judge=wire.encode(pack(judge)),
         any_size=check.any_size,
         draws=any(map(_DRAWS.search, [*sent, _method(assignment, key.name)])),
-        trials=list(map(_trial, trials)),
-        examples=list(map(_trial, examples)),
-        probes=[(one.parameter, _trial(one.base), _trial(one.changed)) for one in probes],
+        trials=list(map(recorded, trials)),
+        examples=list(map(recorded, examples)),
+        probes=[(one.parameter, recorded(one.base), recorded(one.changed)) for one in probes],
     )
 
 
@@ -93,8 +106,9 @@ def _method(assignment: LoadedAssignment, name: str) -> bytes:
     return " ".join(getattr(node, "attr", getattr(node, "id", "")) for node in nodes).encode()
 
 
-def _trial(trial: Trial) -> RecordedTrial:
-    return RecordedTrial(trial.call.request, wire.encode(pack((trial.expected, trial.truth))))
+def _trial(assignment: LoadedAssignment, trial: Trial) -> RecordedTrial:
+    answer = assignment.process.ask(pack_answer, trial.expected, trial.truth)
+    return RecordedTrial(trial.call.request, answer)
 
 
 def _outcome(outcome: Outcome) -> RecordedOutcome:

@@ -75,7 +75,7 @@ class _UnprivilegedUser(Backend):
         closed: list[Path] = []
         with ExitStack() as stack:
             for path in sorted(paths):  # A folder comes before what it holds.
-                if _is_shared(path):
+                if is_shared(path):
                     continue
                 try:
                     stack.enter_context(_closed_to_others(path))
@@ -126,7 +126,7 @@ def is_root() -> bool:
     return sys.platform == "linux" and os.geteuid() == 0
 
 
-def _is_shared(path: Path) -> bool:
+def is_shared(path: Path) -> bool:
     """Closing /tmp or /usr would stop the rest of the machine."""
     is_system = any(folder.is_relative_to(path) for folder in system_folders())
     return is_system or bool(path.stat().st_mode & stat.S_ISVTX)

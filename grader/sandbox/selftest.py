@@ -3,7 +3,8 @@
 import platform
 import secrets
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,15 @@ from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job
 from grader.protocol.work import Wanted, Work
-from grader.sandbox.backends import BACKENDS, REMEDY, has_seccomp, is_root, strongest_rules
+from grader.sandbox.backends import (
+    BACKENDS,
+    REMEDY,
+    has_seccomp,
+    is_root,
+    is_shared,
+    strongest_rules,
+)
+from grader.sandbox.paths import library_folders, system_folders
 from grader.sandbox.sandbox import Sandbox, Stopped
 
 _PROBE = """
@@ -46,6 +55,22 @@ def probe(files, beside):
 """
 
 
+_WORK = (".py", ".ipynb", ".zip", ".json", ".csv")
+_FILES_TRIED = 3
+
+
+def _samples(private: Sequence[Path]) -> Iterator[Path]:
+    """The folders of the class and the results, and a few of the files in each."""
+    libraries = (*library_folders(), *system_folders())
+    for path in filter(Path.exists, private):
+        if not is_shared(path):  # Anyone may list /tmp. What counts is the work that lies there.
+            yield path
+        for pattern in ("*", "*/*") if path.is_dir() else ():
+            files = (one.resolve() for one in path.glob(pattern) if one.suffix in _WORK)
+            own = (one for one in files if not any(map(one.is_relative_to, libraries)))
+            yield from islice(filter(Path.is_file, own), _FILES_TRIED)
+
+
 def breaches(sandbox: Sandbox, files: Sequence[Path], results: Path) -> list[str]:
     """What a child managed, of reading `files`, writing in `results` and opening a socket."""
     beside = results.resolve() / f".probe-{secrets.token_hex(8)}"
@@ -63,11 +88,32 @@ def breaches(sandbox: Sandbox, files: Sequence[Path], results: Path) -> list[str
     return list(outcome.value)
 
 
-def require_confinement(sandbox: Sandbox, files: Sequence[Path], results: Path) -> None:
-    if found := breaches(sandbox, files, results):
-        raise InputError(
-            f"Refusing to grade, because a submission could {', and '.join(found)}. {REMEDY}"
-        )
+def require_confinement(
+    sandbox: Sandbox, files: Sequence[Path], results: Path, private: Sequence[Path] = ()
+) -> None:
+    """`files` are the course's secrets, and `private` is where classmates' work and marks lie."""
+    samples = list(dict.fromkeys([*files, *_samples([*private, results])]))
+    if fault := _fault(sandbox, breaches(sandbox, samples, results)):
+        raise InputError(f"Refusing to grade, because {fault}. {_remedy(sandbox)}")
+
+
+def _fault(sandbox: Sandbox, found: list[str]) -> str:
+    """A missing guard is a fault even if the probe got nowhere, as it tries only a few things."""
+    causes = []
+    if not sandbox.isolation.seccomp:
+        causes.append("seccomp is not available")
+    if sandbox.isolation.files == "none":
+        causes.append("Landlock is not available and the grader is not root")
+    if found:
+        shown = found if len(found) < 5 else [*found[:2], *found[-2:]]
+        causes.append(f"a submission could {', and '.join(shown)}")
+    return "; ".join(causes)
+
+
+def _remedy(sandbox: Sandbox) -> str:
+    if sandbox.isolation.files == "user" and sandbox.isolation.seccomp:
+        return f"Move the work and the results into folders of their own, with no links. {REMEDY}"
+    return REMEDY
 
 
 def examine() -> tuple[dict[str, str], bool]:
@@ -77,6 +123,7 @@ def examine() -> tuple[dict[str, str], bool]:
         (folder / "solution.py").touch()
         with strongest_rules([folder]) as policy, Sandbox(policy, Limits()) as sandbox:
             found = breaches(sandbox, [folder / "solution.py"], folder)
+    fault = _fault(sandbox, found)
     abi = BACKENDS["landlock"].version()
     facts = {
         "mlgrader": engine(),
@@ -84,9 +131,9 @@ def examine() -> tuple[dict[str, str], bool]:
         "System": f"{platform.system()} {platform.release()}{', as root' if is_root() else ''}",
         "Landlock": f"ABI {abi}" if abi else "not available",
         "seccomp": "available" if has_seccomp() else "not available",
-        "Children": f"started by {sandbox.isolation.process}",
+        "Processes": f"started by {sandbox.isolation.process}",
         "Files": f"guarded by {BACKENDS[policy.files].description}",
-        "Probe": f"a child could {', and '.join(found)}" if found else "a child was kept in",
-        "Verdict": f"Not safe for grading. {REMEDY}" if found else "Safe for grading.",
+        "Probe": f"the probe could {', and '.join(found)}" if found else "the probe was kept in",
+        "Verdict": f"Not safe for grading. {REMEDY}" if fault else "Safe for grading.",
     }
-    return facts, not found
+    return facts, not fault

@@ -1,0 +1,67 @@
+"""Authors' judges. They see what a learner returned, so they run in a course process."""
+
+import hashlib
+import pickle
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.authoring import Case
+from grader.errors import CourseError
+from grader.protocol import wire
+from grader.sandbox.course_process import CourseProcess
+from grader.sandbox.sandbox import Stopped
+
+
+class Judge:
+    """The grader's side of one judge."""
+
+    def __init__(self, process: CourseProcess, function: int | bytes, where: str) -> None:
+        """`function` is its place among an assignment's functions, or a kit's recipe for it."""
+        self._process, self.function, self.where = process, function, where
+        self._faults: dict[bytes, str] = {}
+        self.stops = 0
+
+    def rule(self, got: Any, request: bytes, expected: Any, truth: bytes) -> bool | str:
+        """Raises `CourseError` if the judge fails, and at once if it has failed on this before."""
+        case = hashlib.sha256(request + wire.encode(got)).digest() if self._faults else b""
+        if case not in self._faults:
+            try:
+                ruling = self._process.ask(_rule, self.function, got, request, expected, truth)
+                return ruling if isinstance(ruling, str) else bool(ruling)
+            except Stopped as stopped:
+                self.stops += 1
+                late = f"did not finish within {self._process.seconds:g} s"
+                fault = f"the judge {late if stopped.stop == 'timeout' else 'crashed'}."
+                fault += " A judge must return, whatever result it is given."
+            except CourseError as error:
+                fault = str(error)
+            case = hashlib.sha256(request + wire.encode(got)).digest()
+            self._faults[case] = fault
+        raise CourseError(f"{self.where}: {self._faults[case]}")
+
+
+def _rule(
+    assignment: LoadedAssignment,
+    function: int | bytes,
+    got: Any,
+    request: bytes,
+    expected: Any,
+    truth: bytes,
+) -> bool | str:
+    """This runs in the course process. A kit's has no assignment, only recipes."""
+    judge: Callable[..., Any]
+    try:
+        if isinstance(function, int):
+            judge, known = assignment.functions[function], pickle.loads(truth) if truth else None
+        else:
+            judge, known = wire.decode(function), wire.decode(truth)[1]
+        with np.errstate(all="ignore"):
+            ruling = judge(got, Case(*wire.decode(request)[1], truth=known, expected=expected))
+    except (Exception, SystemExit) as error:
+        raise CourseError(f"the judge raised {type(error).__name__}: {error}") from error
+    if not isinstance(ruling, str | bool | np.bool_):
+        raise CourseError("a judge must return True, False or a sentence.")
+    return str(ruling) if isinstance(ruling, str) else bool(ruling)
