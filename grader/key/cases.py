@@ -90,9 +90,12 @@ def _pickled(truth: Any) -> bytes:
     """The grader keeps it unopened, as the process that judges may not be the one that drew."""
     if truth is None:
         return b""
-    import cloudpickle  # type: ignore[import-untyped]
+    try:
+        return pickle.dumps(truth)
+    except (pickle.PicklingError, AttributeError):  # A lambda, or a class made in the check.
+        import cloudpickle  # type: ignore[import-untyped]
 
-    return bytes(cloudpickle.dumps(truth))
+        return bytes(cloudpickle.dumps(truth))
 
 
 def pack_answer(assignment: LoadedAssignment, expected: Any, truth: bytes) -> bytes:

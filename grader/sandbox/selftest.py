@@ -63,7 +63,8 @@ def _samples(private: Sequence[Path]) -> Iterator[Path]:
     """The folders of the class and the results, and a few of the files in each."""
     libraries = (*library_folders(), *system_folders())
     for path in filter(Path.exists, private):
-        if not is_shared(path):  # Anyone may list /tmp. What counts is the work that lies there.
+        # Names in /tmp and among the libraries can be listed. What counts is the work there.
+        if not is_shared(path) and not any(map(path.resolve().is_relative_to, libraries)):
             yield path
         for pattern in ("*", "*/*") if path.is_dir() else ():
             files = (one.resolve() for one in path.glob(pattern) if one.suffix in _WORK)

@@ -5,7 +5,9 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -60,6 +62,19 @@ def run(command, *arguments):
     return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
 
 
+def without(*calls):
+    """The start of a command that runs the rest as a kernel without these calls would."""
+    lines = [
+        "import errno, os, sys, seccompy, grader.child.syscalls as ours",
+        "rules = seccompy.Filter()",
+        f"for call in ours._on_this_processor({' '.join(calls)!r}):",
+        "    rules.errno(call, errno.ENOSYS)",
+        "rules.load()",
+        "os.execv(sys.argv[1], sys.argv[1:])",
+    ]
+    return [sys.executable, "-c", "\n".join(lines)]
+
+
 @pytest.fixture
 def patient_course(tmp_path):
     """The toy course with the default limits."""
@@ -110,18 +125,19 @@ def test_no_name_in_a_zip_is_laid_out_beyond_the_scratch_folder(tmp_path):
     assert not list(tmp_path.rglob("outside.py"))
 
 
-def test_a_hang_and_a_slow_loop_under_the_default_limits(tmp_path, patient_course):
+def test_a_hang_is_stopped_and_a_slow_loop_is_not(tmp_path):
     work = """
         import time
         def double(x):
             end = time.time() + 20
             while time.time() < end: pass
         def total(x, first=[True]):
-            end = time.process_time() + (1.5 if len(x) > 3 and first and first.pop() else 0)
+            end = time.process_time() + (0.25 if len(x) > 3 and first and first.pop() else 0)
             while time.process_time() < end: pass
             return sum(x)
     """
-    card = grade("toy", write_class(tmp_path / "class", {"a": work}) / "a.py", cwd=patient_course)
+    path = write_class(tmp_path / "class", {"a": work}) / "a.py"
+    card = grade("toy", path, cwd=toy_course(tmp_path / "course"))
     assert [result["status"] for result in card["exercises"]] == ["timeout", "passed"]
     assert exercise(card, "double")["diagnosis"]["id"] == "endless_loop"
 
@@ -173,10 +189,16 @@ def test_a_course_among_the_libraries_stays_closed(tmp_path):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_no_child_outlives_the_grader(tmp_path, patient_course, method, blow):
-    work = "import time\ndef double(x):\n    open('begun', 'w')\n    time.sleep(30)"
+    work = "import time\ndef double(x):\n    open('begun', 'w')\n    time.sleep(200)"
     source = write_class(tmp_path / "class", dict.fromkeys("abcd", work))
     (temporary := tmp_path / "temporary").mkdir()
-    command = [*GRADER, "batch", "toy", source, "--out", tmp_path / "out", "--jobs", "2"]
+    # No limit ends a call before the blow does.
+    public = patient_course / "assignments" / "toy" / "public.py"
+    public.write_text(
+        f"{public.read_text()}\nsettings = Assignment(limits=Limits(cpu_seconds=200))"
+    )
+    command = [*GRADER, "--course", patient_course, "batch", "toy", source, "--jobs", "2"]
+    command += ["--out", tmp_path / "out"]
     env = {**os.environ, "GRADER_START_METHOD": method, "TMPDIR": str(temporary)}
     with subprocess.Popen(command, cwd=patient_course, env=env, stderr=subprocess.PIPE) as process:
         wait_for(lambda: len(list(temporary.glob("*/begun"))) == 2)
@@ -194,3 +216,34 @@ def _is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@NEEDS_ROOT
+def test_work_that_cannot_be_closed_to_others_is_a_refusal(tmp_path):
+    course, source = toy_course(tmp_path / "course"), write_class(tmp_path / "class", {"a": HONEST})
+    done = run(
+        [*WITHOUT_LANDLOCK, *without("chmod", "fchmod", "fchmodat"), *GRADER],
+        *("--course", course, "batch", "toy", source, "--out", tmp_path / "out"),
+    )
+    assert done.returncode == 2
+    assert f"{source} cannot be closed to other users" in done.stderr
+
+
+@NEEDS_ROOT
+def test_the_probe_finds_a_classmates_work_in_a_shared_folder(tmp_path):
+    with tempfile.TemporaryDirectory() as name:
+        source = write_class(Path(name), {"a": HONEST, "b": HONEST})
+        source.chmod(0o1777)
+        course = toy_course(tmp_path / "course")
+        done = run(
+            [*WITHOUT_LANDLOCK, *GRADER], "--course", course, "grade", "toy", source / "a.py"
+        )
+    assert done.returncode == 2
+    assert f"read {source / 'b.py'}" in done.stderr
+
+
+def test_a_missing_seccomp_is_a_refusal(tmp_path):
+    course, source = toy_course(tmp_path / "course"), write_class(tmp_path / "class", {"a": HONEST})
+    done = run([*without("seccomp"), *GRADER], "--course", course, "grade", "toy", source / "a.py")
+    assert done.returncode == 2
+    assert "seccomp is not available" in done.stderr
