@@ -62,7 +62,7 @@ def find_work(
         # A file that could not be read may hold the answers that are missing.
         review += [refusal.message for refusal in refusals[:_MOST_LISTED]]
     if (like := likeness.get(main)) and not homes:
-        review.append(f"Much of {main.path} looks like work for {like.assignment}.")
+        review.append(f"Most of {main.path} looks like work for {like.assignment}.")
     return Submission(
         Work(main.source, tuple(sibling.source for sibling in needed[1:]), elsewhere),
         attachments(bundle.files, main.path, mentions),

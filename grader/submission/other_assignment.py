@@ -48,7 +48,7 @@ def resembled(
     rest = [name for name in defined if not any(name in claim for claim in claims.values())]
     answers = [name for name in asked if name in rest or _is_defined_otherwise(name, file)]
     if answers:
-        is_little = 2 * len(answers) < len(asked) and len(answers) <= len(theirs)
+        is_little = 2 * len(answers) < min(len(asked), len(theirs))
         return Resemblance(likeliest, wholly=False) if is_little else None
     misspelt = [name for name in rest[:_MOST_COMPARED] if nearest(name, asked)]
     return Resemblance(likeliest, wholly=len(misspelt) < len(theirs))

@@ -117,7 +117,8 @@ def test_a_kit_below_an_untrusted_course_is_still_a_kit(typed_in, tmp_path, ran)
     course = pose_as_course(tmp_path / "course", ran)
     shutil.unpack_archive(SAMPLES / "v0_1_0/kit.zip", course / "kits")
     (recorded,) = course.glob("kits/**/recorded")
-    assert " 1  lines " in typed_in(kit := recorded.parent.parent, "list")
+    kit = recorded.parent.parent
+    assert " 1  lines " in typed_in(kit, "list")
     said = run(GRADER, "check", cwd=kit, expect=1).stdout
     assert f"The course in {course} is not trusted" in " ".join(said.split())
     assert not ran.exists()

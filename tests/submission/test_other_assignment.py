@@ -4,7 +4,7 @@ import ast
 from itertools import permutations
 
 import pytest
-from commands import ROOT, solution
+from commands import ROOT, batch, solution, write_class
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -102,3 +102,10 @@ PARAMETER = st.sampled_from(["", ": int", "=(1, 2)", ": Callable[[A, B], C] = No
 def test_parameters_are_read_in_any_layout(gap, parameters):
     written = f",{gap}".join(name + rest for name, rest in parameters.items())
     assert signatures(f"def f({written}) -> int:\n    pass") == {"f": tuple(parameters)}
+
+
+def test_a_batch_holds_it(tmp_path):
+    work = {"a": solution("probability"), "b": ANSWERS["softmax"]["cross_entropy"]}
+    cards = batch("softmax", write_class(tmp_path / "class", work), tmp_path / "out")
+    assert (cards["a"]["status"], cards["b"]["status"]) == ("wrong_assignment", "graded")
+    assert "work for probability" in cards["a"]["review"][0]
