@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import inf
 
 # Control characters, lone surrogates, and the marks that reorder or break a line unseen.
@@ -16,21 +17,15 @@ def decode(
     data: bytes, code_pages: Sequence[str], makes_sense: Callable[[str], bool]
 ) -> str | None:
     """Unicode as it is, or else the likeliest reading in `code_pages` that makes sense."""
-    if data.isascii() and b"\0" not in data:
-        # Nearly every file, and it spares the import.
-        return data.decode()
+    # What Python itself would read needs no guess, and no slow import to make one.
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data[:512]:
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     # The library takes a short text with a few accents for noise, so no reading is discarded.
-    readings = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_32", *code_pages], threshold=inf
-    )
-    for reading in sorted(readings, key=lambda reading: reading.encoding != "utf_8"):
-        text = str(reading).removeprefix("\ufeff")
-        is_unicode = reading.bom or reading.encoding == "utf_8"
-        if "\0" not in text[:512] and (is_unicode or makes_sense(text)):
-            return text
-    return None
+    readings = from_bytes(data, cp_isolation=["utf_16", "utf_32", *code_pages], threshold=inf)
+    return next((str(one) for one in readings if one.bom or makes_sense(str(one))), None)
 
 
 def is_western(text: str) -> bool:
@@ -44,11 +39,13 @@ def is_western(text: str) -> bool:
 
 def _is_word(word: str) -> bool:
     letters = word.replace("ß", "").lstrip("«“‘„¿¡•°").rstrip("»«”“‘°ºª²³™®")
-    # As in `Müller`, `MÜLLER` and `LeFèvre`.
-    shape = "".join("A" if one.isupper() else "a" if one.islower() else "?" for one in letters)
-    # One Japanese character can come out as a pair such as `Žq`.
+    if re.search("[A-Za-z]{2}", word):
+        return letters.isalpha()
+    # One Japanese character can come out as a pair such as `Žq`, and two as `ŽRŽq`.
     is_latin = re.search("[A-Za-z]", word) and (len(word) > 2 or max(word) <= "ÿ")
-    return bool(is_latin and re.fullmatch("A+|a+|(Aa+){1,2}", shape))
+    return (
+        bool(is_latin) and letters.isalpha() and (letters.isupper() or f"{letters[1:]}a".islower())
+    )
 
 
 def printable(text: str) -> str:

@@ -115,7 +115,9 @@ class Worksheet:
             self.maximum = -1
         after = [at for at in times if at > self.grade]
         self.submitted = self._column({"lastmodifiedsubmission"}, after[0] if after[1:] else -1)
-        self.dates = [at for at in times if at < self.grade]
+        # A date before the grade is a deadline, unless a heading shows that columns were moved.
+        is_moved = 0 <= self.submitted < self.grade or "identifier" in table.header.headings
+        self.dates = [] if is_moved else [at for at in times if self.id < at < self.grade]
         self.team = self._column(GROUP, self._team(students))
         # The identity fields and the status, and a marker if there is no team or date before it.
         end = min(
@@ -125,7 +127,7 @@ class Worksheet:
 
     @property
     def is_found(self) -> bool:
-        return self.grade >= 0 and any(self.numbers)
+        return self.grade >= 0 and len({each[1] for each in self.numbers if each}) == 1
 
     def people(self) -> list[Person]:
         described = {person.row.line: person for person in read_people(self.table)}

@@ -215,7 +215,7 @@ class _Matcher:
         return bool(groups)
 
     def _is_stranger(self, student: Student, person: Person) -> bool:
-        names = [person.name, *person.aliases] if person.name else person.aliases
+        names = list(filter(plain_name, [person.name, *person.aliases]))
         return (
             bool(names)
             and not self.blind

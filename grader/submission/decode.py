@@ -35,22 +35,21 @@ def check_kind(name: str, data: bytes) -> None:
 
 
 def decode(name: str, data: bytes) -> str:
-    for makes_sense in (_reads_as_code, _is_mostly_ascii):
+    for makes_sense in (_reads_as_code, _is_text):
         if (found := decode_text(data, _CODE_PAGES, makes_sense)) is not None:
             return found
     raise Refused("unreadable", f"{name} is not text. Hand in the .py or .ipynb file itself.")
 
 
-def _is_mostly_ascii(text: str) -> bool:
-    return not re.search(r"[\0-\x08]", text[:512]) and 5 * len(re.findall("[ -~]", text)) > len(
-        text
-    )
+def _is_text(text: str) -> bool:
+    """Any bytes can be read as UTF-16, but only UTF-16 then has a word of ASCII in it."""
+    return not re.search(r"[\0-\x08]", text[:512]) and bool(re.search("[ -~]{3}", text))
 
 
 def _reads_as_code(text: str) -> bool:
     """A few bytes fit many code pages, but a variable called θ must stay a name."""
     # In Big5 and Shift JIS, the second byte of a character may be that of a backslash.
-    if not _is_mostly_ascii(text) or re.search(r"""[^\0-\x7f]\\["']""", text):
+    if not _is_text(text) or re.search(r"""[^\0-\x7f]\\["']""", text):
         return False
     code = _COMMENT_OR_STRING.sub("", text)
     return all(f"_{word}".isidentifier() for word in re.findall(r"[^\0-\x7f]+[\\`~]?", code))

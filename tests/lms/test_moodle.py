@@ -113,6 +113,13 @@ def test_due_dates_and_drafts(tmp_path, language, without):
     )
 
 
+def test_headings_settle_columns_that_were_moved(tmp_path):
+    table = [row[::-1] for row in worksheet("en", f"team {DATES}")]
+    results = results_for(tmp_path, OWN_WORK, roster=csv_text(table))
+    write(results.folder / "policy.yaml", LATE)
+    assert [mark.final for mark in final_marks(results).values()] == [7, 9, 7, 7]
+
+
 def test_a_workbook_serves_as_the_worksheet(tmp_path):
     results = results_for(tmp_path, TEAM_WORK, roster=workbook(worksheet("ko", "")))
     assert [mark.entry.group for mark in final_marks(results).values()] == list(TEAMS.values())

@@ -69,6 +69,7 @@ def test_zero_for_unreadable_work_is_not_zero_for_our_fault(marks):
         (LATE.replace("03-04", "10-24"), "2026-10-25 22:30:00 Z", 7),
         ("deadline: 2026-03-04 23:59 UTC+2\n penalty: 1 point", "2026-03-04 22:30:00 Z", 7),
         ("drop:\n  - Predict\n", "2026-03-04 22:30:00 Z", 4),
+        ("# 지각\ndrop: cost".encode("cp949"), "2026-03-04 22:30:00 Z", 4),
         ("---\n# nothing\n", "2026-03-04 22:30:00 Z", 8),
     ],
 )

@@ -45,6 +45,7 @@ def test_any_table_is_read_or_refused(text):
         "Étudiant Deux",
         "Größe – “ok”",
         "LeFèvre",
+        "MüLLER",
         "Sävâ-Niçvôlâ",
         "João Conceição",
         "Mª Núñez",
