@@ -9,9 +9,8 @@ from string import Template
 
 from grader import __version__
 from grader.course.assignment import LoadedAssignment, read_bytes
-from grader.course.build import starter_files
+from grader.course.build import starter_files, student_data
 from grader.course.course import Course
-from grader.course.notebook import student_data
 from grader.kit import recording
 from grader.kit.sources import INSTALLED_KITS
 from grader.release.recorder import record
