@@ -83,7 +83,8 @@ _NEVER_SHIPPED = {
     *("scaffold", "cli/author", "cli/instructor", "cli/results", "views/templates/report"),
 }
 _STAFF_LIBRARIES = {
-    *("filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil", "pyyaml", "tzdata")
+    *("babel", "filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil"),
+    *("pyyaml", "tzdata"),
 }
 _NOT_IN_KIT = {"gradescope"}
 _NOT_IN_AUTOGRADER = {
