@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.common import PATH
+from grader.cli import PATH
 from grader.lms import GRADEBOOKS
 
 

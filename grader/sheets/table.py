@@ -111,14 +111,13 @@ def parse_table(data: bytes, source: str, is_header: IsHeader, expected: str) ->
         separator, body = ",", iter(sheets.get(name, []))
     else:
         text = decode(data, ["cp1252"], is_western)
+        if "\0" in (text or data.decode("latin_1")):
+            raise InputError(f"{source} holds a NUL character, so it is not plain text. {_SAVE}.")
         if text is None:
             raise InputError(
                 f"{source} is neither UTF-8 nor Western European text, so its names could be "
                 'misread. Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
             )
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise InputError(f"{source}, line {line}: a NUL character. {_SAVE}.")
         if not text.strip():
             raise InputError(f"{source} is empty. It should have {expected}.")
         lines = io.StringIO(text, newline="").readlines()

@@ -1,3 +1,0 @@
-from grader.cli import PATH, course
-
-__all__ = ["PATH", "course"]
