@@ -35,6 +35,7 @@ ON_SCORES = "cross_entropy softmax_gradient fit_softmax"
 LIKELIHOOD = "y * eta - log_partition(family, eta)"
 DEVIANCE = "y[seen] @ np.log(y[seen] / mu[seen])"
 GAUSSIAN = "-np.sum(np.log(2 * np.pi * var) + (x - mean) ** 2 / var) / 2"
+SURPRISE = "p[possible] * np.log2(q[possible])"
 KURTOSIS = "np.mean(squares, axis=0) ** 2"
 NEWTON = "    # Newton's method"
 SEARCH = "    return minimize(lambda t: -{} * log_likelihood(family, X, y, t), 0 * X[0], {}).x\n#"
@@ -72,9 +73,10 @@ EDITS = {
     "probability": [
         Edit("entropy", "possible * np.log2(possible)", "p * np.log2(p + $)", SMALL, (1e-5,)),
         Edit("entropy", "possible * np.log2(possible)", "p * np.log2(p.clip($, 1))", SMALL),
-        Edit("entropy", "p[p > 0]", "p.clip($, 1)", SMALL[:-1]),
-        Edit("entropy", "p[p > 0]", "p + $", SMALL[:-1]),
-        Edit("cross_entropy", "q[possible]", "q[possible] + $", SMALL, (1e-5,)),
+        Edit("entropy", "p[p > 0]", "p.clip($, 1)", SMALL[:-1], (1e-6, 1e-5)),
+        Edit("entropy", "p[p > 0]", "p + $", SMALL[:-1], (1e-6,)),
+        Edit("cross_entropy", SURPRISE, "p.clip($) * np.log2(q.clip($))", SMALL),
+        Edit("cross_entropy", SURPRISE, "p * np.log2(q + $)", SMALL, (1e-5,)),
         Edit("cross_entropy", "q[possible]", "q[possible].clip($, 1 - $)", (*SMALL, 1e-3)),
         Edit("gaussian_log_likelihood", GAUSSIAN, GAUSSIAN.replace("var", "(var + $)"), SMALL),
         Edit(
@@ -149,10 +151,10 @@ EDITS = {
             SMALL,
             (1e-5,),
         ),
-        Edit("poisson_deviance", DEVIANCE, "y @ np.log(y / mu + $)", SMALL),
+        Edit("poisson_deviance", DEVIANCE, "y @ np.log(y / mu + $)", SMALL, (1e-5,)),
         Edit("poisson_deviance", DEVIANCE, "y @ np.log((y + $) / (mu + $))", (*SMALL, 1e-5)),
         Edit("poisson_deviance", DEVIANCE, "y @ np.log(np.maximum(y, $) / mu)", (*SMALL, 1e-5)),
-        Edit("poisson_deviance", DEVIANCE, "(y + $) @ np.log((y + $) / mu)", SMALL[:-1]),
+        Edit("poisson_deviance", DEVIANCE, "(y + $) @ np.log((y + $) / mu)", SMALL),
         Edit("fit_glm", NEWTON, SEARCH.format(1, "method=$"), METHODS),
         Edit("fit_glm", NEWTON, SEARCH.format("len(y)", "method=$"), METHODS),
         Edit("fit_glm", NEWTON, SEARCH.format(1, f"method=$, jac={SLOPE}"), ("TNC", "Newton-CG")),

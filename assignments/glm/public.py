@@ -73,7 +73,7 @@ def sample(rng, family, rows, columns, rare=False):
         X[:, 1:] = ((X[:, 1:] - X[:, 1:].mean(axis=0)) / X[:, 1:].std(axis=0)).round(1)
         # Classes cannot be separated where n independent rows each appear with both labels.
         X[n : 2 * n] = X[:n]
-        theta = {"poisson": 0.35, "bernoulli": 0.5, "gaussian": 0.9}[family] * rng.choice(
+        theta = {"poisson": 0.35, "bernoulli": 0.5, "gaussian": 1.8}[family] * rng.choice(
             [-1, 1], n
         )
         y = responses(rng, family, X @ theta - 1.5 * rare)
@@ -95,7 +95,7 @@ def is_gentle(family, X, y, flat):
     mean = solution.mean_response(family, X @ theta)
     variances = {"gaussian": 1, "bernoulli": mean * (1 - mean), "poisson": mean}[family]
     low, *_, high = np.linalg.eigvalsh((X.T * variances) @ X / len(X))
-    if (flat and low > 0.25) or ((flat or family == "gaussian") and abs(theta).max() < 0.75):
+    if flat and (low > 0.25 or abs(theta).max() < 0.75):
         return False
     return low > 0.14 and high < min(1.8, 2.2 * low) and abs(theta).min() > 0.1
 

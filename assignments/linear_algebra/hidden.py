@@ -22,11 +22,11 @@ def whole(rng, *shape):
     return (3 * entries(rng, *shape)).astype(int)
 
 
-@inner.check(weight=2)
+@inner.check(trials=4, weight=2)
 def any_length(rng, trial):
     """Works for vectors of any length."""
     (n,) = draw.sizes(rng, [(4, 20), (1, 1), (110, 150)][trial % 3])
-    u = entries(rng, n)
+    u = whole(rng, n) if trial == 3 else entries(rng, n)
     # A long sum that cancels to nearly zero would keep few digits in float32.
     return u, entries(rng, n) + u * (trial % 3 == 2)
 
@@ -100,9 +100,11 @@ def any_singular(rng, trial):
     return ([np.column_stack([A[0], -A[0] / 2]), A, A * [0, 1], A * 0][trial % 4],)
 
 
-@norm.check(trials=4, weight=4)
+@norm.check(trials=5, weight=4)
 def any_power(rng, trial):
     """Works for any finite p, whole or not."""
+    if trial == 4:
+        return whole(rng, *draw.sizes(rng, (3, 8))), 1.5
     p = [rng.choice([3, 5]), rng.uniform(1.2, 1.8), 2, 1][trial % 4]
     return mostly_negative(rng, (4, 40)), p
 
@@ -128,8 +130,9 @@ def any_hypotheses(rng, trial):
     return entries(rng, m, n), entries(rng, k, n + 1)
 
 
-@hypotheses.check(trials=1)
-def whole_features(rng):
-    """Keeps the fractions when X holds whole numbers."""
+@hypotheses.check(trials=2)
+def whole_features(rng, trial):
+    """Keeps the fractions when X or thetas holds whole numbers."""
     m, n, k = draw.sizes(rng, (4, 7), (2, 3), (2, 5))
-    return whole(rng, m, n), entries(rng, k, n + 1)
+    left, right = (entries, whole) if trial % 2 else (whole, entries)
+    return left(rng, m, n), right(rng, k, n + 1)

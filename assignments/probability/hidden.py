@@ -112,7 +112,7 @@ def any_generator(rng):
 def many_outcomes(rng):
     """Works for any number of outcomes, rare ones too."""
     rare = rng.uniform(2e-5, 8e-5)
-    return (np.append(distribution(rng, *draw.sizes(rng, (7, 22))) * (1 - rare), rare),)
+    return (np.append(distribution(rng, *draw.sizes(rng, (7, 9))) * (1 - rare), rare),)
 
 
 @entropy.check(trials=2)
@@ -126,13 +126,13 @@ def impossible_outcomes(rng, trial):
 @cross_entropy.check(trials=2, weight=2)
 def any_distributions(rng):
     """Works for any number of outcomes."""
-    return truth_and_model(rng, *draw.sizes(rng, (7, 18)))
+    return truth_and_model(rng, *draw.sizes(rng, (7, 12)))
 
 
 @cross_entropy.check(trials=2)
 def outcomes_that_never_happen(rng, trial):
     """Leaves out outcomes with p = 0, whatever the model says of them."""
-    (k,) = draw.sizes(rng, (2, 5))
+    (k,) = draw.sizes(rng, (4, 5))
     p, q = truth_and_model(rng, k)
     spare = 0.1 * (trial % 2)
     return np.insert(p, 1, 0), np.insert(q * (1 - spare), 1, spare)

@@ -214,6 +214,13 @@ def a_few_outcomes(rng):
     return (distribution(rng, *draw.sizes(rng, (2, 6))),)
 
 
+@entropy.check(trials=2, weight=0.25)
+def a_certain_outcome(rng, trial):
+    """Gives 0 when one outcome is certain, and leaves out those that cannot happen."""
+    p = distribution(rng, *draw.sizes(rng, (2, 4))) if trial % 2 else [1.0]
+    return (rng.permutation([*p, 0]),)
+
+
 @cross_entropy.check(trials=2)
 def two_distributions(rng):
     """Gives the cross-entropy in bits."""

@@ -76,6 +76,13 @@ def many_rounds(rng):
     return in_a_line(rng, (120, 140), (2, 2), (5, 5))
 
 
+@k_means.check(trials=1, weight=0.25)
+def idle_centre(rng):
+    """Leaves a centre that never gets a row where it is."""
+    X, centres = in_a_line(rng, (8, 12), (2, 3), (2, 3))
+    return X, np.insert(centres, 1, rng.uniform(-60, -40, size=X.shape[1]), axis=0)
+
+
 @best.check(weight=2)
 def best_anywhere(rng, trial):
     """Finds the best run, wherever its start is in the list."""
