@@ -183,11 +183,15 @@ class Cluster:
         return threads
 
     def _count_threads(self) -> int:
-        """A worker that has paused for lack of memory does not count."""
+        from distributed import TimeoutError
+
         try:
-            ask = self._client.scheduler.ncores_running
-            return int(sum(self._client.sync(ask, callback_timeout=_ANSWER_SECONDS).values()))
+            return int(self._client.run_on_scheduler(_threads, callback_timeout=_ANSWER_SECONDS))
         except Exception as error:
+            if self._client.status == "running" and not isinstance(error, OSError | TimeoutError):
+                raise InputError(
+                    f"The Dask scheduler failed with {error!r}. Install {versions()} there."
+                ) from error
             raise CourseError(
                 f"The Dask scheduler at {self._address} no longer answers. {_RESUME}"
             ) from error
@@ -201,6 +205,12 @@ class Cluster:
             raise CourseError(
                 f"The cluster failed: {error!r}. Every worker needs {versions()}. {_RESUME}"
             ) from error
+
+
+def _threads(dask_scheduler: Any) -> int:
+    """Runs on the scheduler. Workers that have paused or fallen silent do not count."""
+    since = time.time() - _ANSWER_SECONDS
+    return sum(one.nthreads for one in dask_scheduler.running if one.last_seen > since)
 
 
 # What follows runs on the workers. A sandbox runs one process, so a worker's threads take turns.

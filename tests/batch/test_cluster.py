@@ -4,12 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from commands import batch, grader, scorecards, solution, wait_for, write_class
 from installs import copy_source
 from misbehaviour import WITHOUT_LANDLOCK
+
+from grader.batch.cluster import _threads
 
 DASK = [sys.executable, "-m", "dask"]
 # Makes a worker kill the process VICTIM, or else itself, at its sixth submission.
@@ -87,6 +91,13 @@ def test_a_batch_ends_when_its_scheduler_is_lost_and_resumes_without_it(tmp_path
     done = grader("batch", "cost_function", source, "--out", out, "--scheduler", address, expect=3)
     assert f"scheduler at {address} no longer answers" in done.stderr
     assert len(batch("cost_function", source, out)) == 12
+
+
+def test_a_worker_that_has_fallen_silent_does_not_count():
+    """Dask itself keeps such a worker for up to ten minutes."""
+    now = time.time()
+    workers = [SimpleNamespace(nthreads=n, last_seen=now - age) for n, age in ((2, 0), (3, 120))]
+    assert _threads(SimpleNamespace(running=workers)) == 2
 
 
 def test_a_worker_with_another_engine_refuses(tmp_path, cluster):
