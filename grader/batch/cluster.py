@@ -56,7 +56,8 @@ def connect(address: str, notify: Callable[[str], None]) -> Iterator["Cluster"]:
         import distributed
     except ImportError:
         raise InputError('--scheduler needs Dask: run `pip install ".[cluster]"`.') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     patience = dask.utils.parse_timedelta(dask.config.get("distributed.deploy.lost-worker-timeout"))
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
