@@ -49,7 +49,11 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"No grade now; the last mark is kept in {results.previous}",
         [f"{one.student}: was {one.previous_score:g}" for one in moved if one.score is None],
     )
-    flagged = [f"{one.student}: {one.review}" for one in students if one.review]
+    doubts = {entry.student.id: entry.review for entry in manifest.download.entries}
+    reasons = {
+        one.student: " ".join((*doubts[one.student], one.review)).strip() for one in students
+    }
+    flagged = [f"{student}: {why}" for student, why in reasons.items() if why]
     yield from _listing("Needs a person", flagged)
     yield from _listing(
         "May be due to this machine, so the next run grades them again",

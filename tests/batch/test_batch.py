@@ -42,9 +42,12 @@ def test_any_number_of_jobs_gives_the_same_files(tmp_path, course):
     runs = [batch("toy", source, tmp_path / f"{n}", "--jobs", n, cwd=course) for n in (1, 2, 5)]
     assert runs[0] == runs[1] == runs[2]
     with (tmp_path / "5" / "grades.csv").open(encoding="utf-8-sig") as file:
-        marks = {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
-    assert marks == {student: card["score"] for student, card in runs[0].items()}
-    assert [marks[f"s000{number}"] for number in range(4)] == [20, 10, 10, 0]
+        marks = {row["student"]: row["score"] for row in csv.DictReader(file)}
+    assert marks == {
+        student: f"{card['score']:g}" if card["status"] == "graded" else ""
+        for student, card in runs[0].items()
+    }
+    assert [marks[f"s000{number}"] for number in range(4)] == ["20", "10", "10", ""]
 
 
 def test_a_second_run_grades_what_changed_and_says_whose_marks_moved(tmp_path, course):
@@ -82,6 +85,22 @@ def test_work_is_graded_again_while_a_library_is_missing(tmp_path, course):
         report = grader("batch", "toy", source, "--out", tmp_path / "out", cwd=course).stdout
         assert "1 graded" in report
         assert "a: `double` imports something that the grader lacks" in report
+
+
+def test_work_that_a_wall_clock_stopped_is_graded_again(tmp_path, course):
+    public = course / "assignments" / "toy" / "public.py"
+    limits = "cpu_seconds=50, wall_seconds=0.3"
+    public.write_text(public.read_text().replace("cpu_seconds=0.5", limits))
+    source = write_class(tmp_path / "class", {"a": "import time\ndef double(x): time.sleep(60)"})
+    for _ in range(2):
+        report = grader("batch", "toy", source, "--out", tmp_path / "out", cwd=course).stdout
+        assert "1 graded" in report and "the next run grades them again (1):\n  a\n" in report
+
+
+def test_a_doubt_about_the_download_is_printed(tmp_path, course):
+    source = write_class(tmp_path / "class", {"bob": RIGHT, "bob (1)": STYLES[1]})
+    report = grader("batch", "toy", source, "--out", tmp_path / "out", cwd=course).stdout
+    assert "Needs a person (1):\n  bob: " in report
 
 
 def test_a_results_folder_is_not_shared(tmp_path, course):
