@@ -1,7 +1,8 @@
 """Known answers against one key: the right ones, the wrong ones, and those that do no work."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +11,15 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Exercise, Function
 from grader.course.faults import location
 from grader.grading.exercises import mark_exercises
-from grader.grading.run import InProcessRunner
+from grader.grading.run import Run
 from grader.hints.exceptions import headline
-from grader.key.cases import call_in_process
 from grader.key.records import ExerciseKey, Key, Trial
+from grader.key.runner import run_limited
 from grader.key.verdicts import Verdict, assess
 from grader.protocol import wire
 from grader.protocol.compare import Mismatch, Tolerance, require_close, standard
 from grader.protocol.messages import Outcome
+from grader.protocol.work import Definition
 
 _MARGIN = 10
 Filler = Callable[[Any], Any]
@@ -37,6 +39,27 @@ class Gap(NamedTuple):
     detail: str
     # What the seed decides, if this gap shows on some seeds only.
     verdict: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class _KnownAnswer:
+    """Runs a reference, a variant or a mistake within the course's limits."""
+
+    assignment: LoadedAssignment
+    function: Function
+
+    def outcomes(self, trials: Iterable[Trial]) -> Iterator[tuple[Trial, Outcome]]:
+        """Once it has been stopped, it is not asked again."""
+        outcome = Outcome()
+        for trial in trials:
+            if not outcome.stop:
+                outcome = run_limited(self.assignment, self.function, trial.call.request)
+            yield trial, outcome
+
+    def run(
+        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
+    ) -> Run:
+        return Run({one.call.name: Definition() for one in trials}, dict(self.outcomes(trials)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,9 +108,7 @@ class Examiner:
     def misnamed(self) -> Iterator[Gap]:
         key = dataclasses.replace(self.key, exercises=[self.exercise], show_examples=True)
         for mistake in self.plan.mistakes:
-            (marked,), _ = mark_exercises(
-                key, InProcessRunner({self.plan.name: mistake.function}, key.limits)
-            )
+            (marked,), _ = mark_exercises(key, _KnownAnswer(self.assignment, mistake.function))
             found = marked.result.diagnosis
             if marked.failing and (found and found.id) != mistake.diagnosis_id:
                 given = f"is diagnosed as {found.id} ({found.message})" if found else "gets no hint"
@@ -121,7 +142,8 @@ class Examiner:
             return answer
 
         def delegated(name: str) -> Callable[[Trial], Outcome]:
-            return lambda trial: self._call(self.assignment.reference(name), trial)
+            helper = self.assignment.reference(name)
+            return lambda trial: run_limited(self.assignment, helper, trial.call.request)
 
         return {
             **{words: filled(filler) for words, filler in _NONSENSE.items()},
@@ -133,12 +155,8 @@ class Examiner:
         }
 
     def _verdicts(self, function: Function, hidden_only: bool = False) -> Iterator[Verdict]:
-        for trial in self.exercise.trials:
-            if trial.check.hidden or not hidden_only:
-                yield assess(trial, self._call(function, trial))
-
-    def _call(self, function: Function, trial: Trial) -> Outcome:
-        return call_in_process(function, trial.call.request, self.key.limits)
+        trials = (one for one in self.exercise.trials if one.check.hidden or not hidden_only)
+        return starmap(assess, _KnownAnswer(self.assignment, function).outcomes(trials))
 
 
 def loses_marks(verdict: Verdict, exercise: ExerciseKey) -> bool:
@@ -149,7 +167,9 @@ def _reason(verdict: Verdict) -> str:
     outcome = verdict.outcome
     if verdict.passed:
         return "It changes an argument."
-    return headline(outcome.error) if outcome.error else outcome.stop or verdict.message
+    if outcome.stop:
+        return f"It had to be stopped ({outcome.stop})."
+    return headline(outcome.error) if outcome.error else verdict.message
 
 
 def _near_miss(verdict: Verdict) -> str | None:

@@ -10,6 +10,8 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.build import stale_starters
 from grader.course.packing import reached
 from grader.course.starter import make_starter
+from grader.sandbox.course_process import SET_UP_SECONDS
+from grader.sandbox.sandbox import Stopped
 from grader.verify.forbid import forbidden_rules, why_unmatchable
 
 
@@ -38,10 +40,13 @@ def handout_gaps(assignment: LoadedAssignment) -> Iterator[str]:
     for rule in forbidden_rules(assignment):
         if rule.rpartition(".")[2] not in assignment.handout and not why_unmatchable(rule):
             yield f"{path} must say that {rule} is forbidden."
-    yield from _wrong_examples(assignment, str(path))
+    try:
+        yield from assignment.process.ask(_wrong_examples, str(path), seconds=SET_UP_SECONDS)
+    except Stopped as stopped:
+        yield f"{path}: a worked example had to be stopped ({stopped.stop})."
 
 
-def _wrong_examples(assignment: LoadedAssignment, path: str) -> Iterator[str]:
+def _wrong_examples(assignment: LoadedAssignment, path: str) -> list[str]:
     # A blank line in place of each fence ends the expected output and keeps the line numbers.
     text = re.sub(r"^ *```.*$", "", assignment.handout, flags=re.MULTILINE)
     scope = {**vars(assignment.solution), "np": np}
@@ -49,4 +54,4 @@ def _wrong_examples(assignment: LoadedAssignment, path: str) -> Iterator[str]:
     report: list[str] = []
     runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
     runner.run(examples, out=report.append)
-    return (failure.strip("*\n") for failure in report)
+    return [failure.strip("*\n") for failure in report]

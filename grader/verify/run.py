@@ -1,6 +1,7 @@
 """Every claim about each assignment, proved on the course's seed and on others."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import chain, groupby
 from xml.etree import ElementTree
@@ -51,8 +52,10 @@ def verify(
 
 def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
     try:
-        claims = _claims(course.assignment(name), seeds, mutate)
-        return [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
+        assignment = course.assignment(name)
+        with closing(assignment.process):
+            claims = _claims(assignment, seeds, mutate)
+            return [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
     except CourseError as error:
         return [Claim(name, "The assignment loads and runs", (str(error),))]
 
@@ -69,10 +72,8 @@ def _claims(
     assignment: LoadedAssignment, seeds: int, mutate: bool
 ) -> Iterator[tuple[str, Iterable[str]]]:
     key = make_key(assignment)
-    yield (
-        "The starters are fresh and give nothing away",
-        chain(starter_gaps(assignment), helper_gaps(assignment, key)),
-    )
+    leaks = chain(starter_gaps(assignment), helper_gaps(assignment, key))
+    yield "The starters are fresh and give nothing away", leaks
     yield "Each `forbid` entry can match something", forbid_gaps(assignment)
     yield "The handout is true", handout_gaps(assignment)
     yield "Submitted, the solution passes and the starters do not", submission_gaps(assignment, key)

@@ -104,6 +104,14 @@ def test_a_known_answer_that_is_always_rejected_is_not_blamed_on_the_seed(course
     assert "seed" not in report
 
 
+def test_a_known_answer_or_a_worked_example_that_kills_python_is_a_gap(course):
+    edit(course, KNOWN, "x + x", "__import__('os')._exit(1)")
+    edit(course, "assignments/toy/handout.md", "Write", ">>> __import__('os')._exit(1)\n\nWrite")
+    report = grader("verify", "--seeds", 1, cwd=course, expect=1).stdout
+    assert "added fails short. It had to be stopped (crashed)." in report
+    assert "a worked example had to be stopped (crashed)." in report
+
+
 def test_a_scorecard_that_breaks_the_schema_is_a_gap(course, monkeypatch):
     monkeypatch.setattr(submitted, "to_json", lambda card: to_json(replace(card, score="all")))
     assignment = Course(course).assignment("toy")
