@@ -58,9 +58,9 @@ def launcher() -> None:
 def _fork_server(control: socket.socket) -> None:
     with control.makefile("rb") as stream:
         start = msgspec.json.decode(read_frame(stream), type=Start)
-    if start.cores:
+    os.setsid()
+    with suppress(OSError):  # They only make it quicker.
         os.sched_setaffinity(0, start.cores)
-    if start.scheduler is not None:
         os.sched_setscheduler(0, start.scheduler, os.sched_param(0))
     if start.role == "learner":
         rehearse(start.setup)

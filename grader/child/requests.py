@@ -1,9 +1,6 @@
 """A course process's life: it is sent a function and its arguments, and replies with the result."""
 
-import os
 import pickle
-import site
-import sys
 import warnings
 from collections.abc import Callable
 from typing import IO, Any
@@ -38,15 +35,3 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None:
             message = f"The course's code failed with {error!r}."
         outbox.write(frame(message.encode(errors="replace")) + frame(result))
         outbox.flush()
-
-
-def load_trusted(
-    folder: str, path: list[str], environment: dict[str, str], load: Callable[[], Any]
-) -> Any:
-    """Give a course the folder, the import path and the environment that the grader has."""
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(environment)
-    site.main()  # Editable installs hook into `import` here.
-    sys.path[:] = path
-    return load()

@@ -3,8 +3,10 @@
 import ctypes
 import os
 import signal
+import site
 import sys
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -24,7 +26,19 @@ class Start(Struct, frozen=True):
     imports: tuple[str, ...]
     # Those of the process that asked, which a fork server cannot inherit from it.
     cores: tuple[int, ...] = ()
-    scheduler: int | None = None
+    scheduler: int = 0
+
+
+def load_trusted(
+    folder: str, path: list[str], environment: dict[str, str], load: Callable[[], Any]
+) -> Any:
+    """Give a course the folder, the import path and the environment that the grader has."""
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    site.main()  # Editable installs hook into `import` here.
+    sys.path[:] = path
+    return load()
 
 
 if sys.platform == "linux":

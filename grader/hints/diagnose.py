@@ -79,7 +79,7 @@ def diagnose_further(
 
 
 def _likely_cause(evidence: Evidence) -> Diagnosis | None:
-    problem = None if evidence.sealed else evidence.definition.suspicion
+    problem = None if evidence.sealed else evidence.definition.likely_cause
     return as_diagnosis(problem) if problem else None
 
 

@@ -1,1 +1,1 @@
-"""The judge's side of the process boundary: start, feed, watch and end children."""
+"""The grader's side of the process boundary: start, feed, watch and end children."""

@@ -19,6 +19,8 @@ REMEDY = (
     "container; `grader doctor` shows what this machine offers. If you trust every submission, "
     "pass --unconfined."
 )
+# An attribute of a closed path, with the permissions that other users are to get back.
+_OPEN_MODE = "user.mlgrader.others"
 
 
 class Backend:
@@ -141,7 +143,11 @@ def _closed_to_others(path: Path) -> Iterator[None]:
         # The lock tells a run that ends first that another still needs the path closed.
         fcntl.flock(descriptor, fcntl.LOCK_SH)
         mode = stat.S_IMODE(os.stat(descriptor).st_mode)
+        with suppress(OSError, IndexError):  # A run that is going on, or was killed, left a note.
+            mode |= os.getxattr(descriptor, _OPEN_MODE)[0] & stat.S_IRWXO
         if mode & stat.S_IRWXO:
+            with suppress(OSError):
+                os.setxattr(descriptor, _OPEN_MODE, bytes([mode & stat.S_IRWXO]))
             os.chmod(descriptor, mode & ~stat.S_IRWXO)
         if os.stat(descriptor).st_mode & stat.S_IRWXO:
             raise OSError(0, "its disk ignores file modes")
@@ -151,5 +157,6 @@ def _closed_to_others(path: Path) -> Iterator[None]:
             with suppress(OSError):
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 os.chmod(descriptor, mode)
+                os.removexattr(descriptor, _OPEN_MODE)
     finally:
         os.close(descriptor)

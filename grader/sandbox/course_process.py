@@ -12,6 +12,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from grader.child.start import Role, load_trusted
 from grader.errors import CourseError
 from grader.limits import MIB, Limits
 from grader.protocol.messages import SandboxRules, read_frame
@@ -81,7 +82,7 @@ class CourseProcess:
             return self._child
         if not self._sandbox:
             rules = SandboxRules() if self._is_trusted else best_effort_rules([])
-            role: Any = "course" if self._is_trusted else "kit"
+            role: Role = "course" if self._is_trusted else "kit"
             sandbox = Sandbox(rules, self._limits, role, [self._module])
             self._sandbox = self._all.enter_context(sandbox)
             self._all.enter_context(self._lease)
@@ -99,8 +100,6 @@ class CourseProcess:
     def _loader(self) -> Callable[[], object]:
         if not self._is_trusted:
             return self._load
-        from grader.child.requests import load_trusted
-
         return partial(load_trusted, os.getcwd(), sys.path, os.environ | ONE_THREAD, self._load)
 
     def _exchange(self, child: Child, request: object, seconds: float) -> Any:

@@ -36,8 +36,9 @@ class ForkServer:
     def __init__(self, start: Start) -> None:
         self.scratch = start.setup.scratch
         self._control = new_fork_server()
-        batch = os.SCHED_BATCH if os.sched_getscheduler(0) == os.SCHED_BATCH else None
-        start = replace(start, cores=tuple(os.sched_getaffinity(0)), scheduler=batch)
+        with suppress(OSError):
+            cores = tuple(os.sched_getaffinity(0))
+            start = replace(start, cores=cores, scheduler=os.sched_getscheduler(0))
         with suppress(ConnectionError):
             self._control.sendall(frame(msgspec.json.encode(start)))
 

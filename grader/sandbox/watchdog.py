@@ -113,30 +113,33 @@ class Meter:
         self._usage = None
 
     def look(self, gap: float) -> Stop | None:
-        """Sleep is sampled: a child found asleep is charged the `gap` since the last look.
+        """`gap` is the time since the last look."""
+        if self._overfull():
+            return "scratch_limit"
+        wait, now = self.wait, time.monotonic()
+        with suppress(OSError):  # A thread may end while it is being read. The next look will do.
+            if self._usage and self._usage.is_too_large(self._limits):
+                return "memory_limit"
+            if wait and self._is_out_of_time(wait, gap):
+                return "timeout"
+        if wait and wait is self.wait:
+            wait.began = wait.began or now
+            self.by_wall_clock = now - wait.began > self._limits.wall_seconds
+        return "timeout" if self.by_wall_clock else None
+
+    def _is_out_of_time(self, wait: Wait, gap: float) -> bool:
+        """Sleep is sampled: a child that is found asleep is charged the whole gap.
 
         That is right on average, also for calls that are each far shorter than the gap.
         """
-        assert self._usage
-        if self._overfull():
-            return "scratch_limit"
-        if self._usage.is_too_large(self._limits):
-            return "memory_limit"
-        if not (wait := self.wait):
-            return None
         # Otherwise the reply may be there already, and it is the grader that is slow.
         is_awaited = _is_blocked(wait.thread)
-        if is_awaited and self._usage.is_asleep() and wait is self.wait:
+        if is_awaited and self._usage and self._usage.is_asleep() and wait is self.wait:
             self._slept += gap
-        spent, now = self.spent(), time.monotonic()
+        spent = self.spent()
         if wait.spent_before is None:
-            wait.spent_before, wait.began = spent, now
-        if wait is not self.wait:
-            return None
-        if spent - wait.spent_before > wait.seconds and is_awaited:
-            return "timeout"
-        self.by_wall_clock = now - wait.began > self._limits.wall_seconds
-        return "timeout" if self.by_wall_clock else None
+            wait.spent_before = spent
+        return is_awaited and wait is self.wait and spent - wait.spent_before > wait.seconds
 
 
 class Watchdog:
@@ -163,8 +166,7 @@ class Watchdog:
         now = time.monotonic()
         while not self._closed.wait(_TICK):
             before, now = now, time.monotonic()
-            # A thread may end while it is being read. The next look will do.
-            with self._lock, suppress(OSError):
+            with self._lock:
                 if (meter := self._meter) and not meter.stop:
                     meter.stop = meter.look(min(now - before, _LONGEST_GAP))
                     if meter.stop:

@@ -12,7 +12,7 @@ from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job
 from grader.protocol.work import Wanted, Work
-from grader.sandbox.backends import best_effort_rules
+from grader.sandbox.backends import BACKENDS, best_effort_rules
 from grader.sandbox.sandbox import Sandbox, Stopped
 
 CALL = Call("f", wire.encode((None, ())))
@@ -136,3 +136,13 @@ def test_a_child_does_not_start_from_what_another_imported(sandbox):
     for imports in (["matplotlib"], []):
         with loaded(sandbox, text, imports) as child:
             assert answer(child) is bool(imports)
+
+
+def test_modes_are_put_back_also_when_the_run_that_closed_them_ends_first(tmp_path):
+    tmp_path.chmod(0o755)
+    first, second = (BACKENDS["user"].guarding([tmp_path]) for _ in range(2))
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert tmp_path.stat().st_mode & 0o777 == 0o750
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
