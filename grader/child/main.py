@@ -6,21 +6,25 @@ content or a submission.
 
 import gc
 import os
+import pickle
 import signal
 import socket
 import sys
 import threading
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.context import BaseContext
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 import msgspec
 
-from grader.child import requests, scratch
-from grader.child.confine import Confinement
+from grader.child import scratch
+from grader.child.confine import Confinement, limit_memory
 from grader.child.serve import prepare_interpreter, rehearse, serve
 from grader.child.start import Start
+from grader.errors import GraderError
 from grader.protocol.messages import frame, read_frame
 
 
@@ -132,6 +136,32 @@ def _live(
         if not failure and start.role == "learner":
             serve(inbox, outbox, start.setup)
         elif not failure:
-            requests.serve(inbox, outbox, is_trusted=start.role == "course")
+            _serve_course(inbox, outbox, is_trusted=start.role == "course")
     finally:
         os._exit(1)
+
+
+def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None:
+    """A course process is sent a function and its arguments, and replies with the result.
+
+    The first request makes the state, which each later function gets as its first argument.
+    A reply is an error message, empty if there is none, and then the result.
+    """
+    warnings.simplefilter("ignore")
+    encode: Callable[[Any], bytes] = pickle.dumps if is_trusted else msgspec.msgpack.encode
+    state: list[Any] = []
+    while request := read_frame(inbox):
+        message, result = "", b""
+        try:
+            function, arguments, memory_mib = pickle.loads(request)
+            if is_trusted and state:
+                limit_memory(memory_mib, for_good=False)
+            value = function(*state, *arguments)
+            result = encode(value if state else None)
+            state = state or [value]
+        except GraderError as error:
+            message = str(error)
+        except Exception as error:
+            message = f"The course's code failed with {error!r}."
+        outbox.write(frame(message.encode(errors="replace")) + frame(result))
+        outbox.flush()

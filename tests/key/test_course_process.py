@@ -5,11 +5,14 @@ import subprocess
 import sys
 import textwrap
 
+import msgspec
 import pytest
 from commands import exercise, grader, scorecards, toy_course, write_class
 
 from grader.course.course import Course
 from grader.key.make import make_key
+from grader.kit.recording import Recording
+from grader.release.recorder import record
 
 SOLUTION = """
     import itertools
@@ -226,3 +229,25 @@ def test_a_reference_that_uses_openmp_works_in_workers_of_a_process_that_has_use
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, cwd=course, env=env, capture_output=True, text=True, timeout=60)
     assert done.stdout == "[10.0, 10.0]\n", done.stderr
+
+
+def test_a_release_ends_though_the_reference_does_not_on_changed_arguments(tmp_path):
+    solution = '''
+        """Powers."""
+        import itertools
+
+        def double(x):
+            """Return the first power of two beyond 1 / x."""
+            for step in itertools.count():
+                if 2 ** min(step, 50) * x > 1 or step > 1e9:
+                    return 2.0**step
+    '''
+    check = '@double.check\ndef {}(rng):\n    """Small."""\n    return (rng.uniform(0.001, 0.1),)'
+    public = "from grader import Exercise\ndouble = Exercise('double', points=5)\n" + check
+    hidden = "from .public import double\n" + check
+    course = toy_course(
+        tmp_path, solution=solution, public=public.format("one"), hidden=hidden.format("two")
+    )
+    recording = msgspec.msgpack.decode(record(Course(course).assignment("toy")), type=Recording)
+    (recorded,) = recording.exercises
+    assert {None, "timeout"} <= {outcome.stop for outcome in recorded.outcomes}

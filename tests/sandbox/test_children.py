@@ -61,7 +61,7 @@ def test_time_is_known_after_a_stop(sandbox):
 
 def test_a_stop_by_the_wall_clock_says_so():
     sandbox = Sandbox(best_effort_rules([]), Limits(wall_seconds=0.3))
-    with sandbox, loaded(sandbox, SLEEPER) as child, pytest.raises(Stopped) as caught:
+    with sandbox, pytest.raises(Stopped) as caught, loaded(sandbox, SLEEPER) as child:
         answer(child)
     assert (caught.value.stop, caught.value.by_wall_clock) == ("timeout", True)
 

@@ -101,9 +101,9 @@ def test_honest_code_may_use_the_installed_libraries(tmp_path, patient_course, p
 def test_scratch_is_writable_and_empty_for_each_student(tmp_path):
     text = """
         import os, tempfile
-        assert_empty = os.listdir(".")
+        found = set(os.listdir(".")) - {os.path.basename(__file__)}
         def double(x):
-            assert not assert_empty
+            assert not found
             with open(os.path.join(tempfile.mkdtemp(), "kept"), "w") as file:
                 file.write("something")
             return 2 * x
