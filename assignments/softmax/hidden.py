@@ -79,8 +79,8 @@ def any_problem(rng, trial):
     return problem(rng, rows, columns, classes)
 
 
-@loss.check(trials=2)
-@gradient.check(trials=2)
+@loss.check(trials=2, weight=1.1)
+@gradient.check(trials=2, weight=1.1)
 def absent_class(rng, trial):
     """Works when a class is absent from y."""
     return without_a_class(rng, trial)
@@ -94,7 +94,7 @@ def any_descent(rng, trial):
     return descent(rng, problem(rng, (8, 40), (3, 6), (4, 6)), (11, 16))
 
 
-@fit.check(trials=1, weight=0.5)
+@fit.check(trials=1, weight=0.55)
 def absent_in_training(rng):
     """Works when a class is absent from y."""
     return descent(rng, without_a_class(rng, 0), (2, 4))

@@ -70,7 +70,7 @@ def any_cloud(rng):
     return in_a_line(rng, (15, 25), (2, 5), (2, 4))
 
 
-@k_means.check(trials=1)
+@k_means.check(trials=1, weight=1.1)
 def many_rounds(rng):
     """Keeps going for as many rounds as it takes."""
     return in_a_line(rng, (120, 140), (2, 2), (5, 5))
