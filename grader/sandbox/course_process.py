@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import threading
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -24,7 +25,8 @@ from grader.text import one_line
 Result = TypeVar("Result")
 # For work that no learner's answer can lengthen, such as importing a course or drawing its inputs.
 SET_UP_SECONDS = 120.0
-_open: "weakref.WeakSet[CourseProcess]" = weakref.WeakSet()
+# The thread that started each.
+_open: "weakref.WeakKeyDictionary[CourseProcess, int]" = weakref.WeakKeyDictionary()
 
 
 class CourseProcess:
@@ -86,7 +88,7 @@ class CourseProcess:
             sandbox = Sandbox(rules, self._limits, role, [self._module])
             self._sandbox = self._all.enter_context(sandbox)
             self._all.enter_context(self._lease)
-            _open.add(self)
+            _open[self] = threading.get_ident()
         child = self._child = self._lease.enter_context(self._sandbox.child({}))
         try:
             self._exchange(child, (self._loader(), (), 0), SET_UP_SECONDS)
@@ -143,5 +145,6 @@ def _close_own(owner: int, stack: ExitStack) -> None:
 
 def close_course_processes() -> None:
     """Each has a watchdog's thread, and a process should have no thread when it forks."""
-    for process in list(_open):
-        process.close()
+    for process, thread in list(_open.items()):
+        if thread == threading.get_ident():  # Another thread's may be in use.
+            process.close()
