@@ -8,8 +8,8 @@ import numpy as np
 from grader.hints.evidence import Evidence, alike, close, numbers_of, says_something
 from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.compare import Floats, Tolerance, numbers_in
+from grader.protocol.kinds import Opaque
 from grader.protocol.messages import Outcome
-from grader.protocol.wire import Opaque
 from grader.scorecard import Diagnosis
 
 _ROUGHLY = Tolerance(rtol=2e-3, atol=2e-4)

@@ -1,0 +1,332 @@
+"""The kinds of pandas. Tables are compared by label: columns in any order, rows in theirs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.protocol.cells import (
+    Array,
+    Compound,
+    Kind,
+    Mismatch,
+    Tolerance,
+    agreement,
+    difference,
+    is_numeric,
+    label,
+    objects,
+    require,
+    spelt,
+)
+from grader.text import plural
+
+# pandas looks these names up, and some others would make it read a file or import a module.
+_ZONE = r"UTC(?:[+-]\d\d:\d\d)?|[A-Z]\w*(?:/[\w+-]+){0,2}"
+_DTYPES = re.compile(
+    rf"|category|(?:U?Int|Float)\d+|boolean|str|string|datetime64\[\w+, (?:{_ZONE})\]"
+    r"|period\[[\w-]+\]|interval\[\w+, \w+\]"
+)
+_MOST_LEVELS = 32
+
+
+class Column(Kind, frozen=True):
+    """One column, or one level of an index. `dtype` is empty where it is NumPy's."""
+
+    values: Array
+    dtype: str = ""
+    # For a categorical, whose `values` are then positions in this.
+    categories: "Column | None" = None
+    ordered: bool = False
+
+    def __post_init__(self) -> None:
+        values, categories = self.values, self.categories
+        require(type(values) is np.ndarray and values.ndim == 1 and _DTYPES.fullmatch(self.dtype))
+        require(
+            (self.dtype == "category") == (categories is not None) and type(self.ordered) is bool
+        )
+        if categories is not None:
+            require(type(categories) is Column and not categories.categories)
+            require(values.dtype.kind == "i" and values.min(initial=0) >= -1)
+            require(values.max(initial=-1) < len(categories.values))
+
+    @classmethod
+    def of(cls, value: Any) -> "Column":
+        array, name = getattr(value, "array", value), str(value.dtype)
+        if isinstance(value.dtype, np.dtype):
+            return cls(np.asarray(value))
+        if name == "category":
+            return cls(array.codes, name, Column.of(array.categories), bool(array.ordered))
+        known = name if _DTYPES.fullmatch(name) else ""
+        if hasattr(value.dtype, "tz"):
+            return cls(
+                np.asarray(array.tz_convert(None)), known or f"datetime64[{array.unit}, UTC]"
+            )
+        if hasattr(value.dtype, "numpy_dtype") and not array.isna().any():
+            return cls(array.to_numpy(value.dtype.numpy_dtype), known)
+        entries = np.array(array, object)
+        entries[np.asarray(array.isna())] = None
+        return cls(entries, known)
+
+    def revive(self) -> Any:
+        import pandas as pd
+
+        if self.categories:
+            categories = pd.Index(self.categories.revive())
+            return pd.Series(pd.Categorical.from_codes(self.values, categories, self.ordered))
+        values = self.values
+        if values.dtype == object:
+            return pd.Series(objects(map(revived, values)), dtype=self.dtype or object)
+        if self.dtype.startswith("datetime64"):
+            return pd.Series(values).dt.tz_localize("UTC").astype(self.dtype)
+        return pd.Series(values, dtype=self.dtype or None)
+
+    def plain(self) -> Array:
+        if not self.categories:
+            return self.values
+        entries = self.categories.values
+        if self.values.min(initial=0) < 0:  # A missing entry has the position -1.
+            entries = objects([*entries, None])
+        return entries[self.values]
+
+    def taken(self, rows: Array) -> "Column":
+        return Column(self.values[rows], self.dtype, self.categories, self.ordered)
+
+
+class Index(Kind, frozen=True):
+    levels: tuple[Column, ...]
+    names: tuple[Any, ...]
+    # `range` for a RangeIndex, or the frequency of dates.
+    spacing: str = ""
+
+    def __post_init__(self) -> None:
+        require(0 < len(self.levels) == len(self.names) <= _MOST_LEVELS)
+        require(all(type(level) is Column for level in self.levels))
+        require(len({len(level.values) for level in self.levels}) == 1)
+        require(re.fullmatch(r"[\w-]{0,20}", self.spacing))
+
+    @classmethod
+    def of(cls, value: Any) -> "Index":
+        levels = (Column.of(value.get_level_values(level)) for level in range(value.nlevels))
+        spacing = "range" if type(value).__name__ == "RangeIndex" else getattr(value, "freqstr", "")
+        return cls(tuple(levels), tuple(value.names), spacing or "")
+
+    @classmethod
+    def counting(cls, size: int) -> "Index":
+        return cls((Column(np.arange(size)),), (None,), "range")
+
+    def revive(self) -> Any:
+        import pandas as pd
+
+        levels, names = [level.revive() for level in self.levels], revived(self.names)
+        if len(levels) > 1:
+            return pd.MultiIndex.from_arrays(levels, names=names)
+        index = pd.Index(levels[0], dtype=levels[0].dtype, tupleize_cols=False).rename(names[0])
+        if self.spacing == "range":
+            start, step = (int(index[0]), int(index[1] - index[0])) if len(index) > 1 else (0, 1)
+            ranged = pd.RangeIndex(start, start + step * len(index), step, name=names[0])
+            return ranged if ranged.equals(index) else index
+        if self.spacing and isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
+            index.freq = self.spacing
+        return index
+
+    def __len__(self) -> int:
+        return len(self.levels[0].values)
+
+    def plain(self) -> Array:
+        columns = [level.plain() for level in self.levels]
+        return columns[0] if len(columns) == 1 else objects(zip(*columns, strict=True))
+
+    def labels(self) -> list[Hashable]:
+        entries = self.plain()
+        return entries.tolist() if entries.dtype.kind in "iuU" else list(map(label, entries))
+
+    def name_at(self, position: int) -> str:
+        names = [spelt(level.plain()[position]) for level in self.levels]
+        return names[0] if len(names) == 1 else f"({', '.join(names)})"
+
+    def is_counting(self) -> bool:
+        """Its labels are those that pandas gives where none are asked for."""
+        return self.labels() == list(range(len(self)))
+
+    def describe(self) -> str:
+        return f"an Index of {plural(len(self), 'label')}"
+
+
+class Series(Compound, frozen=True):
+    index: Index
+    column: Column
+    name: Any = None
+
+    def __post_init__(self) -> None:
+        require(type(self.index) is Index and type(self.column) is Column)
+        require(len(self.index) == len(self.column.values) and not isinstance(self.name, Compound))
+
+    @classmethod
+    def of(cls, value: Any) -> "Series":
+        return cls(Index.of(value.index), Column.of(value), value.name)
+
+    def revive(self) -> Any:
+        series = self.column.revive().set_axis(self.index.revive())
+        series.name = revived(self.name)
+        return series
+
+    def plain(self) -> Array:
+        return self.column.plain()
+
+    def describe(self) -> str:
+        return f"a Series of {plural(len(self.index), 'row')}"
+
+    def conform(self, got: Any, any_order: bool) -> "Series | None":
+        if isinstance(got, Frame) and len(got.data) == 1:
+            got = Series(got.index, got.data[0])
+        elif isinstance(got, dict):
+            got = Series(Index((Column(objects(got)),), (None,)), Column(objects(got.values())))
+            any_order = True
+        elif isinstance(got, np.ndarray) and got.squeeze().ndim <= 1 and self.index.is_counting():
+            got = Series(Index.counting(got.size), Column(got.ravel()))
+        if not isinstance(got, Series):
+            return None
+        rows = _rows(got.index, [got.column], self.index, [self.column], any_order)
+        return Series(self.index, got.column.taken(rows), got.name)
+
+    def require_close(self, got: "Series", tolerance: Tolerance) -> None:
+        _require_column(got.column, self.column, self.index, tolerance, "Wrong in")
+
+    def arrays(self) -> list[Array]:
+        return [self.plain()]
+
+    def size(self) -> int:
+        return len(self.index) * (1 + len(self.index.levels))
+
+
+class Frame(Compound, frozen=True):
+    index: Index
+    columns: Index
+    data: tuple[Column, ...]
+
+    def __post_init__(self) -> None:
+        require(type(self.index) is type(self.columns) is Index)
+        require(type(self.data) is tuple and len(self.data) == len(self.columns))
+        require(
+            all(type(one) is Column and len(one.values) == len(self.index) for one in self.data)
+        )
+
+    @classmethod
+    def of(cls, value: Any) -> "Frame":
+        data = tuple(Column.of(column) for _, column in value.items())
+        return cls(Index.of(value.index), Index.of(value.columns), data)
+
+    def revive(self) -> Any:
+        import pandas as pd
+
+        columns = {number: column.revive() for number, column in enumerate(self.data)}
+        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(self.index)))
+        return frame.set_axis(self.index.revive()).set_axis(self.columns.revive(), axis=1)
+
+    def plain(self) -> Array:
+        arrays = self.arrays()
+        if not all(map(is_numeric, arrays)):
+            arrays = [objects(array) for array in arrays]
+        return np.column_stack(arrays) if arrays else np.empty((len(self.index), 0))
+
+    def describe(self) -> str:
+        rows, columns = plural(len(self.index), "row"), plural(len(self.data), "column")
+        return f"a DataFrame of {rows} and {columns}"
+
+    def conform(self, got: Any, any_order: bool) -> "Frame | None":
+        if isinstance(got, Series) and len(self.data) == 1:
+            is_named = got.name is None or [label(got.name)] == self.columns.labels()
+            got = Frame(got.index, self.columns, (got.column,)) if is_named else got
+        elif isinstance(got, np.ndarray) and got.shape == (len(self.index), len(self.data)):
+            is_bare = self.index.is_counting() and self.columns.is_counting()
+            got = Frame(self.index, self.columns, tuple(map(Column, got.T))) if is_bare else got
+        if not isinstance(got, Frame):
+            return None
+        data = [got.data[at] for at in _positions(got.columns, self.columns, "column")]
+        rows = _rows(got.index, data, self.index, self.data, any_order)
+        return Frame(self.index, self.columns, tuple(column.taken(rows) for column in data))
+
+    def require_close(self, got: "Frame", tolerance: Tolerance) -> None:
+        for at, (have, want) in enumerate(zip(got.data, self.data, strict=True)):
+            if not agreement(have.plain(), want.plain(), tolerance).all():
+                opening = f"The column {self.columns.name_at(at)} is wrong in"
+                _require_column(have, want, self.index, tolerance, opening)
+
+    def arrays(self) -> list[Array]:
+        return [column.plain() for column in self.data]
+
+    def size(self) -> int:
+        return (len(self.index) + 3) * (len(self.data) + len(self.index.levels))
+
+
+def revived(value: Any) -> Any:
+    """A label or an entry, with its records as the libraries' objects."""
+    if isinstance(value, tuple | list):
+        return type(value)(map(revived, value))
+    return value.revive() if isinstance(value, Kind) else value
+
+
+def _positions(got: Index, expected: Index, noun: str) -> list[int]:
+    """Where each expected label is in `got`. Equal labels are taken in their order."""
+    have, want = got.labels(), expected.labels()
+    missing, extra = Counter(want) - Counter(have), Counter(have) - Counter(want)
+    faults = []
+    if missing:
+        faults.append(f"The {noun} {expected.name_at(want.index(next(iter(missing))))} is missing.")
+    if extra:
+        first = next(iter(extra))
+        words = "appears too often" if first in want else "is not expected"
+        faults.append(f"The {noun} {got.name_at(have.index(first))} {words}.")
+    if faults:
+        sizes = f" Expected {plural(len(want), noun)}, got {len(have)}." * (len(have) != len(want))
+        raise Mismatch(" ".join(faults) + sizes)
+    places = defaultdict(list)
+    for position in reversed(range(len(have))):
+        places[have[position]].append(position)
+    return [places[one].pop() for one in want]
+
+
+def _rows(
+    got: Index, data: Sequence[Column], expected: Index, wanted: Sequence[Column], any_order: bool
+) -> Array:
+    if not any_order and got.labels() == expected.labels():
+        return np.arange(len(got))
+    rows = np.array(_positions(got, expected, "row"), int)
+    if not any_order:
+        first = int(np.argmax(rows != np.arange(len(rows))))
+        raise Mismatch(
+            f"The rows are in another order. Expected {expected.name_at(first)} at position "
+            f"{first}, got {got.name_at(first)}."
+        )
+    groups = defaultdict(list)
+    for position, name in enumerate(expected.labels()):
+        groups[name].append(position)
+    if len(groups) < len(rows):  # Rows that share a label are paired by what they hold.
+        have, want = _row_keys(data, len(rows)), _row_keys(wanted, len(rows))
+        for group in groups.values():
+            rows[sorted(group, key=want.__getitem__)] = sorted(rows[group], key=have.__getitem__)
+    return rows
+
+
+def _row_keys(data: Sequence[Column], size: int) -> list[list[str]]:
+    def key(entry: Any) -> str:
+        return f"{entry + 0.0:.5g}" if isinstance(entry, int | float) else repr(entry)
+
+    columns = [[key(label(entry)) for entry in column.plain()] for column in data]
+    return [[column[row] for column in columns] for row in range(size)]
+
+
+def _require_column(
+    got: Column, expected: Column, index: Index, tolerance: Tolerance, opening: str
+) -> None:
+    have, want = got.plain(), expected.plain()
+    close = agreement(have, want, tolerance)
+    if not close.all():
+        first = int(close.argmin())
+        raise Mismatch(
+            f"{opening} {np.count_nonzero(~close)} of {plural(close.size, 'row')}. In the row "
+            f"{index.name_at(first)}, expected {difference(have[first], want[first])}."
+        )
