@@ -11,28 +11,34 @@ __all__ = [
     "Exercise",
     "InputError",
     "Limits",
+    "Question",
+    "Score",
     "Scorecard",
+    "beside",
     "check",
     "grade",
     "grade_batch",
+    "plots",
     "see_it_work",
 ]
 
 if TYPE_CHECKING:
     from grader.api import grade, grade_batch
-    from grader.course.authoring import Assignment, Case, Exercise
+    from grader.course.authoring import Assignment, Case, Exercise, Question, Score
     from grader.errors import CourseError, InputError
     from grader.kit.notebook import check, see_it_work
     from grader.limits import Limits
     from grader.scorecard import Scorecard
+    from grader.testing.tools import beside, plots
 else:
     # Imported on first use, so that `grader --help` and the child pay for none of them.
     _HOMES = {
         "api": ("grade", "grade_batch"),
-        "course.authoring": ("Assignment", "Case", "Exercise"),
+        "course.authoring": ("Assignment", "Case", "Exercise", "Question", "Score"),
         "errors": ("CourseError", "InputError"),
         "limits": ("Limits",),
         "scorecard": ("Scorecard",),
+        "testing.tools": ("beside", "plots"),
         "kit.notebook": ("check", "see_it_work"),
     }
 

@@ -8,15 +8,17 @@ from msgspec import Struct
 from grader.text import one_line
 
 SCHEMA_VERSION: Final = 1
-_NEWER_FIELDS = ("provisional",)
+_NEWER_FIELDS = ("provisional", "metric", "answer")
 
 Refusal = Literal["empty", "unreadable", "too_large", "wrong_assignment"]
 Status = Literal["graded", "grader_error"] | Refusal
 Stop = Literal[
     "timeout", "memory_limit", "output_limit", "result_limit", "scratch_limit", "crashed"
 ]
-CheckStatus = Literal["passed", "failed", "error", "not_attempted", "missing", "forbidden"] | Stop
-ExerciseStatus = Literal["partial"] | CheckStatus
+CheckStatus = (
+    Literal["passed", "partial", "failed", "error", "not_attempted", "missing", "forbidden"] | Stop
+)
+ExerciseStatus = Literal["pending"] | CheckStatus
 
 
 class Place(Struct, frozen=True):
@@ -58,8 +60,16 @@ class Example(Struct, frozen=True):
     got: str
 
 
+class Metric(Struct, frozen=True):
+    """What a judge or a test measured, such as an accuracy on hidden labels."""
+
+    name: str
+    value: float
+    higher_is_better: bool = True
+
+
 class ExerciseResult(Struct, frozen=True, kw_only=True):
-    """The marks for one function or class."""
+    """The marks for one exercise. A written question is `pending`: only a person can mark it."""
 
     name: str
     status: ExerciseStatus
@@ -71,6 +81,9 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     example: Example | None = None
     # The learner's wrong helpers that were replaced by right ones to give these marks.
     follow_through: tuple[str, ...] = ()
+    metric: Metric | None = None
+    # What the learner wrote for a question.
+    answer: str | None = None
 
     @property
     def first_failure(self) -> CheckResult | None:

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.course.assignment import Files, LoadedAssignment, read_bytes, read_text
+from grader.course.assignment import LoadedAssignment
 from grader.course.course import BUILTIN, Course
+from grader.course.files import Files, read_bytes, read_text
 from grader.engine import engine
 from grader.errors import InputError
 from grader.limits import MIB

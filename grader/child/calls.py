@@ -12,8 +12,9 @@ import numpy as np
 
 from grader.limits import Limits
 from grader.protocol import wire
+from grader.protocol.kinds import kind_of
 from grader.protocol.messages import Outcome, Raised
-from grader.protocol.work import Problem
+from grader.protocol.work import Problem, Wanted
 from grader.scorecard import Place
 from grader.text import one_line, printable
 
@@ -27,6 +28,10 @@ class Origin(Protocol):
     def place(self, filename: str, line: int) -> Place | None: ...
 
     def explain(self, error: BaseException) -> Problem | None: ...
+
+
+class Interrupted(BaseException):
+    """The test ended while the learner's code was waiting for one of its functions."""
 
 
 class _Flood(BaseException):
@@ -66,6 +71,23 @@ class Printout(io.TextIOBase):
         sys.stdout, sys.stderr = self._streams
 
 
+class Method:
+    """Such as `Model.fit`. A check calls it on a new object; a script gets the class."""
+
+    def __init__(self, owner: Any, name: str) -> None:
+        self.owner, self.name = owner, name
+
+    def __call__(self, *arguments: Any) -> Any:
+        return getattr(self.owner(), self.name)(*arguments)
+
+
+def entry(wanted: Wanted, value: Any) -> Callable[..., Any]:
+    """What a check calls, given the value of the exercise's top-level name."""
+    if wanted.kind != "function":
+        return lambda: value
+    return Method(value, wanted.method) if wanted.method else value
+
+
 def call(
     function: Callable[..., Any],
     request: bytes | memoryview,
@@ -76,16 +98,30 @@ def call(
     """The outcome, and apart from it the returned value in the wire format."""
     script, arguments = wire.decode(request)
     before = list(map(_snapshot, arguments))
+
+    def action() -> bytes:
+        subject = function.owner if isinstance(function, Method) else function
+        return wire.encode(script(subject, *arguments) if script else function(*arguments), limits)
+
+    outcome, value = attempt(action, origin, printout)
+    if not outcome.stop and (after := list(map(_snapshot, arguments))) != before:
+        outcome.changed = tuple(index for index, one in enumerate(after) if one != before[index])
+    return outcome, value
+
+
+def attempt(
+    action: Callable[[], bytes], origin: Origin, printout: Printout
+) -> tuple[Outcome, bytes]:
+    """Run something that runs a learner's code, and say how it ended."""
     outcome, value = Outcome(), NO_VALUE
     with printout:
         try:
-            result = script(function, *arguments) if script else function(*arguments)
-            value = wire.encode(result, limits)
+            value = action()
         except wire.TooLarge:
             outcome.stop = "result_limit"
         except MemoryError:
             outcome.stop = "memory_limit"
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, Interrupted):
             raise
         except BaseException as error:
             if isinstance(error, OSError) and error.errno == errno.EFBIG:
@@ -95,18 +131,22 @@ def call(
     if printout.count > printout.limit:
         return Outcome(stop="output_limit"), NO_VALUE
     outcome.printed = printout.kept and printable(printout.kept)
-    if (after := list(map(_snapshot, arguments))) != before:
-        outcome.changed = tuple(index for index, one in enumerate(after) if one != before[index])
     return outcome, value
 
 
 def _snapshot(value: Any, depth: int = 0) -> object:
-    if isinstance(value, np.ndarray):
+    if type(value) is np.ndarray and value.dtype != object:
         return value.shape, value.tobytes()
     if isinstance(value, list | tuple | dict) and depth < 8:
         items = value.items() if isinstance(value, dict) else value
         return [_snapshot(item, depth + 1) for item in items]
-    return value if isinstance(value, int | float | str) else None
+    if isinstance(value, int | float | str):
+        return value
+    try:
+        is_data = isinstance(value, np.ndarray | set) or kind_of(type(value))  # type: ignore[arg-type]
+        return wire.encode(value) if is_data else None
+    except Exception:  # It has been changed into something that cannot be sent.
+        return None
 
 
 def _raised(error: BaseException, origin: Origin) -> Raised:
@@ -120,4 +160,9 @@ def _raised(error: BaseException, origin: Origin) -> Raised:
         text = one_line(str(error))
     except BaseException:  # A learner's own __str__ may raise anything.
         text = ""
-    return Raised(one_line(type(error).__name__, 60), text, place, shapes, origin.explain(error))
+    kind = one_line(type(error).__name__, 60)
+    return Raised(kind, text, place, shapes, origin.explain(error), lineage(error))
+
+
+def lineage(value: object) -> tuple[str, ...]:
+    return tuple(f"{cls.__module__}:{cls.__name__}" for cls in type(value).__mro__[:12])

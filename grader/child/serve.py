@@ -13,17 +13,20 @@ from typing import IO
 import msgspec
 import numpy as np
 
-from grader.child.calls import Printout, call
+from grader.child import plots
+from grader.child.calls import Printout, call, entry
+from grader.child.objects import Objects
 from grader.child.scratch import size_of
 from grader.limits import MIB
 from grader.loader.load import load
 from grader.loader.parse import Statement
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job, Setup, frame, outcome_frames, read_frame
+from grader.protocol.steps import Reply, reply_frames
 from grader.protocol.work import Needs, Plan, Running, Wanted, Work
 
 # Requests are read in place, since each page that a child writes to must first be copied.
-_MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]])
+_MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]] | str)
 _TOO_SHORT_TO_WRITE = 0.0002
 _REHEARSAL = """
 import numpy as np
@@ -57,7 +60,10 @@ def rehearse(setup: Setup) -> None:
 
 
 def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
-    """A job comes first, then lists of calls. A further job starts the work afresh."""
+    """A job comes first, then lists of calls, or an exercise's name and the steps of its test.
+
+    A further job starts the work afresh.
+    """
     limits, printout = setup.limits, Printout(setup.limits.output_chars)
     message = _MESSAGE.decode(read_frame(inbox))
     room = size_of(setup.scratch) + limits.scratch_mib * MIB
@@ -66,7 +72,13 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
         running = Running(number, statement.place, statement.is_import)
         _send(outbox, frame(msgspec.json.encode(running)))
 
+    def exchange(reply: Reply) -> bytes:
+        _send(outbox, reply_frames(reply))
+        return read_frame(inbox)
+
     while isinstance(job := message, Job):
+        if any(wanted.looks_up for wanted in job.wanted):
+            plots.watch()
         random.seed(0)
         printout.limit = math.inf  # What the top of a file prints is limited by its time alone.
         with printout:
@@ -74,12 +86,18 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
         printout.limit = limits.output_chars
         if isinstance(loaded, Needs):
             return _send(outbox, frame(msgspec.json.encode(loaded)))
+        wanted = {one.name: one for one in job.wanted}
+        functions = {name: entry(wanted[name], value) for name, value in loaded.values.items()}
         _send(outbox, frame(msgspec.json.encode(loaded.report)))
-        while isinstance(message := _MESSAGE.decode(read_frame(inbox)), list):
+        while not isinstance(message := _MESSAGE.decode(read_frame(inbox)), Job):
+            if isinstance(message, str):
+                loaded.begin(message)
+                Objects(loaded.look_up, exchange, limits, loaded).serve_test(read_frame(inbox))
+                continue
             for name, request in message:
                 loaded.begin(name)
                 began = time.monotonic()
-                outcome, value = call(loaded.functions[name], request, limits, loaded, printout)
+                outcome, value = call(functions[name], request, limits, loaded, printout)
                 # The judge watches the folder too, but a call could end between two looks.
                 if time.monotonic() - began > _TOO_SHORT_TO_WRITE and size_of(setup.scratch) > room:
                     outcome.stop = "scratch_limit"

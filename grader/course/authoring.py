@@ -1,13 +1,17 @@
 """What an author writes: settings, exercises, checks, judges and known answers."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from grader.limits import Limits
-from grader.protocol.compare import Tolerance
+from grader.protocol.messages import Ruling
+from grader.scorecard import Metric
 
 Function = Callable[..., Any]
 
@@ -23,6 +27,8 @@ class Assignment:
     forbid: Sequence[str] = ()
     examples: bool = True
     follow_through: bool = True
+    # A given variable of the solution that stands for each student's own id.
+    student_id: str | None = None
 
     def __post_init__(self) -> None:
         _require_lists(data=self.data, given=self.given, forbid=self.forbid)
@@ -38,6 +44,32 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Score:
+    """From a judge or a test: a share of the points, and a figure to rank the class by."""
+
+    share: float
+    _: KW_ONLY
+    metric: float | None = None
+    name: str = "score"
+    higher_is_better: bool = True
+    message: str = ""
+
+
+def ruling_from(value: object) -> Ruling:
+    """From what a judge or a test returned."""
+    if isinstance(value, str):
+        return Ruling(0, value)
+    score = Score(float(value)) if isinstance(value, bool | np.bool_) else value
+    if not isinstance(score, Score):
+        raise TypeError("return True, False, a sentence or a Score")
+    share = min(max(float(score.share), 0), 1) if math.isfinite(score.share) else 0
+    if score.metric is None or not math.isfinite(score.metric):
+        return Ruling(share, score.message)
+    metric = Metric(score.name, float(score.metric), score.higher_is_better)
+    return Ruling(share, score.message, metric)
+
+
+@dataclass(frozen=True)
 class JudgePlan:
     function: Function
     any_size: bool
@@ -45,22 +77,31 @@ class JudgePlan:
 
 @dataclass(frozen=True)
 class CheckPlan:
-    draw: Function
+    """A check, whose `function` draws one call's arguments, or a test, which it is itself."""
+
+    function: Function
     title: str
     trials: int
     weight: float
-    tolerance: Tolerance
-    script: Function | None
-    judge: JudgePlan | None
+    rtol: float | None = None
+    atol: float | None = None
+    script: Function | None = None
+    judge: JudgePlan | None = None
+    is_test: bool = False
 
-    def arguments(self, rng: Any, trial: int) -> Any:
-        """A check that takes a second parameter is told which trial this is."""
-        return self.draw(rng, trial) if self.draw.__code__.co_argcount > 1 else self.draw(rng)
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def takes_two(self) -> bool:
+        """A check is then told which trial this is, and a test is given a random generator."""
+        return self.function.__code__.co_argcount > 1
 
     @property
     def hidden(self) -> bool:
         # Anything not plainly public is hidden, so that a slip cannot leak a check.
-        return not self.draw.__module__.endswith(".public")
+        return not self.function.__module__.endswith(".public")
 
 
 @dataclass(frozen=True)
@@ -74,17 +115,19 @@ class Mistake:
 
 @dataclass(eq=False)
 class Exercise:
-    """A function or class of the solution that earns points. See docs/authoring.md."""
+    """A function, class, method, variable or file that earns points. See docs/authoring.md."""
 
     name: str
     _: KW_ONLY
     points: float
-    rtol: float = Tolerance().rtol
-    atol: float = Tolerance().atol
+    rtol: float | None = None
+    atol: float | None = None
     exact_shape: bool = False
     builds_on: Sequence[str] = ()
     forbid: Sequence[str] = ()
     in_place: bool = False
+    any_order: bool = False
+    choices: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         _require_lists(builds_on=self.builds_on, forbid=self.forbid)
@@ -108,22 +151,35 @@ class Exercise:
         any_size: bool = False,
     ) -> Function:
         """Register a function that draws one call's arguments from a generator."""
-        if trials < 1 or weight <= 0:
-            raise ValueError("Give a check at least one trial and a positive weight.")
-        tolerance = Tolerance(
-            self.rtol if rtol is None else rtol, self.atol if atol is None else atol
-        )
+        own_judge = JudgePlan(judge, any_size) if judge else None
 
         def register(draw: Function) -> Function:
-            title = " ".join((inspect.getdoc(draw) or "").split("\n\n")[0].split())
-            if not title:
-                raise ValueError(f"Give the check {draw.__name__} a docstring: it is its title.")
-            _require_new_name(draw, [check.draw for check in self.checks])
-            own_judge = JudgePlan(judge, any_size) if judge else None
-            self.checks.append(CheckPlan(draw, title, trials, weight, tolerance, script, own_judge))
-            return draw
+            own = (self.rtol if rtol is None else rtol, self.atol if atol is None else atol)
+            return self._add(CheckPlan(draw, _title(draw), trials, weight, *own, script, own_judge))
 
         return register(draw) if draw else register
+
+    def test(
+        self, function: Function | None = None, *, trials: int | None = None, weight: float = 1
+    ) -> Function:
+        """Register a test, which takes the learner's `work`, and `rng` if it wants it."""
+
+        def register(function: Function) -> Function:
+            if list(inspect.signature(function).parameters) not in (["work"], ["work", "rng"]):
+                raise TypeError(f"Write the test as {function.__name__}(work) or (work, rng).")
+            usual = 3 if function.__code__.co_argcount > 1 else 1
+            title = _title(function, required=False)
+            count = usual if trials is None else trials
+            return self._add(CheckPlan(function, title, count, weight, is_test=True))
+
+        return register(function) if function else register
+
+    def _add(self, plan: CheckPlan) -> Function:
+        if plan.trials < 1 or plan.weight <= 0:
+            raise ValueError("Give a check at least one trial and a positive weight.")
+        _require_new_name(plan.function, [check.function for check in self.checks])
+        self.checks.append(plan)
+        return plan.function
 
     def judge(self, function: Function | None = None, *, any_size: bool = False) -> Function:
         """Register the judge of every check that has none of its own."""
@@ -150,6 +206,37 @@ class Exercise:
         """Register a differently written right answer."""
         self.variants.append(function)
         return function
+
+
+@dataclass(eq=False)
+class Question:
+    """A written answer, which a person marks. See docs/authoring.md."""
+
+    name: str
+    _: KW_ONLY
+    points: float
+    prompt: str = ""
+    rubric: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.name.isidentifier():
+            raise ValueError(
+                f"{self.name!r} cannot name a variable, which is where the answer goes."
+            )
+        if not 0 < self.points < float("inf"):
+            raise ValueError(f"Give {self.name} a positive number of points.")
+        if not isinstance(self.rubric, Mapping) or not all(
+            isinstance(item, str) and isinstance(points, int | float)
+            for item, points in self.rubric.items()
+        ):
+            raise TypeError('Write the rubric as {"What earns the points": 2}.')
+
+
+def _title(function: Function, required: bool = True) -> str:
+    title = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
+    if not title and required:
+        raise ValueError(f"Give the check {function.__name__} a docstring: it is its title.")
+    return title or function.__name__.removeprefix("test_").replace("_", " ").capitalize() + "."
 
 
 def _require_lists(**settings: Sequence[str]) -> None:

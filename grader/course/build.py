@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.assignment import LoadedAssignment, read_bytes
+from grader.course.assignment import LoadedAssignment
+from grader.course.files import read_bytes
 from grader.course.starter import Starter, make_starter, read_demo
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically

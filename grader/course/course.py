@@ -6,7 +6,8 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.assignment import Files, LoadedAssignment
+from grader.course.assignment import LoadedAssignment
+from grader.course.files import Files
 from grader.course.trust import is_trusted
 from grader.errors import InputError
 from grader.submission.candidates import Signatures, signatures

@@ -2,11 +2,9 @@
 
 import ast
 import copy
-import dis
 import inspect
 import linecache
 import sys
-from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,15 +13,19 @@ import numpy as np
 
 from grader.course.faults import location
 from grader.errors import CourseError
-from grader.protocol.recipes import Code, Imported, Seeded, compiled
+from grader.loader.names import Names
+from grader.protocol.cells import Kind
+from grader.protocol.kinds import kind_of
+from grader.protocol.recipes import MODULE, Code, Imported, Seeded
 
 PACKAGE_PREFIX = "_course_"
-_PLAIN = (type(None), int, float, complex, str, np.ndarray, np.generic)
+_PLAIN = (type(None), int, float, complex, str, bytes, set, frozenset, np.ndarray, np.generic, Kind)
 
 
 def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) -> Any:
     """`value` as the wire format takes it. The solution's code goes only when asked for."""
-    if isinstance(value, _PLAIN):
+    # A handle's `__class__` is the learner's, so its real type is asked for first.
+    if type(value).__name__ == "Handle" or isinstance(value, _PLAIN) or kind_of(type(value)):  # type: ignore[arg-type]
         return value
     if isinstance(value, list | tuple | range):
         items = [pack(item, from_solution, within) for item in value]
@@ -32,10 +34,12 @@ def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) 
         return {key: pack(item, from_solution, within) for key, item in value.items()}
     if isinstance(value, np.random.Generator):
         return Seeded(int(value.integers(2**63)))  # So that its own state stays behind.
-    if not _is_authors(value):
+    if not is_authors(value):
         return _imported(value)
     module = value.__name__ if isinstance(value, ModuleType) else value.__module__
-    if isinstance(value, ModuleType) or (module.endswith(".solution") and not from_solution):
+    if isinstance(value, ModuleType) or (
+        module.split(".")[1:2] == ["solution"] and not from_solution
+    ):
         user = location(within[-1]) if within else "A check's argument"
         raise CourseError(
             f"{user} refers to {value.__name__}, which would send the solution to the learner's "
@@ -69,43 +73,42 @@ def reached(defined: Any) -> set[Any]:
     found, pending = set(), [defined]
     while pending:
         value = pending.pop()
-        if isinstance(value, list | tuple | dict):
+        if isinstance(value, staticmethod | classmethod):
+            pending.append(value.__func__)
+        elif isinstance(value, list | tuple | dict):
             pending += value.values() if isinstance(value, dict) else value
-        elif callable(value) and _is_authors(value) and value not in found:
+        elif callable(value) and is_authors(value) and value not in found:
             found.add(value)
             pending += references(value).values()
     return found - {defined}
 
 
-def _is_authors(value: Any) -> bool:
+def is_authors(value: Any) -> bool:
     if isinstance(value, ModuleType):
         return value.__name__.startswith(PACKAGE_PREFIX)
-    return isinstance(value, FunctionType | type) and value.__module__.startswith(PACKAGE_PREFIX)
+    return isinstance(value, FunctionType | type) and (
+        value.__module__.startswith(PACKAGE_PREFIX) or value.__module__ == MODULE
+    )
 
 
 def _imported(value: Any) -> Imported:
     if isinstance(value, ModuleType):
         return Imported(value.__name__)
-    module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", "")
     name = getattr(value, "__name__", "")
-    if module.startswith("grader") or getattr(sys.modules.get(module), name, None) is not value:
+    homes = (getattr(value, "__module__", None) or "", "numpy", "scipy.special")
+    module = next((one for one in homes if getattr(sys.modules.get(one), name, None) is value), "")
+    if not module:
         raise TypeError(
             f"a {type(value).__name__} cannot be sent to the learner's code. "
-            "Use numbers, strings, arrays, lists, tuples, dicts, generators or plain functions."
+            "Use plain values, arrays, tables, tensors, generators or functions, and build "
+            "anything else in a `script=`."
         )
     return Imported(module, (name,))
 
 
 @cache
 def _names_read(source: str) -> list[str]:
-    def walk(code: CodeType) -> Iterator[str]:
-        for step in dis.get_instructions(code):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                yield step.argval
-            elif isinstance(step.argval, CodeType):
-                yield from walk(step.argval)
-
-    return sorted(name for name in set(walk(compiled(source))) if not name.startswith("__"))
+    return sorted(name for name in Names(ast.parse(source).body[0]).reads if name[:2] != "__")
 
 
 def _source(defined: Any) -> tuple[str, str]:

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.course.assignment import LoadedAssignment, read_text
+from grader.course.assignment import LoadedAssignment
+from grader.course.files import read_text
 from grader.course.leaks import find_leak, is_public
 from grader.errors import CourseError
 

@@ -16,7 +16,7 @@ from grader.key.records import Key
 from grader.protocol.compare import Mismatch, Tolerance, conform, require_close
 from grader.scorecard import Diagnosis
 
-_NOT_ATTEMPTED = Diagnosis("not_attempted", "This function has not been written yet.")
+_NOT_ATTEMPTED = Diagnosis("not_attempted", "This has not been written yet.")
 _ROUNDING = Tolerance(rtol=1e-10, atol=1e-13)
 
 
@@ -107,7 +107,7 @@ def _follow_through(
 
 def _is_exact(evidence: Evidence) -> bool:
     try:
-        for verdict in evidence.verdicts:
+        for verdict in (one for one in evidence.verdicts if one.got is not None or not one.passed):
             expected = verdict.trial.expected
             require_close(conform(verdict.outcome.value, expected), expected, _ROUNDING)
     except Mismatch:

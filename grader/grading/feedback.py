@@ -3,11 +3,13 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from grader.errors import CourseError
 from grader.grading.marks import Marked, tidy
 from grader.grading.run import Runner
 from grader.hints.diagnose import diagnose_further
@@ -15,6 +17,7 @@ from grader.hints.evidence import Evidence, numbers_of
 from grader.hints.exceptions import headline
 from grader.key.records import Key, Trial
 from grader.key.verdicts import Verdict, assess
+from grader.protocol.cells import Kind
 from grader.protocol.messages import Outcome
 from grader.scorecard import Example, StaffNote
 from grader.text import one_line, printable
@@ -71,7 +74,10 @@ def _candidates(one: Marked, key: Key) -> list[Trial]:
 def _faults(
     one: Marked, trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome]
 ) -> list[Verdict]:
-    verdicts = (assess(trial, outcomes[trial]) for trial in trials if trial in outcomes)
+    verdicts = []
+    for trial in (trial for trial in trials if trial in outcomes):
+        with suppress(CourseError):  # A judge's fault on an ungraded input costs only that example.
+            verdicts.append(assess(trial, outcomes[trial]))
     if one.evidence.failures:
         return [verdict for verdict in verdicts if not verdict.passed and not verdict.outcome.stop]
     return [verdict for verdict in verdicts if verdict.outcome.changed]
@@ -126,6 +132,10 @@ def show(value: Any, digits: int = 5, depth: int = 0) -> str:
         more = ", ..." if len(value) > _ITEMS else ""
         inside = ", ".join(show(item, digits, depth + 1) for item in items) + more
         return f"({inside})" if isinstance(value, tuple) else f"[{inside}]"
+    if isinstance(value, set | frozenset):
+        return f"{{{show(sorted(value, key=repr), digits, depth)[1:-1]}}}"
+    if isinstance(value, Kind):
+        return value.show(lambda part: show(part, digits, depth + 1))
     if isinstance(value, np.random.Generator):
         return "<a random generator>"
     if callable(value):
@@ -153,16 +163,20 @@ def _nested(value: Any, digits: int) -> str:
 
 
 def staff_note(evidence: Evidence, unexplained: bool) -> StaffNote | None:
-    hidden = next((one for one in evidence.failures if one.trial.secret), None)
+    hidden = next((one for one in evidence.for_staff if one.trial.secret and not one.passed), None)
     printed = printable(hidden.outcome.printed[:2000]) if hidden else ""
     if not unexplained and not printed:
         return None
-    behaviour = hashlib.sha256(b"\0".join(map(_behaviour, evidence.verdicts))).hexdigest()[:16]
+    behaviour = hashlib.sha256(b"\0".join(map(_behaviour, evidence.for_staff))).hexdigest()[:16]
     if not hidden or hidden.outcome.stop:
         return StaffNote(behaviour)
+    if hidden.trial.check.test:
+        error = hidden.outcome.error
+        detail = headline(error) if error else printable(hidden.message)
+        return StaffNote(behaviour, f"{hidden.trial.check.name}: {detail}", printed)
     example = example_of(hidden)
     detail = f"{example.input}\nexpected {example.expected}\ngot {example.got}"
-    return StaffNote(behaviour, detail, printed)
+    return StaffNote(behaviour, detail.lstrip(), printed)
 
 
 def _behaviour(verdict: Verdict) -> bytes:

@@ -13,7 +13,7 @@ from grader.engine import engine
 from grader.errors import InputError
 from grader.grading.exercises import feedback_only, mark_exercises
 from grader.grading.feedback import staff_note
-from grader.grading.review import concerns
+from grader.grading.review import concerns, too_new
 from grader.grading.run import Runner, SandboxRunner
 from grader.key.make import make_key
 from grader.key.records import ExerciseKey, Key, total
@@ -52,14 +52,14 @@ class Grader:
     def grade(self, student: str, bundle: Bundle) -> Graded:
         blank = self.blank(student, bundle.digest)
         try:
-            submission = find_work(bundle, self.key.name, self.key.names, self.course)
+            submission = find_work(bundle, self.key.name, self.key.tops, self.course)
         except Refused as refusal:
             return Graded(refused(blank, refusal), {})
         work = submission.work
         blank = replace(
             blank,
             file=one_line(work.main.path),
-            notes=tuple(map(one_line, submission.notes)),
+            notes=tuple(map(one_line, (*submission.notes, *too_new(work, self.key.python)))),
             review=tuple(map(one_line, submission.review)),
         )
         folder = work.main.path[: work.main.path.rfind("/") + 1]
@@ -136,9 +136,12 @@ def confined_grader(
         Sandbox(policy, assignment.settings.limits) as sandbox,
     ):
         key = make_key(assignment)
-        if not unconfined:
-            require_confinement(sandbox, course_files, results)
-        yield Grader(key, sandbox, Course(files.root).signatures())
+        try:
+            if not unconfined:
+                require_confinement(sandbox, course_files, results, private)
+            yield Grader(key, sandbox, Course(files.root).signatures())
+        finally:
+            key.close()
 
 
 def grade_file(

@@ -1,7 +1,11 @@
 """From verdicts to an exercise's marks, in words that give no hidden input away."""
 
+import inspect
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
 from grader.grading.run import Run
 from grader.hints.evidence import Evidence
@@ -9,10 +13,19 @@ from grader.hints.exceptions import as_diagnosis, headline
 from grader.key.records import Check, ExerciseKey, total
 from grader.key.verdicts import Verdict, assess
 from grader.limits import Limits
-from grader.scorecard import CheckResult, CheckStatus, ExerciseResult, ExerciseStatus, Place, Stop
-from grader.text import one_line
+from grader.scorecard import (
+    CheckResult,
+    CheckStatus,
+    ExerciseResult,
+    ExerciseStatus,
+    Metric,
+    Place,
+    Stop,
+)
+from grader.text import one_line, printable
 
 ARGUMENTS_TITLE = "Leaves its arguments unchanged."
+_MOST_LINES, _LONGEST_ANSWER = 12, 100_000
 _PROBLEM_STATUS: dict[str, CheckStatus] = {
     "missing": "missing",
     "misspelt": "missing",
@@ -32,77 +45,101 @@ def mark(evidence: Evidence, limits: Limits) -> ExerciseResult:
     unusable = _unusable(evidence)
     checks = [
         _result(
-            check.title, check.hidden, check.points, *(unusable or _state(evidence, check, limits))
+            check.title, check.hidden, check.points, unusable or _state(evidence, check, limits)
         )
         for check in key.checks
     ]
     if key.argument_points:
         state = unusable or _arguments_state(evidence.verdicts, checks)
-        checks.append(_result(ARGUMENTS_TITLE, False, key.argument_points, *state))
+        checks.append(_result(ARGUMENTS_TITLE, False, key.argument_points, state))
     score = total([check.score for check in checks])
     failed = [check.status for check in checks if check.status != "passed"]
     status: ExerciseStatus = "passed" if not failed else "partial" if score else failed[0]
     return ExerciseResult(
         name=key.name,
-        status=status,
+        status="pending" if key.pending_points else status,
         score=score,
         max_score=key.points,
         diagnosis=None,
         checks=tuple(checks),
-        place=None if evidence.sealed else _place(evidence),
+        place=_place(evidence),
+        metric=None if unusable else _metric(evidence.verdicts),
+        answer=_answer(evidence) if key.wanted.kind == "answer" else None,
     )
 
 
-def _result(
-    title: str, hidden: bool, points: float, status: CheckStatus, message: str
-) -> CheckResult:
-    return CheckResult(
-        title, hidden, status, points if status == "passed" else 0.0, points, message
-    )
+class _State(NamedTuple):
+    status: CheckStatus
+    message: str = ""
+    share: float = 0.0
 
 
-def _unusable(evidence: Evidence) -> tuple[CheckStatus, str] | None:
+_PASSED = _State("passed", share=1)
+
+
+def _result(title: str, hidden: bool, points: float, state: _State) -> CheckResult:
+    score = points if state.share == 1 else math.floor(100 * points * state.share + 1e-9) / 100
+    return CheckResult(title, hidden, state.status, score, points, state.message)
+
+
+def _unusable(evidence: Evidence) -> _State | None:
     definition = evidence.definition
     if problem := definition.problem:
-        message = "Could not be run." if evidence.sealed else as_diagnosis(problem).message
-        return _PROBLEM_STATUS.get(problem.id, "error"), message
+        return _State(_PROBLEM_STATUS.get(problem.id, "error"), as_diagnosis(problem).message)
     errors = [one.outcome.error for one in evidence.verdicts]
     unwritten = not definition.calls and all(e and e.kind == "NotImplementedError" for e in errors)
-    return ("not_attempted", "Not attempted.") if definition.blank or unwritten else None
+    return _State("not_attempted", "Not attempted.") if definition.blank or unwritten else None
 
 
-def _state(evidence: Evidence, check: Check, limits: Limits) -> tuple[CheckStatus, str]:
-    for verdict in evidence.failures:
-        if verdict.trial.check is not check:
-            continue
-        if verdict.outcome.out_of_time:
-            return (
-                "timeout",
-                f"The whole submission had used up its {limits.submission_seconds:g} s.",
-            )
-        if verdict.outcome.stop:
-            return verdict.status, stop_message(verdict.outcome.stop, limits)
-        if evidence.is_shown(verdict):
-            error = verdict.outcome.error
-            if error and error.problem:  # Python's own words would be about the loader's doing.
-                return verdict.status, as_diagnosis(error.problem).message
-            return verdict.status, headline(error) if error else one_line(verdict.message, 500)
-        fault = "Wrong result" if verdict.got is not None else "Wrong shape or type of result"
-        fault = "An exception" if verdict.outcome.error else fault
-        where = "with the right helpers" if evidence.sealed else "on a hidden input"
-        return verdict.status, f"{fault} {where}."
-    asked = any(verdict.trial.check is check for verdict in evidence.verdicts)
-    return ("passed", "") if asked else ("error", "Could not be run.")
+def _state(evidence: Evidence, check: Check, limits: Limits) -> _State:
+    """A check's share is the mean over its trials, unless one of them earns nothing."""
+    verdicts = [one for one in evidence.verdicts if one.trial.check is check]
+    if not verdicts:
+        return _State("error", "Could not be run.")
+    if not (failures := [one for one in verdicts if not one.passed]):
+        return _PASSED
+    worst = min(failures, key=lambda one: one.credit)
+    share = worst.credit and fmean(one.passed or one.credit for one in verdicts)
+    return _State(worst.status, _message(worst, evidence, limits), share)
 
 
-def _arguments_state(
-    verdicts: Sequence[Verdict], checks: Sequence[CheckResult]
-) -> tuple[CheckStatus, str]:
+def _message(verdict: Verdict, evidence: Evidence, limits: Limits) -> str:
+    outcome = verdict.outcome
+    if outcome.out_of_time:
+        return f"The whole submission had used up its {limits.submission_seconds:g} s."
+    if outcome.stop:
+        return stop_message(outcome.stop, limits)
+    if (error := outcome.error) and evidence.is_shown(verdict):
+        # Where the loader knows the cause, Python's own words would be about the loader's doing.
+        return as_diagnosis(error.problem).message if error.problem else headline(error)
+    if verdict.trial.check.test:
+        return "\n".join(one_line(line, 200) for line in verdict.message.split("\n")[:_MOST_LINES])
+    return one_line(verdict.message, 500)
+
+
+def _metric(verdicts: Sequence[Verdict]) -> Metric | None:
+    """The mean over the trials of the last check that records one, which is hidden if any is."""
+    measured = [one for one in verdicts if one.metric]
+    if not measured or not (last := measured[-1].metric):
+        return None
+    own = [one.metric for one in verdicts if one.trial.check is measured[-1].trial.check]
+    values = [metric.value for metric in own if metric]
+    if len(values) < len(own):
+        return None
+    return Metric(one_line(last.name, 60), fmean(values), last.higher_is_better)
+
+
+def _answer(evidence: Evidence) -> str:
+    texts = (one.outcome.value for one in evidence.verdicts if one.passed)
+    return printable(inspect.cleandoc(next(texts, "")[:_LONGEST_ANSWER]))
+
+
+def _arguments_state(verdicts: Sequence[Verdict], checks: Sequence[CheckResult]) -> _State:
     if any(verdict.outcome.changed for verdict in verdicts):
-        return "failed", "An argument is different after the call."
-    if all(check.status != "passed" for check in checks):
-        return "failed", "Counts only when another check passes."
-    return "passed", ""
+        return _State("failed", "An argument is different after the call.")
+    if all(check.status not in ("passed", "partial") for check in checks):
+        return _State("failed", "Counts only when another check passes.")
+    return _PASSED
 
 
 def stop_message(stop: Stop, limits: Limits) -> str:
@@ -119,7 +156,7 @@ def stop_message(stop: Stop, limits: Limits) -> str:
 
 def _place(evidence: Evidence) -> Place | None:
     """The line that raised in a shown case, else the line of the definition."""
-    errors = (one.outcome.error for one in evidence.failures if evidence.is_shown(one))
+    errors = (one.outcome.error for one in evidence.failures)
     definition = evidence.definition
     place = next((error.place for error in errors if error), None)
     return tidy(place or (definition.problem and definition.problem.place) or definition.place)
@@ -141,7 +178,7 @@ class Marked:
 
     @property
     def failing(self) -> bool:
-        return self.result.status != "passed"
+        return self.result.status not in ("passed", "pending")
 
     @property
     def ran(self) -> bool:

@@ -55,16 +55,14 @@ def concerns(marked: Sequence[Marked], run: Run, limits: Limits) -> Iterator[Con
 
 def _of_exercise(one: Marked) -> Iterator[Concern]:
     evidence, name = one.evidence, one.result.name
-    errors = [(v.outcome.error, evidence.is_shown(v)) for v in evidence.failures if v.outcome.error]
-    problems = [(error.problem, is_shown) for error, is_shown in errors]
-    problems += [(p, True) for p in (evidence.definition.problem, *evidence.definition.departures)]
-    for problem, is_shown in sorted(problems, key=lambda pair: not pair[1]):
-        if problem and problem.departure:
-            detail = f" {problem.message}" if is_shown else ""
-            message = one_line(f"`{name}` {_DEPARTURES[problem.departure]}{detail}", 400)
+    raised = (one.outcome.error.problem for one in evidence.failures if one.outcome.error)
+    problems = filter(None, (*raised, evidence.definition.problem, *evidence.definition.departures))
+    for problem in sorted(problems, key=lambda one: not one.message):
+        if problem.departure:
+            message = one_line(f"`{name}` {_DEPARTURES[problem.departure]} {problem.message}", 400)
             yield Concern(message, problem.departure in ("library", "stand_in"))
             return
-        if problem and is_shown and (version := _needs_newer_python(problem)):
+        if version := _needs_newer_python(problem):
             yield Concern(
                 f"`{name}` may be written for Python {version} or later, and the grader has "
                 f"{platform.python_version()}."

@@ -1,18 +1,17 @@
 """A learner's functions, as something that trials can be run against."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from functools import partial
+from itertools import groupby
+from typing import Protocol
 
 import msgspec
 from msgspec.structs import replace
 
-from grader.child.calls import Origin
-from grader.key.cases import call_in_process
 from grader.key.records import Key, Trial
-from grader.limits import Limits
 from grader.protocol.messages import Job, Outcome
 from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Running, Work
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
@@ -55,28 +54,6 @@ def missing(name: str) -> Definition:
     return Definition(problem=Problem("missing", f"`{name}` is not defined."))
 
 
-@dataclass(frozen=True)
-class InProcessRunner:
-    """Functions that are trusted: the course's own, or a student's in their own notebook."""
-
-    functions: Mapping[str, Callable[..., Any]]
-    limits: Limits
-    origin: Origin | None = None
-
-    def run(
-        self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
-    ) -> Run:
-        run = Run()
-        for trial in trials:
-            name = trial.call.name
-            function = self.functions.get(name)
-            run.definitions[name] = Definition() if callable(function) else missing(name)
-            if callable(function):
-                request = trial.call.request
-                run.outcomes[trial] = call_in_process(function, request, self.limits, self.origin)
-        return run
-
-
 class SandboxRunner:
     """A run that may be shown starts in a fresh child, and so does whatever follows a stop.
 
@@ -95,8 +72,9 @@ class SandboxRunner:
         self._sandbox, self._work, self._limits = sandbox, work, sandbox.limits
         self._files, self._other_files = {**files, **key.data}, other_files or {}
         self._wanted = tuple(exercise.wanted for exercise in key.exercises)
+        self._variables = {one.name for one in self._wanted if one.kind != "function"}
         self._graded = {trial for exercise in key.exercises for trial in exercise.trials}
-        self._plan = Plan(Needs(files=not other_files))
+        self._plan = Plan(Needs(key.libraries, files=not other_files))
         # Exercises that were stopped on an ungraded call. That costs them examples, and no mark.
         self._no_examples: set[str] = set()
         self._stops: Counter[str] = Counter()
@@ -234,10 +212,9 @@ class SandboxRunner:
         child = self._child
         trials = [trial for trial in trials if not run.definitions[trial.call.name].problem]
         was_quick = bool(trials) and not self._is_slow(trials[0].call.name)
-        # Every reply that may be shown is read before the first secret input is sent.
-        for secret in (False, True):
-            asked = [trial for trial in trials if trial.secret == secret]
-            if asked:
+        for (*_, is_test), group in groupby(sorted(trials, key=self._stage), self._stage):
+            asked = list(group)
+            if not is_test:
                 child.send([trial.call for trial in asked])
             before = child.spent
             for trial in asked:
@@ -245,7 +222,7 @@ class SandboxRunner:
                 is_patient = trial in self._graded and not self._stops[name]
                 seconds = self._limits.cpu_seconds / (1 if is_patient else _IMPATIENCE)
                 try:
-                    run.outcomes[trial] = child.outcome(min(seconds, left - before), trial.entries)
+                    run.outcomes[trial] = self._outcome(child, trial, min(seconds, left - before))
                 except Stopped as stopped:
                     self._note(stopped, trial, trials, run)
                     return False
@@ -255,6 +232,23 @@ class SandboxRunner:
                 if before >= left or (was_quick and len(self._wanted) > 1 and self._is_slow(name)):
                     return False
         return True
+
+    def _stage(self, trial: Trial) -> tuple[bool, bool, bool]:
+        """Variables are read before a call can change them.
+
+        Every reply that may be shown is read before the first secret input is sent.
+        """
+        is_test = bool(trial.check.test)
+        return is_test or trial.call.name not in self._variables, trial.secret, is_test
+
+    def _outcome(self, child: Child, trial: Trial, seconds: float) -> Outcome:
+        if not trial.check.test:
+            return child.outcome(seconds, trial.entries)
+        learner = partial(child.play, trial.call.name, seconds)
+        outcome = trial.check.test.run(trial.call.request, self._limits, learner)
+        if outcome.stop:
+            raise Stopped(outcome.stop)
+        return outcome
 
     def _note(self, stopped: Stopped, trial: Trial, trials: Sequence[Trial], run: Run) -> None:
         name = trial.call.name

@@ -1,6 +1,7 @@
 """The order in which causes are tried: the most telling first, and silence before a guess."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,12 +40,17 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         return _argument_changed(evidence)
     if any(one.outcome.stop for one in evidence.failures):
         return _endless(evidence)
+    if evidence.key.wanted.kind != "function":
+        return _of_a_value(evidence)
+    if not (calls := _calls_only(evidence)).failures:
+        return _of_tests(evidence)
+    evidence = calls
     # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
     in_parts = isinstance(evidence.failures[0].trial.expected, tuple)
     causes = (
-        _likely_cause,
         _explained_by_loader,
         catalogued_mistake,
+        _likely_cause,
         no_result,
         wrong_object,
         wrong_returns,
@@ -62,11 +68,33 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     return next(filter(None, (cause(evidence) for cause in causes)), None)
 
 
+def _calls_only(evidence: Evidence) -> Evidence:
+    """General causes compare a result with the expected one, and a test has neither."""
+    return replace(
+        evidence, verdicts=[one for one in evidence.verdicts if not one.trial.check.test]
+    )
+
+
+def _of_tests(evidence: Evidence) -> Diagnosis | None:
+    causes = (_explained_by_loader, catalogued_mistake, _likely_cause, _exception_or_rule)
+    return next(filter(None, (cause(evidence) for cause in causes)), None)
+
+
+def _of_a_value(evidence: Evidence) -> Diagnosis | None:
+    """That a choice is "too large by one" would be no hint."""
+    check = evidence.failures[0].trial.check
+    is_quantity = not (check.test or check.choices or check.form)
+    return _of_tests(evidence) or (wrong_numbers(evidence) if is_quantity else None)
+
+
 @np.errstate(all="ignore")
 def diagnose_further(
     evidence: Evidence, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]
 ) -> Diagnosis | None:
     """A cause from the ungraded run of examples and probes, else a vaguer one."""
+    evidence = _calls_only(evidence)
+    if evidence.key.wanted.kind != "function":
+        return None
     return (
         _from_verdicts(examples)
         or _not_repeatable(evidence.key.probes(), outcomes)
@@ -79,7 +107,7 @@ def diagnose_further(
 
 
 def _likely_cause(evidence: Evidence) -> Diagnosis | None:
-    problem = None if evidence.sealed else evidence.definition.likely_cause
+    problem = evidence.definition.likely_cause
     return as_diagnosis(problem) if problem else None
 
 

@@ -1,28 +1,71 @@
 """What a diagnosis may draw on, and what it may repeat."""
 
+import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.key.records import ExerciseKey
 from grader.key.verdicts import Verdict
 from grader.protocol.compare import Floats, Mismatch, Tolerance, leaves, standard
-from grader.protocol.messages import Outcome
-from grader.protocol.work import Definition
+from grader.protocol.messages import Outcome, Raised
+from grader.protocol.work import Definition, Problem
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Every verdict may choose among our own sentences. Only a shown one may be quoted."""
+    """The only way from a run to a scorecard, and so the one place that keeps secrets.
+
+    Code that has seen a hidden input or a right helper could put it in any text that it returns.
+    All such text is dropped here, so that nothing further on can quote it. Its numbers stay, to
+    choose among sentences of our own.
+    """
 
     key: ExerciseKey
     definition: Definition
     verdicts: Sequence[Verdict]
-    # The run had right helpers in it, so none of it may be quoted.
+    # The run had right helpers in it, so all of it is secret.
     sealed: bool = False
+    # The verdicts as they came.
+    for_staff: Sequence[Verdict] = ()
+
+    def __post_init__(self) -> None:
+        fields = vars(self)
+        fields["for_staff"] = self.for_staff or self.verdicts
+        fields["verdicts"] = [self._censored(one) for one in self.verdicts]
+        if self.sealed:
+            problem = self.definition.problem and Problem("not_loaded", "Could not be run.")
+            fields["definition"] = Definition(problem=problem, blank=self.definition.blank)
+
+    def _censored(self, verdict: Verdict) -> Verdict:
+        outcome = verdict.outcome
+        if self.is_shown(verdict) or (verdict.passed and not outcome.printed):
+            return verdict
+        error = outcome.error
+        if error:
+            problem = error.problem and Problem("", "", None, error.problem.departure)
+            error = Raised(_known_kind(error), "", problem=problem)
+        quiet = replace(outcome, error=error, printed="." * bool(outcome.printed), ruling=None)
+        message = "" if verdict.passed else self._summary(verdict)
+        return replace(verdict, outcome=quiet, message=message, names_rule=False)
+
+    def _summary(self, verdict: Verdict) -> str:
+        where = "with the right helpers" if self.sealed else "on a hidden input"
+        if verdict.outcome.error:
+            return f"An exception {where}."
+        if verdict.credit:
+            return f"Earns {verdict.credit:.0%} of these points."
+        if verdict.trial.check.test:
+            return f"Fails {where if self.sealed else 'a hidden test'}."
+        fault = "Wrong result" if verdict.got is not None else "Wrong shape or type of result"
+        if self.key.wanted.kind == "function" or self.sealed:
+            return f"{fault} {where}."
+        # A variable has no hidden input, so only its right value is a secret.
+        return verdict.outline or f"{fault}."
 
     @cached_property
     def failures(self) -> list[Verdict]:
@@ -36,6 +79,12 @@ class Evidence:
 
     def is_shown(self, verdict: Verdict) -> bool:
         return not (self.sealed or verdict.trial.secret)
+
+
+def _known_kind(error: Raised) -> str:
+    """The name of an exception's class is the learner's text too."""
+    is_known = error.kind in vars(builtins) or error.kind in ("LinAlgError", "AxisError")
+    return error.kind if is_known else "Exception"
 
 
 def close(got: Floats, expected: Any) -> bool:
@@ -62,7 +111,7 @@ def says_something(outcome: Outcome) -> bool:
 def alike(one: Outcome, other: Outcome, tolerance: Tolerance | None = None) -> bool:
     """Where a check accepts a rough answer, its `tolerance` accepts a rough mistake too."""
     if one.error and other.error:
-        return one.error.kind == other.error.kind
+        return _known_kind(one.error) == _known_kind(other.error)
     if not (one.returned and other.returned):
         return False
     ours, theirs = numbers_of(one), numbers_of(other)

@@ -4,22 +4,24 @@ Each function here that takes the assignment first is a request for `CourseProce
 """
 
 import hashlib
+import inspect
 import linecache
 import pickle
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from grader.child.calls import Origin, Printout, call
+from grader.child.calls import Origin, Printout, call, entry
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Case, Function
 from grader.course.faults import course_faults, location
 from grader.course.packing import pack
+from grader.key import tests
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
@@ -73,11 +75,11 @@ def draw(
 ) -> list[tuple[bytes, bytes]]:
     """The request and the pickled truth of each numbered trial. A `spread` makes them small."""
     owner = next(one for one in assignment.exercises if one.name == exercise)
-    plan = next(one for one in owner.checks if one.draw.__name__ == check)
+    plan = next(one for one in owner.checks if one.name == check)
     rng, cases = _generator(stream, spread), []
-    with course_faults(assignment.files.root, location(plan.draw)):
+    with course_faults(assignment.files.root, location(plan.function)):
         for number in numbers:
-            drawn = plan.arguments(rng, number)
+            drawn = plan.function(*(rng, number)[: 1 + plan.takes_two])
             if not isinstance(drawn, tuple | Case):
                 raise TypeError("return the arguments as a tuple: `return (x,)` when there is one.")
             case = drawn if isinstance(drawn, Case) else Case(*drawn)
@@ -107,7 +109,34 @@ def pack_answer(assignment: LoadedAssignment, expected: Any, truth: bytes) -> by
 def run_function(
     assignment: LoadedAssignment, function: int, request: bytes, limits: Limits
 ) -> Outcome:
-    return call_in_process(assignment.functions[function], request, limits)
+    """A reference, a variant or a mistake, on a call or on a test."""
+    name, answer = assignment.functions_by_exercise[function]
+    wanted, test = assignment.wanted[name], tests.function_of(request)
+    with assignment.source.working_folder():
+        if test is None and not wanted.method:
+            return call_in_process(answer, request, limits)
+        owner, attribute = assignment.owner(name)
+        is_reference = answer is assignment.reference(name)
+        value = answer if wanted.kind == "function" else answer()
+        with nullcontext() if is_reference else _replaced(owner, attribute, value):
+            if test is None:
+                return call_in_process(entry(wanted, owner), request, limits)
+            learner = tests.in_this_process(assignment.look_up, limits, _origin(answer))
+            return tests.run_here(assignment.functions[test], request, limits, learner)
+
+
+@contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    original = inspect.getattr_static(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
+
+
+def seed_for(stream: Sequence[object]) -> int:
+    return int(_generator(stream, None).integers(2**63))
 
 
 def run_altered(
@@ -121,7 +150,10 @@ def run_altered(
     """The reference on inputs of our making, or its namesake in an edited `source`."""
     function = _edited(source, name) if source else assignment.reference(name)
     # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
-    with np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext():
+    guard = np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext()
+    if (wanted := assignment.wanted[name]).method:
+        function = entry(wanted, assignment.owner(name)[0])
+    with guard, assignment.source.working_folder():
         return call_in_process(function, request, limits)
 
 
@@ -150,12 +182,16 @@ class _File:
         return None
 
 
+def _origin(function: Any) -> Origin:
+    code = getattr(function, "__code__", None)
+    return _File(code.co_filename if code else "")
+
+
 def call_in_process(
     function: Callable[..., Any], request: bytes, limits: Limits, origin: Origin | None = None
 ) -> Outcome:
     """With no limit on time: for the course process, and for a student's own notebook."""
-    code = getattr(function, "__code__", None)
-    origin = origin or _File(code.co_filename if code else "")
+    origin = origin or _origin(function)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         outcome, value = call(function, request, limits, origin, Printout(limits.output_chars))

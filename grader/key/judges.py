@@ -5,12 +5,15 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.authoring import Case
+from grader.course.authoring import Case, ruling_from
 from grader.errors import CourseError
 from grader.protocol import wire
+from grader.protocol.compare import for_judge
+from grader.protocol.messages import Ruling
 from grader.sandbox.course_process import CourseProcess
 from grader.sandbox.sandbox import Stopped
 
@@ -23,20 +26,24 @@ class Judge:
         self._process, self.function, self.where = process, function, where
         self._faults: dict[bytes, str] = {}
         self.stops = 0
+        # It records a metric, so it must see even a result that equals the reference's.
+        self.measures = False
 
-    def rule(self, got: Any, request: bytes, expected: Any, truth: bytes) -> bool | str:
+    def rule(self, got: Any, request: bytes, expected: Any, truth: bytes) -> Ruling:
         """Raises `CourseError` if the judge fails, and at once if it has failed on this before."""
         case = hashlib.sha256(request + wire.encode(got)).digest() if self._faults else b""
         if case not in self._faults:
             try:
                 ruling = self._process.ask(_rule, self.function, got, request, expected, truth)
-                return ruling if isinstance(ruling, str) else bool(ruling)
+                ruled = msgspec.json.decode(ruling, type=Ruling)
+                self.measures |= ruled.metric is not None
+                return ruled
             except Stopped as stopped:
                 self.stops += 1
                 late = f"did not finish within {self._process.seconds:g} s"
                 fault = f"the judge {late if stopped.stop == 'timeout' else 'crashed'}."
                 fault += " A judge must return, whatever result it is given."
-            except CourseError as error:
+            except (CourseError, msgspec.DecodeError, TypeError) as error:
                 fault = str(error)
             case = hashlib.sha256(request + wire.encode(got)).digest()
             self._faults[case] = fault
@@ -50,7 +57,7 @@ def _rule(
     request: bytes,
     expected: Any,
     truth: bytes,
-) -> bool | str:
+) -> bytes:
     """This runs in the course process. A kit's has no assignment, only recipes."""
     judge: Callable[..., Any]
     try:
@@ -59,9 +66,11 @@ def _rule(
         else:
             judge, known = wire.decode(function), wire.decode(truth)[1]
         with np.errstate(all="ignore"):
-            ruling = judge(got, Case(*wire.decode(request)[1], truth=known, expected=expected))
+            case = Case(*wire.decode(request)[1], truth=known, expected=for_judge(expected))
+            ruling = judge(for_judge(got), case)
     except (Exception, SystemExit) as error:
         raise CourseError(f"the judge raised {type(error).__name__}: {error}") from error
-    if not isinstance(ruling, str | bool | np.bool_):
-        raise CourseError("a judge must return True, False or a sentence.")
-    return str(ruling) if isinstance(ruling, str) else bool(ruling)
+    try:
+        return msgspec.json.encode(ruling_from(ruling))
+    except TypeError as error:
+        raise CourseError(f"a judge must {error}.") from error

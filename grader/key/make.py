@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
@@ -11,19 +12,21 @@ from typing import Any
 import numpy as np
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.authoring import CheckPlan, Exercise
-from grader.course.faults import course_faults, location
-from grader.course.packing import pack
+from grader.course.authoring import CheckPlan, Exercise, Question
+from grader.course.faults import location
+from grader.course.packing import pack, reached
 from grader.errors import CourseError
-from grader.key import cases
+from grader.key import cases, tests
 from grader.key.judges import Judge
 from grader.key.mistakes import mistakes
 from grader.key.records import NO_PARAMETER, Check, ExerciseKey, Key, Probe, Trial, total
 from grader.key.runner import SLACK, ExerciseRunner, expected_from
-from grader.key.verdicts import assess, judged
+from grader.key.verdicts import assess, form_of, judged
 from grader.key.wrong_arguments import another_value, with_arguments
 from grader.protocol import wire
-from grader.protocol.compare import conform
+from grader.protocol.cells import Compound
+from grader.protocol.compare import Tolerance, conform, default_tolerance
+from grader.protocol.kinds import Tensor
 from grader.protocol.messages import Call, Outcome
 from grader.protocol.work import Wanted
 from grader.sandbox.course_process import SET_UP_SECONDS
@@ -31,16 +34,20 @@ from grader.sandbox.sandbox import Stopped
 
 _PROBES_PER_PARAMETER = 2
 _ARGUMENT_SHARE = 0.1
+NO_ARGUMENTS = wire.encode((None, ()))
 
 
 def make_key(
     assignment: LoadedAssignment, public_only: bool = False, seed: str | None = None
 ) -> Key:
-    exercises = [_Maker(assignment, one, public_only, seed).key() for one in assignment.exercises]
+    exercises = [
+        _question(assignment, item, public_only)
+        if isinstance(item, Question)
+        else _Maker(assignment, item, public_only, seed).key()
+        for item in assignment.items
+    ]
     settings = assignment.settings
-    left = total(
-        [*(one.points for one in assignment.exercises), *(-one.points for one in exercises)]
-    )
+    left = total([assignment.points, *(-one.points for one in exercises)])
     return Key(
         assignment.name,
         assignment.title,
@@ -52,7 +59,37 @@ def make_key(
         hidden_points=left if public_only else 0.0,
         python=sys.version_info[:2],
         close=assignment.process.close,
+        libraries=assignment.libraries,
     )
+
+
+def _question(assignment: LoadedAssignment, question: Question, public_only: bool) -> ExerciseKey:
+    check = _form_check("Is answered. A person will mark it.", "text")
+    key = _of_a_value(assignment.wanted[question.name], check, None)
+    return (
+        key if public_only else replace(key, pending_points=question.points, rubric=question.rubric)
+    )
+
+
+def _form_check(title: str, form: str, choices: Sequence[Any] = ()) -> Check:
+    return Check(
+        "form",
+        title,
+        False,
+        0,
+        (),
+        Tolerance(),
+        False,
+        None,
+        False,
+        choices=tuple(choices),
+        form=form,
+    )
+
+
+def _of_a_value(wanted: Wanted, check: Check, expected: Any) -> ExerciseKey:
+    trial = Trial(check, Call(wanted.name, NO_ARGUMENTS), expected, b"", check.hidden)
+    return ExerciseKey(wanted, [check], [trial], 0, dict, list, lambda check: [], list)
 
 
 class _Maker:
@@ -64,26 +101,29 @@ class _Maker:
         self.is_for_grading = seed is None
         self.runner = ExerciseRunner(assignment, exercise.name)
         self.drawing_seconds: dict[str, float] = {}
-        self.plans = {plan.draw.__name__: plan for plan in exercise.checks}
-        self.parameters = _parameters(assignment.reference(exercise.name))
+        self.plans = {plan.name: plan for plan in exercise.checks}
+        self.wanted = assignment.wanted[exercise.name]
         self.trials: list[Trial] = []
+        self.samples: dict[str, Any] = {}
 
     def key(self) -> ExerciseKey:
         assignment, exercise = self.assignment, self.exercise
+        if not exercise.checks:
+            return self._variable()
         argument_points = round(exercise.points * _ARGUMENT_SHARE, 2) * self._guards_arguments()
         shares = self._shares(exercise.points - argument_points)
         checks = [
-            self._check(plan, share) for plan, share in zip(exercise.checks, shares, strict=True)
+            self._check(plan, share, () if plan.is_test else self._sample(plan.name))
+            for plan, share in zip(exercise.checks, shares, strict=True)
+            if not (self.public_only and plan.hidden)
         ]
-        checks = [check for check in checks if not (self.public_only and check.hidden)]
         self.trials = [trial for check in checks for trial in self._trials(check)]
-        forbid = (*assignment.settings.forbid, *exercise.forbid)
         examples = cache(lambda check: list(self._examples(check)))
         if checks and assignment.settings.examples and self.is_for_grading:
             # Every submission is asked one of these, and right work should need no course process.
             examples(checks[0])
         return ExerciseKey(
-            Wanted(exercise.name, self.parameters, forbid),
+            self.wanted,
             checks,
             self.trials,
             argument_points,
@@ -93,11 +133,38 @@ class _Maker:
             probes=cache(lambda: self._probes([one for c in checks for one in examples(c)[-1:]])),
         )
 
+    def _variable(self) -> ExerciseKey:
+        """A kit learns only the form of the value, since it could try every choice against more."""
+        exercise, outcome = self.exercise, self.runner.graded(NO_ARGUMENTS)
+        expected = expected_from(outcome, exercise.name)
+        form = "one of the choices" if exercise.choices else form_of(outcome.value)
+        title = f"Is {form}. Whether it is right is checked after you hand in."
+        public = _of_a_value(self.wanted, _form_check(title, form, exercise.choices), None)
+        if exercise.choices and not assess(public.trials[0], outcome).passed:
+            raise CourseError(f"The solution's {exercise.name} is not among its choices.")
+        if self.public_only:
+            return public
+        plan = CheckPlan(self._variable, "Has the right value.", 1, 1, exercise.rtol, exercise.atol)
+        check = self._check(plan, exercise.points, outcome.value)
+        key = _of_a_value(self.wanted, check, expected)
+        self.trials = [self._trial(check, NO_ARGUMENTS, b"", outcome, True)]
+        known = cache(lambda: mistakes(self.runner, exercise, self.trials))
+        return replace(key, trials=self.trials, helpers=cache(self._helpers), mistakes=known)
+
     def _guards_arguments(self) -> bool:
         """Decided by the first check alone, so that a kit and the full key agree on the points."""
-        (first,) = self._graded(self._check(self.exercise.checks[0], 0), ["shape"], [0], False)
-        mutable = any(isinstance(argument, np.ndarray | list | dict) for argument in first.args)
-        return mutable and not self.exercise.in_place
+        plan = next((plan for plan in self.exercise.checks if not plan.is_test), None)
+        if not plan or self.exercise.in_place:
+            return False
+        changeable = (np.ndarray, list, dict, set, Compound, Tensor)
+        return any(isinstance(argument, changeable) for argument in self._sample(plan.name))
+
+    def _sample(self, name: str) -> Any:
+        """One draw of a check's arguments, which is the same for a kit and for the full key."""
+        if name not in self.samples:
+            ((request, _),) = self._drawn(name, ["shape"], [0])
+            self.samples[name] = wire.decode(request, revive=False)[1]
+        return self.samples[name]
 
     def _shares(self, points: float) -> list[float]:
         """In hundredths that add up exactly."""
@@ -108,60 +175,100 @@ class _Maker:
             raise CourseError(f"A check of {self.exercise.name} is worth nothing. Add points.")
         return shares
 
-    def _check(self, plan: CheckPlan, points: float) -> Check:
-        own_judge, judge = plan.judge or self.exercise.default_judge, None
-        if own_judge:
-            number = self.assignment.functions.index(own_judge.function)
-            judge = Judge(self.assignment.process, number, location(own_judge.function))
+    def _check(self, plan: CheckPlan, points: float, inputs: Any) -> Check:
+        assignment, exercise = self.assignment, self.exercise
+        own_judge, judge, test = plan.judge or exercise.default_judge, None, None
+        if plan.is_test:
+            test = tests.Test(assignment.process, assignment.functions.index(plan.function))
+        elif own_judge:
+            number = assignment.functions.index(own_judge.function)
+            judge = Judge(assignment.process, number, location(own_judge.function))
+        usual = default_tolerance(inputs)
+        parameters = _parameters(plan.script)[1:] if plan.script else self.wanted.parameters
         return Check(
-            plan.draw.__name__,
+            plan.name,
             plan.title,
             plan.hidden,
             points,
-            _parameters(plan.script)[1:] if plan.script else self.parameters,
-            plan.tolerance,
-            self.exercise.exact_shape,
+            () if test else parameters,
+            Tolerance(
+                usual.rtol if plan.rtol is None else plan.rtol,
+                usual.atol if plan.atol is None else plan.atol,
+            ),
+            exercise.exact_shape,
             judge,
-            bool(own_judge and own_judge.any_size),
+            bool(judge and own_judge and own_judge.any_size),
+            exercise.any_order or bool(exercise.choices) or self.wanted.kind == "file",
+            test,
+            tuple(exercise.choices),
         )
 
     def _trials(self, check: Check) -> Sequence[Trial]:
-        count = self.plans[check.name].trials
-        trials = self._graded(check, [check.name], range(count), check.hidden)
-        if not check.hidden and not self.public_only:
+        plan = self.plans[check.name]
+        make = self._tested if plan.is_test else self._graded
+        trials = make(check, [check.name], range(plan.trials), check.hidden)
+        if not (check.hidden or self.public_only or (plan.is_test and not plan.takes_two)):
             # A kit shows the answers to the other trials, so they alone would reward a table.
-            trials += self._graded(check, [check.name, "unseen"], [count], True)
+            trials += make(check, [check.name, "unseen"], [plan.trials], True)
         distinct = {trial.call.request: trial for trial in reversed(trials)}
         return [trial for trial in trials if distinct[trial.call.request] is trial]
+
+    def _tested(
+        self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
+    ) -> list[Trial]:
+        """The reference's run of a test shows which results are objects, and which are values."""
+        assert check.test
+        name, function, trials = self.exercise.name, int(check.test.function), []
+        for number in numbers:
+            seed = cases.seed_for([self.seed, self.assignment.name, name, *stream, number])
+            outcome = self.runner.graded(tests.request_for(function, seed, None))
+            call = Call(name, tests.request_for(function, seed, outcome.objects))
+            trials.append(Trial(check, call, None, b"", secret))
+            try:
+                expected_from(outcome, name)
+                if not (verdict := assess(trials[-1], outcome)).passed:
+                    reason = verdict.message or f"It earns only {verdict.credit:.0%} of the points."
+                    raise CourseError(f"the solution fails. {reason}")
+            except CourseError as error:
+                raise CourseError(f"{self._where(check.name)}, {error}") from None
+        return trials
 
     def _graded(
         self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
     ) -> list[Trial]:
-        where = f"{location(self.plans[check.name].draw)}: for the check {check.name}"
+        drawn = self._drawn(check.name, stream, numbers)
+        try:
+            return [self._trial(check, *one, self.runner.graded(one[0]), secret) for one in drawn]
+        except CourseError as error:
+            raise CourseError(f"{self._where(check.name)}, {error}") from None
+
+    def _where(self, check: str) -> str:
+        plan = self.plans[check]
+        return f"{location(plan.function)}: for the {'test' if plan.is_test else 'check'} {check}"
+
+    def _drawn(
+        self, check: str, stream: list[object], numbers: Sequence[int]
+    ) -> list[tuple[bytes, bytes]]:
         before = self.assignment.process.spent
         try:
             drawn = self._draw(check, stream, numbers, None, SET_UP_SECONDS)
         except Stopped as stopped:
-            raise CourseError(
-                f"{where}, drawing the inputs was stopped ({stopped.stop})."
-            ) from None
+            fault = f"drawing the inputs was stopped ({stopped.stop})."
+            raise CourseError(f"{self._where(check)}, {fault}") from None
         seconds = self.assignment.process.spent - before
-        self.drawing_seconds[check.name] = self.drawing_seconds.get(check.name, 0) + seconds
-        try:
-            return [self._trial(check, *one, self.runner.graded(one[0]), secret) for one in drawn]
-        except CourseError as error:
-            raise CourseError(f"{where}, {error}") from None
+        self.drawing_seconds[check] = self.drawing_seconds.get(check, 0) + seconds
+        return drawn
 
     def _draw(
         self,
-        check: Check,
+        check: str,
         stream: list[object],
         numbers: Sequence[int],
         spread: int | None,
         seconds: float,
     ) -> list[tuple[bytes, bytes]]:
         names = [self.seed, self.assignment.name, self.exercise.name, *stream]
-        arguments = (self.exercise.name, check.name, names, numbers, spread)
+        arguments = (self.exercise.name, check, names, numbers, spread)
         return self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
 
     def _trial(
@@ -170,14 +277,14 @@ class _Maker:
         expected = expected_from(outcome, self.exercise.name)
         trial = Trial(check, Call(self.exercise.name, request), expected, truth, secret)
         if check.judge:
-            got = conform(expected, expected, check.exact_shape, check.any_size)
+            got = conform(expected, expected, check.exact_shape, check.any_size, check.any_order)
             if not (verdict := judged(trial, outcome, got)).passed:
                 raise CourseError(f"the judge rejects the solution's own result. {verdict.message}")
         return trial
 
     def _examples(self, check: Check) -> Iterator[Trial]:
         """Small draws, and an ordinary one for the faults that need size to show."""
-        for number, spread in enumerate((1, 2, 2, None)):
+        for number, spread in enumerate(() if check.test else (1, 2, 2, None)):
             # A check need not make sense, or even end, at every size that its ranges allow.
             example = self.runner.optional(
                 "examples", partial(self._example, check, number, spread)
@@ -188,7 +295,7 @@ class _Maker:
     def _example(self, check: Check, number: int, spread: int | None) -> Trial:
         seconds = min(1 + SLACK * self.drawing_seconds[check.name], self.assignment.process.seconds)
         stream: list[object] = [check.name, "example", spread]
-        ((request, truth),) = self._draw(check, stream, [number], spread, seconds)
+        ((request, truth),) = self._draw(check.name, stream, [number], spread, seconds)
         return self._trial(
             check, request, truth, self.runner.altered(request, stop_at_nan=False), False
         )
@@ -225,11 +332,14 @@ class _Maker:
     def _helpers(self) -> dict[str, bytes]:
         if self.public_only or not self.assignment.settings.follow_through:
             return {}
-        with course_faults(self.assignment.files.root, str(self.assignment.files.solution)):
-            return {
-                name: wire.encode(pack(self.assignment.reference(name), from_solution=True))
-                for name in self.assignment.helpers[self.exercise.name]
-            }
+        helpers: dict[str, bytes] = {}
+        for name in self.assignment.helpers[self.exercise.name]:
+            value = getattr(*self.assignment.owner(name))
+            # Code that holds this exercise's own answer, or that cannot be sent, gives no credit.
+            is_safe = self.assignment.owner(self.exercise.name)[0] not in reached(value)
+            with suppress(CourseError, TypeError, ValueError):
+                helpers |= {name: wire.encode(pack(value, from_solution=True))} if is_safe else {}
+        return helpers
 
 
 def _parameters(function: Any) -> tuple[str, ...]:
@@ -251,7 +361,7 @@ class Practice:
 
     @classmethod
     def of(cls, assignment: LoadedAssignment) -> "Practice":
-        worth = {exercise.name: exercise.points for exercise in assignment.exercises}
+        worth = {item.name: item.points for item in assignment.items}
         return cls(make_key(assignment, public_only=True), worth)
 
     def key(self, names: Collection[str] | None = None) -> Key:

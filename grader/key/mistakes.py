@@ -5,7 +5,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from grader.course.assignment import read_text
 from grader.course.authoring import Exercise, Function
 from grader.course.packing import reached
 from grader.key.mutants import mutants, without_brackets
@@ -39,8 +38,13 @@ def mistakes(
 
     def add(cause: str, hint: str, catalogued: bool, run: Callable[[Trial], Outcome]) -> None:
         number, budget = len(found), "catalogued" if catalogued else "derived"
-        outcome = cache(lambda trial: runner.mistake(number, budget, lambda: run(trial)))
-        found.append(KnownMistake(cause, hint, catalogued, outcome))
+
+        def outcome(trial: Trial) -> Outcome:
+            if trial.check.test and not catalogued:
+                return Outcome()
+            return runner.mistake(number, budget, lambda: run(trial))
+
+        found.append(KnownMistake(cause, hint, catalogued, cache(outcome)))
 
     def as_written(function: Function, trial: Trial) -> Outcome:
         return runner.catalogued(function, trial.call.request)
@@ -57,10 +61,12 @@ def mistakes(
     for one in exercise.mistakes:
         if one.hint:
             add(one.diagnosis_id, one.hint, True, partial(as_written, one.function))
-    for wrong in wrong_arguments(trials):
+    calls = [trial for trial in trials if not trial.check.test]
+    if not calls or not (source := runner.source):
+        return found
+    for wrong in wrong_arguments(calls):
         add(wrong.id, wrong.hint, False, partial(on_wrong_arguments, wrong))
     reference = runner.assignment.reference(exercise.name)
-    source = read_text(runner.assignment.files.solution)
     owners = {defined.__name__ for defined in (reference, *reached(reference))}
     edits = [(mutant.kind, mutant.source) for mutant in mutants(source, owners)]
     edits += [("brackets", edited) for edited in without_brackets(source, owners)]

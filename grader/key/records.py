@@ -1,22 +1,24 @@
 """An answer key: all that grading needs, with no solution's source beyond follow-through's."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from grader.key.judges import Judge
+from grader.key.tests import Test
 from grader.limits import Limits
 from grader.protocol import wire
-from grader.protocol.compare import Tolerance, leaves
+from grader.protocol.compare import Tolerance, size_of
 from grader.protocol.messages import Call, Outcome
 from grader.protocol.recipes import Code, Imported, Seeded
 from grader.protocol.work import Wanted
 
 # The parameter of the probe that changes none, and so makes one call twice.
 NO_PARAMETER = ""
+_ANY_SIZE = 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,12 @@ class Check:
     exact_shape: bool
     judge: Judge | None
     any_size: bool
+    any_order: bool = False
+    test: Test | None = None
+    # The answers that a multiple-choice question offers.
+    choices: tuple[Any, ...] = ()
+    # In place of a comparison, the value need only be of this form: "a number", "text" and so on.
+    form: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +60,7 @@ class Trial:
     @cached_property
     def entries(self) -> int:
         """How many numbers or characters the expected result holds."""
-        return sum(len(one) if isinstance(one, str) else one.size for one in leaves(self.expected))
+        return _ANY_SIZE if self.check.form else size_of(self.expected)
 
     @cached_property
     def named_args(self) -> dict[str, Any]:
@@ -118,6 +126,9 @@ class ExerciseKey:
     mistakes: Callable[[], Sequence[KnownMistake]]
     examples: Callable[[Check], Sequence[Trial]]
     probes: Callable[[], Sequence[Probe]]
+    # For a question that a person marks.
+    pending_points: float = 0.0
+    rubric: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -125,7 +136,7 @@ class ExerciseKey:
 
     @cached_property
     def points(self) -> float:
-        return total([self.argument_points, *(check.points for check in self.checks)])
+        return total([self.argument_points, self.pending_points, *(c.points for c in self.checks)])
 
 
 @dataclass(frozen=True)
@@ -143,6 +154,8 @@ class Key:
     python: tuple[int, int] | None
     # Ends the course process. It starts again if the key is used again.
     close: Callable[[], None]
+    # The packages beyond NumPy that the assignment uses.
+    libraries: frozenset[str] = frozenset()
 
     @property
     def points(self) -> float:
@@ -151,6 +164,11 @@ class Key:
     @property
     def names(self) -> list[str]:
         return [exercise.name for exercise in self.exercises]
+
+    @property
+    def tops(self) -> list[str]:
+        """The top-level names that a learner's file must define."""
+        return list(dict.fromkeys(exercise.wanted.top for exercise in self.exercises))
 
 
 def total(points: Sequence[float]) -> float:

@@ -2,15 +2,15 @@
 
 import mmap
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
-import numpy as np
-
-from grader.course.assignment import LoadedAssignment, read_text
+from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Function
+from grader.course.files import read_text
 from grader.errors import CourseError
-from grader.key import cases
-from grader.protocol.compare import Mismatch, leaves, standard
+from grader.key import cases, tests
+from grader.protocol.compare import Mismatch, standard
 from grader.protocol.messages import Outcome
 from grader.sandbox.sandbox import Child, Stopped
 
@@ -42,15 +42,9 @@ def expected_from(outcome: Outcome, name: str) -> Any:
     if outcome.stop:
         raise CourseError(f"{culprit} is past its {outcome.stop}. Raise it with Limits(...).")
     try:
-        expected = standard(outcome.value)
+        return standard(outcome.value)
     except Mismatch as mismatch:
-        raise CourseError(f"{culprit} must return numbers or text. {mismatch}") from None
-    parts = leaves(expected)
-    if not parts or any(
-        not isinstance(p, str) and (not p.size or np.isnan(p).any()) for p in parts
-    ):
-        raise CourseError(f"{culprit} returned NaN or nothing. Draw other inputs.")
-    return expected
+        raise CourseError(f"{culprit} gives no value to compare. {mismatch}") from None
 
 
 class ExerciseRunner:
@@ -66,13 +60,21 @@ class ExerciseRunner:
         # A flag for each mistake that had to be stopped, in memory that a batch's workers share.
         self._stopped = mmap.mmap(-1, 4096)
 
+    @cached_property
+    def source(self) -> str | None:
+        """The solution, if this exercise is a function that an edited copy of it would define."""
+        wanted, paths = self.assignment.wanted[self.name], self.assignment.source.paths
+        is_plain = wanted.kind == "function" and wanted.name == wanted.top and len(paths) == 1
+        return read_text(paths[0]) if is_plain else None
+
     def graded(self, request: bytes) -> Outcome:
         """The reference, on a trial that marks depend on."""
         before = self._process.spent
         outcome = run_limited(self.assignment, self.assignment.reference(self.name), request)
         seconds = self._process.spent - before
         self._slowest, self._total = max(self._slowest, seconds), self._total + seconds
-        self._first_request = self._first_request or request
+        if tests.function_of(request) is None:
+            self._first_request = self._first_request or request
         return outcome
 
     def optional(self, budget: str, work: Callable[[], Result]) -> Result | None:
@@ -114,7 +116,8 @@ class ExerciseRunner:
     def _warm_up(self) -> None:
         """A new process may have imports to make, which a short limit would take for a hang."""
         if self._warm is not (child := self._process.start()):
-            before, source = child.spent, read_text(self.assignment.files.solution)
-            arguments = (self.name, source, self._first_request, self._limits, False)
-            self._process.ask(cases.run_altered, *arguments)
+            before = child.spent
+            if self._first_request:
+                arguments = (self.name, self.source, self._first_request, self._limits, False)
+                self._process.ask(cases.run_altered, *arguments)
             self._warm, self._slowest = child, max(self._slowest, child.spent - before)

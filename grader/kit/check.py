@@ -38,7 +38,9 @@ def _notes(work: SavedWork, practice: Practice) -> Iterator[str]:
 
 
 def passed(card: Scorecard) -> bool:
-    return card.status == "graded" and all(one.status == "passed" for one in card.exercises)
+    return card.status == "graded" and all(
+        one.status in ("passed", "pending") for one in card.exercises
+    )
 
 
 def saves(path: Path | None) -> Iterator[None]:

@@ -3,14 +3,14 @@
 import linecache
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from types import ModuleType
 from typing import Any
 
 from grader.loader.forbid import find_shortcut
 from grader.loader.parse import Statement, parse
-from grader.loader.reach import Reach, Sources
+from grader.loader.reach import Reach, Sources, member
 from grader.protocol.work import Cell, Definition, Problem, Source, Wanted
 from grader.scorecard import Place
 
@@ -18,27 +18,60 @@ from grader.scorecard import Place
 class Namespace:
     """The variables of a notebook or a script."""
 
-    def __init__(self, values: Mapping[str, Any], graded: Collection[str]) -> None:
-        self.values, self._graded = values, graded
-        answers = {name: values.get(name) for name in graded}
+    def __init__(self, values: Mapping[str, Any], wanted: Sequence[Wanted]) -> None:
+        self._values, self._wanted = values, {one.name: one for one in wanted}
+        self._answers = {one.name: self._answer(one) for one in wanted}
         sources = Sources(cache(_statements), _own_module)
-        self._reaches = {name: Reach(answers[name], answers, sources) for name in graded}
+        self._reaches = {
+            one.name: Reach(
+                [self._answers[one.name]], self._answers, sources, one.method and self.top(one)
+            )
+            for one in wanted
+        }
         self._owners = {
             code.text.path: getattr(code.node, "name", name)
             for name, reach in self._reaches.items()
             for code in reversed(reach.code)
         }
 
+    def top(self, wanted: Wanted) -> Any:
+        """The value of an exercise's top-level name, or `...` if it has none."""
+        return self._space(wanted).get(wanted.top, ...)
+
+    def look_up(self, name: str) -> Any:
+        own_first = sorted(self._wanted.values(), key=lambda one: one.top != name)
+        for space in (*map(self._space, own_first), self._values, sys.modules):
+            if name in space:
+                return space[name]
+        raise NameError(f"name {name!r} is not defined", name=name)
+
+    def _space(self, wanted: Wanted) -> Mapping[str, Any]:
+        if not wanted.module:
+            return self._values
+        return getattr(sys.modules.get(wanted.module), "__dict__", {})
+
+    def _answer(self, wanted: Wanted) -> Any:
+        return member(self.top(wanted), wanted.method) if wanted.method else self.top(wanted)
+
     def helpers(self, name: str) -> tuple[str, ...]:
         """The other graded names that this one needs, at any remove."""
-        return tuple(one for one in self._graded if one in self._reaches[name].calls - {name})
+        needed = {*self._reaches[name].calls, *self._wanted[name].builds_on} - {name}
+        return tuple(one for one in self._wanted if one in needed)
 
     def definition(self, wanted: Wanted) -> Definition:
-        reach = self._reaches[wanted.name]
+        answer, reach = self._answers[wanted.name], self._reaches[wanted.name]
+        if wanted.top not in self._space(wanted) or (
+            wanted.kind == "function" and not callable(answer)
+        ):
+            advice = f"Import {wanted.module}" if wanted.module else "Run its cell"
+            message = f"`{wanted.name}` is not defined. {advice} first."
+            return Definition(problem=Problem("missing", message))
         places = (self.place(code.text.path, vars(code.node)["lineno"]) for code in reach.code)
         shortcut = find_shortcut(reach, wanted.forbid)
         problem = shortcut and Problem(shortcut.id, shortcut.message)
-        return Definition(next(places, None), problem, calls=self.helpers(wanted.name))
+        return Definition(
+            next(places, None), problem, wanted.is_blank(answer), self.helpers(wanted.name)
+        )
 
     def place(self, filename: str, line: int) -> Place | None:
         if filename not in self._owners:

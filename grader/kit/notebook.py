@@ -10,14 +10,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.child.calls import entry
 from grader.errors import GraderError, InputError
 from grader.grading.grade import blank_scorecard, grade_with
-from grader.grading.run import InProcessRunner, Run
+from grader.grading.run import Run
+from grader.key.cases import call_in_process
 from grader.key.make import Practice
 from grader.key.records import Key, Trial
+from grader.key.tests import in_this_process
 from grader.kit.namespace import Namespace
 from grader.kit.sources import check_sources
-from grader.protocol.work import Definition, Problem
+from grader.protocol.messages import Outcome
+from grader.sandbox.sandbox import Stopped
 from grader.scorecard import UNRUN, Scorecard
 from grader.views.terminal import plain_text
 
@@ -41,7 +45,7 @@ def _scorecard(practice: Practice, exercise: str | None, values: Mapping[str, ob
     shown = practice.key(asked)
     if not shown.exercises:
         raise InputError(" ".join(practice.remarks(asked)))
-    namespace = Namespace(values, practice.worth)
+    namespace = Namespace(values, [one.wanted for one in practice.public.exercises])
     # The helpers are marked too, so that a failure can be put down to one of them.
     key = practice.key({*asked, *(one for name in asked for one in namespace.helpers(name))})
     blank = blank_scorecard(shown, "", "", UNRUN)
@@ -59,15 +63,23 @@ class _InNotebook:
     def run(
         self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
     ) -> Run:
-        run = InProcessRunner(self.namespace.values, self.key.limits, self.namespace).run(
-            trials, provided
-        )
-        for wanted in (one.wanted for one in self.key.exercises if one.name in run.definitions):
-            if run.definitions[wanted.name].problem:
-                message = f"`{wanted.name}` is not defined. Run its cell first."
-                run.definitions[wanted.name] = Definition(problem=Problem("missing", message))
+        run, namespace, limits = Run(), self.namespace, self.key.limits
+        wanted = {one.name: one.wanted for one in self.key.exercises}
+        for trial in trials:
+            name, request = trial.call.name, trial.call.request
+            if name not in run.definitions:
+                run.definitions[name] = namespace.definition(wanted[name])
+            if run.definitions[name].problem:
+                continue
+            if test := trial.check.test:
+                learner = in_this_process(namespace.look_up, limits, namespace)
+                try:
+                    run.outcomes[trial] = test.run(request, limits, learner)
+                except Stopped as stopped:
+                    run.outcomes[trial] = Outcome(stop=stopped.stop)
             else:
-                run.definitions[wanted.name] = self.namespace.definition(wanted)
+                function = entry(wanted[name], namespace.top(wanted[name]))
+                run.outcomes[trial] = call_in_process(function, request, limits, namespace)
         return run
 
 

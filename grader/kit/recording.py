@@ -5,6 +5,7 @@ and only a confined process runs them.
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -13,14 +14,17 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+# A kit's tests and judges may use these, and their process can import them only until confined.
+from grader import draw  # noqa: F401
+from grader.course import asserts  # noqa: F401
 from grader.errors import InputError
-from grader.key import judges
+from grader.key import judges, tests
 from grader.key.make import Practice
 from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Probe, Trial
 from grader.limits import MIB, Limits
 from grader.protocol import wire
-from grader.protocol.compare import Mismatch, Tolerance, leaves, standard
-from grader.protocol.messages import Call, Outcome, Raised
+from grader.protocol.compare import Mismatch, Tolerance, standard
+from grader.protocol.messages import Call, Outcome, Raised, Ruling
 from grader.protocol.work import Wanted
 from grader.sandbox.course_process import CourseProcess
 from grader.sandbox.sandbox import is_plain_path
@@ -37,6 +41,7 @@ _MALFORMED = (ValueError, TypeError, LookupError, OverflowError, RecursionError,
 # Text is shown on a terminal, so it holds no control codes.
 Text = Annotated[str, Meta(pattern=r"^[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$", max_length=10_000)]
 Points = Annotated[float, Meta(ge=0, le=1e9)]
+_NAME = re.compile(r"[\w.:-]{1,200}")
 _LOWER_LIMITS = "This kit asks for very high limits, so the check ran with lower ones."
 _OTHER_DRAWS = (
     "Your NumPy draws other random numbers than your instructor's, so the public checks that "
@@ -56,6 +61,7 @@ class RecordedOutcome(Struct, frozen=True, array_like=True):
     value: bytes
     error: Text | None
     stop: Stop | None
+    credit: float = 0.0
 
 
 class RecordedMistake(Struct, frozen=True, array_like=True):
@@ -81,6 +87,11 @@ class RecordedCheck(Struct, frozen=True, kw_only=True):
     trials: Annotated[list[RecordedTrial], Meta(min_length=1)]
     examples: list[RecordedTrial]
     probes: list[tuple[Text, RecordedTrial, RecordedTrial]]
+    any_order: bool = False
+    # A test's function, and a question's choices, in the wire format.
+    test: bytes = b""
+    choices: bytes = b""
+    form: Text = ""
 
 
 class RecordedExercise(Struct, frozen=True, kw_only=True):
@@ -103,6 +114,7 @@ class Recording(Struct, frozen=True, kw_only=True):
     draws_digest: str
     exercises: Annotated[list[RecordedExercise], Meta(min_length=1, max_length=1000)]
     python: tuple[int, int] | None = None
+    libraries: frozenset[str] = frozenset()
 
 
 def draws_digest() -> str:
@@ -140,7 +152,7 @@ def _validate(recording: Recording) -> None:
     if not all(limit > 0 for limit in msgspec.structs.astuple(recording.limits)):
         raise ValueError("a limit is not a positive number")
     names = [exercise.wanted.name for exercise in recording.exercises]
-    if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
+    if len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
         raise ValueError("its exercises are not named as functions are")
     for exercise in recording.exercises:
         sizes = {check.name: len(check.trials) for check in exercise.checks}
@@ -160,7 +172,8 @@ def play(recording: Recording) -> Practice:
     unsure = any(check.draws for check in checks) and recording.draws_digest != draws_digest()
     asked, usual = msgspec.structs.asdict(recording.limits), msgspec.structs.asdict(Limits())
     limits = Limits(**{name: min(asked[name], _HIGHEST_LIMIT * usual[name]) for name in asked})
-    process = CourseProcess(dict, limits, judges.__name__, is_trusted=False)
+    libraries = recording.libraries if any(check.test for check in checks) else ()
+    process = CourseProcess(dict, limits, __name__, False, recording.data, libraries)
     try:
         exercises = [
             _exercise(one, [check for check in one.checks if not (unsure and check.draws)], process)
@@ -179,6 +192,7 @@ def play(recording: Recording) -> Practice:
         hidden_points=0.0,
         python=recording.python,
         close=process.close,
+        libraries=recording.libraries,
     )
     worth = {one.wanted.name: one.worth for one in recording.exercises}
     notes = {_OTHER_DRAWS: unsure, _LOWER_LIMITS: limits != recording.limits}
@@ -194,8 +208,8 @@ def _exercise(
         expected = standard(wire.decode(one.answer, revive=False)[0])
         call = Call(recorded.wanted.name, one.request)
         made = Trial(check, call, expected, one.answer, secret=False)
-        if not leaves(expected):
-            raise ValueError("a check expects nothing")
+        if check.test and tests.function_of(one.request) is None:
+            raise ValueError("a test has no seed")
         made.args  # noqa: B018 - A damaged request is found now, and not halfway through a check.
         return made
 
@@ -242,9 +256,13 @@ def _check(one: RecordedCheck, process: CourseProcess) -> Check:
         one.exact_shape,
         judges.Judge(process, one.judge, f"The kit's check {one.name}") if has_judge else None,
         one.any_size,
+        one.any_order,
+        tests.Test(process, one.test) if one.test else None,
+        tuple(wire.decode(one.choices, revive=False)) if one.choices else (),
+        one.form,
     )
 
 
 def _outcome(one: RecordedOutcome) -> Outcome:
     error = Raised(one.error, "") if one.error else None
-    return Outcome(wire.decode(one.value, revive=False), error, one.stop)
+    return Outcome(wire.decode(one.value, revive=False), error, one.stop, ruling=Ruling(one.credit))

@@ -95,6 +95,8 @@ def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
 
 def _call(function: Callable[..., Any] | None, trial: Trial) -> None:
     __tracebackhide__ = True
+    if trial.check.test or trial.check.form:  # These run only in `grader check`'s own way.
+        return
     script, arguments = wire.decode(trial.call.request)
     if function and script:
         script(function, *arguments)

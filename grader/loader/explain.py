@@ -200,6 +200,29 @@ def why_absent(
     return Problem("notebook_variable", message, place)
 
 
+def failed_value(program: Program, file: File, name: str) -> Problem | None:
+    """The first error on the way to a variable, if the last statement to assign it failed."""
+    failed, error = None, None
+    for _ in range(_DEEPEST):
+        last = next((one for one in file.binders[name][::-1] if one in program.chosen), None)
+        if last not in program.failures or last is failed:
+            break
+        failed, error = last, program.failures[last]
+        name = error.name or "" if isinstance(error, NameError) else ""
+    if not failed or not error:
+        return None
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [program.place(frame.f_code.co_filename, line) for frame, line in frames]
+    place = next(filter(None, reversed(places)), failed.place)
+    if isinstance(error, Stopped):
+        return Problem("not_loaded", f"It has no value{_fate(error)}.", place)
+    cause = explain(program, error)
+    if cause and cause.id != "notebook_variable":
+        return cause
+    text = one_line(f"{type(error).__name__}: {_text(error)}".removesuffix(": "), 200)
+    return Problem("not_loaded", f"It has no value, because this line raised {text}", place)
+
+
 def _fate(error: BaseException | None) -> str:
     if isinstance(error, Stopped):
         return f": that line {'took too long' if error.args == ('timeout',) else 'was stopped'}"
@@ -244,7 +267,8 @@ def _letters(name: str) -> str:
 def missing(program: Program, file: File, name: str) -> Problem:
     """Why a graded name that no statement binds is not there."""
     definitions = [statement for statement in file.statements if statement.is_definition]
-    spare = {other: s for s in definitions for other in s.names.binds - program.graded}
+    rivals = file.statements if name in program.variables else definitions
+    spare = {other: s for s in rivals for other in s.names.binds - program.graded}
     if written := closest(name, spare):
         message = f"There is no `{name}`, but there is a `{written}`. Rename it to `{name}`."
         return Problem("misspelt", message, spare[written].place)
@@ -304,7 +328,7 @@ def notes(program: Program, file: File) -> Iterator[str]:
     ]:
         count = plural(len(runs), "top-level statement")
         yield f"Skipped {count} that the exercises do not need, {_from(runs)}."
-    for name in sorted(program.graded & file.bound_by.keys()):
+    for name in sorted(program.graded & file.bound_by.keys() - program.variables):
         times = len([one for one in file.binders[name] if one.is_definition and not one.guarded])
         if times > 1:
             last = file.bound_by[name].place

@@ -19,6 +19,9 @@ _INDIRECT = {
 }
 
 
+LOOPS = ("for", "while")
+
+
 class Shortcut(Exception):
     def __init__(self, rule: str) -> None:
         super().__init__(f"{rule} is not allowed in this exercise")
@@ -28,7 +31,7 @@ class Shortcut(Exception):
 def broken_rule(path: str, rules: Sequence[str]) -> str | None:
     """The rule, if any, that forbids this dotted name."""
     words = path.split(".")
-    for rule in rules:
+    for rule in (rule for rule in rules if rule not in LOOPS):
         parts = rule.split(".")
         # A function is the same one in the private module that defines it.
         is_same = parts[-1] == words[-1] and parts[:-1] == words[: len(parts) - 1]
@@ -45,6 +48,10 @@ def _is_private(words: list[str]) -> bool:
 
 
 def forbidden(rule: str, place: Place | None) -> Problem:
+    if rule in LOOPS:
+        what = "`for` loops and comprehensions" if rule == "for" else "`while` loops"
+        message = f"This exercise is to be solved without {what}. Work on whole arrays at once."
+        return Problem("forbidden", message, place)
     what = "the `@` operator" if rule == "@" else f"`{rule}`"
     message = f"This exercise is to be solved without {what}. Write that step yourself."
     return Problem("forbidden", message, place)
@@ -54,7 +61,7 @@ def find_shortcut(reach: Reach, rules: Sequence[str]) -> Problem | None:
     for path, place in reach.library_uses if rules else ():
         if rule := broken_rule(path, rules):
             return forbidden(rule, place)
-    rules = [rule for rule in rules if rule[0] in ".@" and rule[1:] not in reach.methods]
+    rules = [r for r in rules if r in LOOPS or (r[0] in ".@" and r[1:] not in reach.methods)]
     for code in reach.code if rules else ():
         if uses := [(line, rule) for line, rule in _operations(code) if rule in rules]:
             line, rule = min(uses)
@@ -63,9 +70,13 @@ def find_shortcut(reach: Reach, rules: Sequence[str]) -> Problem | None:
 
 
 def _operations(code: Code) -> Iterator[tuple[int, str]]:
-    """Each `@` and each call of a method. `np.dot(a, b)` is a function, and not a method."""
+    """Each loop, `@` and call of a method. `np.dot(a, b)` is a function, and not a method."""
     for node in ast.walk(code.node):
         match node:
+            case ast.For() | ast.AsyncFor() | ast.comprehension():
+                yield node.target.lineno, "for"
+            case ast.While():
+                yield node.lineno, "while"
             case ast.BinOp(op=ast.MatMult()) | ast.AugAssign(op=ast.MatMult()):
                 yield node.lineno, "@"
             case ast.Call(ast.Attribute(owner, method)):

@@ -1,7 +1,7 @@
 """The names that a piece of code binds and uses. Nothing here recurses, as a tree may be deep."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
@@ -213,6 +213,18 @@ _VISITORS: dict[type, Callable[[Names, Any, _Scope], None]] = {
     **dict.fromkeys(IMPORTS, Names._import),
     **dict.fromkeys(_BINDINGS, Names._binding),
 }
+
+
+def leading_to(name: str, statements: Sequence[Names]) -> list[int]:
+    """The positions of the statements that a variable's last value is computed from."""
+    needed, found = {name}, []
+    for at, names in reversed(list(enumerate(statements))):
+        changed = {use.name for use in names.uses if use.how == "store"}
+        if needed & (names.binds | changed):
+            # What it overwrites unread, such as the `x` of an earlier question, is needed no more.
+            needed = (needed - names.binds) | names.reads
+            found.append(at)
+    return found[::-1]
 
 
 def dotted(node: ast.AST) -> str:

@@ -78,12 +78,12 @@ class Statement:
         """A function that is still the starter's, or a class whose methods all are."""
         node = self.node
         if not isinstance(node, ast.ClassDef):
-            return isinstance(node, FUNCTIONS) and _does_nothing(node.body)
+            return isinstance(node, FUNCTIONS) and does_nothing(node.body)
         methods = [part for part in node.body if isinstance(part, FUNCTIONS)]
         # A starter may come with its constructor written.
         tasks = [method for method in methods if method.name != "__init__"] or methods
         bodies = [task.body for task in tasks] or [node.body]
-        return all(map(_does_nothing, bodies)) and not node.bases
+        return all(map(does_nothing, bodies)) and not node.bases
 
 
 def parse(source: Source) -> list[Statement]:
@@ -120,7 +120,7 @@ def _is_idle(node: ast.AST) -> bool:
     )
 
 
-def _does_nothing(body: list[ast.stmt]) -> bool:
+def does_nothing(body: list[ast.stmt]) -> bool:
     for part in body:
         if isinstance(part, ast.Raise) and part.exc:
             return dotted(getattr(part.exc, "func", part.exc)) == "NotImplementedError"

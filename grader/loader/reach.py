@@ -2,6 +2,7 @@
 
 import ast
 import gc
+import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -43,7 +44,14 @@ class Sources(NamedTuple):
 class Reach:
     """What a variable was computed from is left out: naming a result of `lstsq` is no use of it."""
 
-    def __init__(self, value: object, answers: Mapping[str, object], sources: Sources) -> None:
+    def __init__(
+        self,
+        values: Sequence[object],
+        answers: Mapping[str, object],
+        sources: Sources,
+        owner: object = None,
+    ) -> None:
+        """`owner` is the class of a method, whose other methods it calls through `self`."""
         self.code: list[Code] = []
         # The graded names that it reaches, directly or through the learner's helpers.
         self.calls: set[str] = set()
@@ -53,13 +61,23 @@ class Reach:
         self.methods: set[str] = set()
         # It uses an object, such as a dict or a `partial`, that may hold any function.
         self.is_opaque = False
-        self._answers, self._sources = answers, sources
+        self._answers, self._sources, self._owner = answers, sources, owner
         self._seen: set[int] = set()
-        self._use(value, (), None, is_called=True)
-        for code in self.code:  # It grows as it is read.
-            self._read(code)
+        for value in values:
+            self._use(value, (), None, is_called=True)
+        self._unread = 0
+        self.read([])
+
+    def read(self, more: Sequence[Code]) -> None:
+        self.code += more
+        while self._unread < len(self.code):  # It grows as it is read.
+            self._read(self.code[self._unread])
+            self._unread += 1
 
     def _read(self, code: Code) -> None:
+        for name in sorted(code.names.attributes) if self._owner else ():
+            if self._enter(member(self._owner, name), 0):
+                self.methods.add(name)
         for use in sorted(code.names.library_uses, key=lambda use: use.line):
             if module := self._sources.module(use.name):
                 self._follow(module, use, code)
@@ -150,6 +168,12 @@ class Reach:
                     line,
                 ):
                     yield Code(node, Names(node), statement.text, scope)
+
+
+def member(owner: object, name: str) -> Any:
+    """A method as the function that was written, without running any of the class's code."""
+    found = inspect.getattr_static(owner, name, None)
+    return found.__func__ if isinstance(found, staticmethod | classmethod) else found
 
 
 def _first_line(node: Any) -> int:

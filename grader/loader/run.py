@@ -10,7 +10,9 @@ import math
 import posixpath
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from importlib import import_module
 from itertools import product
 from types import FunctionType
 from typing import Any
@@ -18,16 +20,17 @@ from typing import Any
 import numpy as np
 
 from grader.loader.imports import Importer, Inert, libraries
-from grader.loader.names import DEFINITIONS, FUNCTIONS, IMPORTS, dotted
+from grader.loader.names import DEFINITIONS, FUNCTIONS, IMPORTS, dotted, leading_to
 from grader.loader.parse import Broken, Statement, parse, statements
 from grader.loader.select import Selector, is_mutable
-from grader.protocol.work import Needs, Plan, Source, Work
+from grader.protocol.work import Needs, Plan, Source, Wanted, Work
 from grader.scorecard import Place
 
 # Names that a notebook, or Python 2, has without an import.
 _FREE_NAMES = {"display": Inert(), "get_ipython": Inert(), "xrange": range}
 # What `from course_utils import *` is taken to have brought, when that module is absent.
 _USUAL_NAMES = {"np": np, "math": math, "plt": Inert()}
+_PANDAS_PLOTS = {"plot", "hist", "boxplot"}
 _DEFAULT = "__default__"
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
@@ -53,10 +56,14 @@ class File:
             for name in statement.names.binds | statement.names.binds_later:
                 self.binders[name].append(statement)
 
-    def may_run(self, statement: Statement) -> bool:
+    def runnable(self, variables: Collection[str]) -> list[Statement]:
         """The `__main__` block supplies only what is found nowhere else."""
-        if not statement.guarded:
-            return True
+        binders = (self.binders[name] for name in variables)
+        if any(own and all(one.guarded for one in own) for own in binders):
+            return self.statements
+        return [one for one in self.statements if not one.guarded or self._is_only_source(one)]
+
+    def _is_only_source(self, statement: Statement) -> bool:
         is_source = statement.is_definition or statement.is_import or statement.text.cell
         return bool(is_source and statement.names.binds) and all(
             name != "*"
@@ -64,6 +71,12 @@ class File:
             and all(s.guarded for s in self.binders[name])
             for name in statement.names.binds
         )
+
+    def leading_to(self, name: str, among: Collection[Statement]) -> list[Statement]:
+        """The statements that compute a variable, apart from definitions and imports."""
+        own = [one for one in self.statements if one in among]
+        found = [own[at] for at in leading_to(name, [one.names for one in own])]
+        return [one for one in found if not (one.is_definition or one.is_import)]
 
     def called(self, among: Collection[Statement]) -> set[str]:
         """The globals that these statements' functions call."""
@@ -76,12 +89,16 @@ class Program:
     """A learner's files. `provided` are right helpers, which replace the learner's own."""
 
     def __init__(
-        self, work: Work, graded: Collection[str], plan: Plan, provided: Mapping[str, object]
+        self, work: Work, wanted: Sequence[Wanted], plan: Plan, provided: Mapping[str, object]
     ) -> None:
-        self.graded, self.provided, self.plan = set(graded), provided, plan
+        self.wanted, self.plan = wanted, plan
+        self.graded = {one.top for one in wanted}
+        self.variables = {one.top for one in wanted if one.kind != "function"}
+        self._provided = {one: provided[one.name] for one in wanted if one.name in provided}
+        self._provided_names = {one.top for one in self._provided if not one.method}
         self.files = {source.path: File(source) for source in (work.main, *work.siblings)}
         self.main, self._elsewhere = self.files[work.main.path], work.elsewhere
-        runnable = [s for file in self.files.values() for s in file.statements if file.may_run(s)]
+        runnable = [s for file in self.files.values() for s in file.runnable(self.variables)]
         self._numbers = {statement: number for number, statement in enumerate(runnable)}
         self.by_filename: dict[str, list[Statement]] = {}
         for statement in (one for file in self.files.values() for one in file.statements):
@@ -90,8 +107,11 @@ class Program:
         self.importer.install()
         self.selector = Selector(runnable, self.importer)
         self.mutable = set(plan.needs.mutable)
-        runs_all = plan.whole or self.selector.must_run_all
-        self.chosen = set(runnable) if runs_all else self.selector.select(graded, self.mutable)
+        self._asked = self.graded.union(*(one.looks_up for one in wanted))
+        # There the top level is the work itself, or else too slight for skipping to save time.
+        is_script = any(one.kind == "variable" or one.module for one in wanted)
+        runs_all = plan.whole or is_script or self.selector.must_run_all
+        self.chosen = set(runnable) if runs_all else self.selector.select(self._asked, self.mutable)
         self.has_skipped = len(self.chosen) < len(runnable)
         self.importer.allow_stand_ins(self.chosen)
         self.failures: dict[Statement, BaseException] = {}
@@ -108,6 +128,9 @@ class Program:
         self._run_file(self.main.path)
         for path in self._elsewhere.values():
             self.importer.load(path)
+        for module in dict.fromkeys(one.module for one in self.wanted):
+            if module and self.importer.locate(module):
+                import_module(module)
         # Work that is split over copies of the starter calls answers that other files hold.
         for name, file in product(self.graded, self.files.values() if self._elsewhere else ()):
             own, home = file.bound_by.get(name), self.home(name)
@@ -117,9 +140,10 @@ class Program:
     def needs_first(self) -> Needs | None:
         """What the chosen statements need and this process was not given, if anything."""
         given = self.plan.needs
-        absent = (
-            libraries(self.chosen) - given.imports - sys.modules.keys() - sys.stdlib_module_names
-        )
+        used = libraries(self.chosen)
+        if "pandas" in used and any(_PANDAS_PLOTS & one.names.attributes for one in self.chosen):
+            used.add("matplotlib")
+        absent = used - given.imports - sys.modules.keys() - sys.stdlib_module_names
         imports = {name for name in absent if self.importer.is_installed(name)}
         files = not given.files and self.selector.reads_files(self.chosen)
         return Needs(frozenset(imports), files) if imports or files else None
@@ -127,13 +151,19 @@ class Program:
     def needs_more(self) -> Needs | None:
         """After the run: a skipped statement may mention a value that turned out to be mutable."""
         is_news = self.has_skipped and len(self.mutable) > len(self.plan.needs.mutable)
-        if is_news and not self.selector.select(self.graded, self.mutable) <= self.chosen:
+        if is_news and not self.selector.select(self._asked, self.mutable) <= self.chosen:
             return Needs(mutable=frozenset(self.mutable))
         return None
 
     def home(self, name: str) -> File:
         """The file that holds an answer."""
         return self.files[self._elsewhere.get(name, self.main.path)]
+
+    def file_of(self, wanted: Wanted) -> File | None:
+        """None if the exercise names a module that was not handed in."""
+        if not wanted.module:
+            return self.home(wanted.top)
+        return self.files.get(self.importer.locate(wanted.module) or "")
 
     def place(self, filename: str, line: int) -> Place | None:
         """The learner's own line behind a frame of a traceback."""
@@ -144,7 +174,8 @@ class Program:
         file = self.files[path]
         file.space = vars(self.importer.modules[path])
         location = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(self.main.path)}")
-        file.space.update(self.provided, __file__=location)
+        file.space["__file__"] = location
+        self._provide(file)
         for text in {statement.text for statement in file.statements}:
             linecache.cache[text.filename] = (0, None, text.text.splitlines(True), text.filename)
         chosen = [statement for statement in file.statements if statement in self.chosen]
@@ -153,15 +184,27 @@ class Program:
             # A script may ask for `get_ipython` to learn whether it runs in a notebook.
             if name != "get_ipython" or chosen[0].text.cell:
                 file.space[name] = _FREE_NAMES[name]
-        functions = self.graded | file.called(self.chosen)
-        for statement in chosen:
+        functions = (self.graded | file.called(self.chosen)) - self.variables
+        for statement, following in zip(chosen, [*chosen[1:], None], strict=False):
             self._run(statement, file, functions)
+            if statement.text.cell and statement.text is not (following and following.text):
+                _finish_figures()
         self._run_moved_cells(chosen, file, functions)
         self._restore(functions, file)
         for name in reads & file.space.keys():  # A function may have assigned it.
             self._note_if_mutable(name, file)
         if self._running:  # The rest of the time is the importing statement's again.
             self._announce(self._running[-1])
+
+    def _provide(self, file: File) -> None:
+        for wanted, value in self._provided.items():
+            if wanted.module and self.file_of(wanted) is not file:
+                continue
+            if not wanted.method:
+                file.space[wanted.top] = value
+            elif isinstance(owner := file.space.get(wanted.top), type):
+                with suppress(TypeError):  # The name may hold a built-in class.
+                    setattr(owner, wanted.method, value)
 
     def _announce(self, statement: Statement) -> None:
         if self.announce and statement in self._numbers:
@@ -178,7 +221,7 @@ class Program:
             self.failures[statement] = error
             self._make_up_for(statement, file, functions)
         self._running.pop()
-        space.update(self.provided)
+        self._provide(file)
         for name in before.keys() & space.keys():
             if space[name] is not before[name]:
                 self._note_binding(name, statement, file)
@@ -192,7 +235,7 @@ class Program:
         self._note_if_mutable(name, file)
 
     def _note_if_mutable(self, name: str, file: File) -> None:
-        if self.has_skipped and name not in self.mutable and name not in self.provided:
+        if self.has_skipped and name not in self.mutable and name not in self._provided_names:
             value = file.space[name]
             has_attributes = isinstance(value, FunctionType) and self.selector.may_read_attributes(
                 name
@@ -269,7 +312,7 @@ class Program:
 
     def _restore(self, functions: set[str], file: File) -> None:
         """After `cost = cost(X, y)` or `sum = 0`, the work still means the function."""
-        for name in (functions & file.bound_by.keys() & file.space.keys()) - self.provided.keys():
+        for name in (functions & file.bound_by.keys() & file.space.keys()) - self._provided_names:
             is_overwritten = not callable(file.space[name])
             if name in file.functions:
                 last = file.bound_by[name]
@@ -282,6 +325,13 @@ class Program:
 def _exec(node: ast.stmt, statement: Statement, file: File, flags: int) -> None:
     module = ast.Module([node], [])
     exec(compile(module, statement.text.filename, "exec", flags, dont_inherit=True), file.space)
+
+
+def _finish_figures() -> None:
+    """In Jupyter the next cell draws on a new figure."""
+    with suppress(Exception):  # It may be a stand-in, or half imported.
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
 
 
 def _is_lambda(node: ast.stmt) -> bool:

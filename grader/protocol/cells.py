@@ -1,7 +1,7 @@
 """Comparing arrays entry by entry, whether they hold numbers, text, dates or missing values."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,13 @@ class Tolerance(Struct, frozen=True):
 class Mismatch(Exception):
     """The result is not the expected one. The message may quote both."""
 
+    # What can be said of it without giving an expected value away.
+    outline = ""
+
+    def outlined(self, outline: str) -> "Mismatch":
+        self.outline = outline
+        return self
+
     def within(self, key: object) -> "Mismatch":
         inner = str(self)
         rest = inner.removeprefix("In result") if inner.startswith("In result") else f": {inner}"
@@ -70,6 +77,11 @@ class Kind(Struct, frozen=True):
 
     def describe(self) -> str:
         return repr(self)
+
+    def show(self, show_part: Callable[[Any], str]) -> str:
+        """For a worked example. `show_part` writes an array or a list briefly."""
+        plain = self.plain()
+        return show_part(plain) if isinstance(plain, np.ndarray) and plain.ndim else self.describe()
 
 
 class Compound(Kind, frozen=True):

@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any
 
@@ -76,6 +76,9 @@ class Tensor(Kind, frozen=True):
 
     def describe(self) -> str:
         return f"a tensor of shape {self.values.shape}"
+
+    def show(self, show_part: Callable[[Any], str]) -> str:
+        return f"tensor({show_part(self.values)})"
 
 
 class Sparse(Compound, frozen=True):
@@ -254,6 +257,46 @@ class ExtensionArray(Column, frozen=True):
         return super().revive().array
 
 
+class Constant(Kind, frozen=True):
+    """A dtype, a device or the shape of a tensor."""
+
+    name: str
+    spelling: str | tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        if self.name == "Size":
+            require(type(self.spelling) is tuple and {int}.issuperset(map(type, self.spelling)))
+        else:
+            require(self.name in ("numpy", "dtype", "device"))
+            require(
+                type(self.spelling) is str
+                and re.fullmatch(r"[<>|]?\w{1,12}(\[\w+\])?", self.spelling)
+            )
+
+    @classmethod
+    def of(cls, value: Any) -> "Constant":
+        if isinstance(value, np.dtype):
+            return cls("numpy", value.str)
+        name = type(value).__name__
+        return cls(name, tuple(value) if name == "Size" else str(value).removeprefix("torch."))
+
+    def revive(self) -> Any:
+        if self.name == "numpy":
+            return np.dtype(str(self.spelling))
+        import torch
+
+        if self.name != "dtype":
+            return getattr(torch, self.name)(self.spelling)
+        require(_TORCH_DTYPES.fullmatch(str(self.spelling)))
+        return getattr(torch, str(self.spelling))
+
+    def plain(self) -> Any:
+        return np.array(self.spelling, int) if self.name == "Size" else self
+
+    def describe(self) -> str:
+        return str(self.spelling)
+
+
 # By package and class. A class that derives from one of these is of the same kind.
 _KINDS: dict[tuple[str, str], type[Kind]] = {
     ("pandas", "DataFrame"): Frame,
@@ -265,6 +308,8 @@ _KINDS: dict[tuple[str, str], type[Kind]] = {
     **{("datetime", name): Moment for name in ("date", "datetime", "timedelta")},
     **{("scipy", name): Sparse for name in ("sparray", "spmatrix")},
     ("torch", "Tensor"): Tensor,
+    **{("torch", name): Constant for name in ("dtype", "device", "Size")},
+    ("numpy", "dtype"): Constant,
 }
 RECORDS = {kind.__name__: kind for kind in _KINDS.values()} | {"Column": Column}
 
@@ -287,5 +332,5 @@ def as_record(value: Any) -> Any:
 def is_copied_exactly(value: object) -> bool:
     """Whether a copy can be of the same class. A learner's subclass or a `Parameter` cannot."""
     package, name = _key(type(value))
-    is_known = package in ("pandas", "datetime", "scipy") or (package, name) in _KINDS
+    is_known = package in ("pandas", "datetime", "scipy", "numpy") or (package, name) in _KINDS
     return is_known and kind_of(type(value)) is not None  # type: ignore[arg-type]

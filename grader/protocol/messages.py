@@ -8,7 +8,7 @@ from msgspec import Struct
 from grader.limits import MIB, Limits
 from grader.protocol import wire
 from grader.protocol.work import Plan, Problem, Wanted, Work
-from grader.scorecard import Place, Stop
+from grader.scorecard import Metric, Place, Stop
 
 MAX_REPORT = MIB // 4
 Record = TypeVar("Record")
@@ -57,6 +57,16 @@ class Raised(Struct, frozen=True):
     place: Place | None = None
     shapes: dict[str, tuple[int, ...]] = {}
     problem: Problem | None = None
+    # Its class and that one's bases, each as `module:name`.
+    lineage: tuple[str, ...] = ()
+
+
+class Ruling(Struct, frozen=True):
+    """What a judge or a test decided. `credit` is the share of the points, from 0 to 1."""
+
+    credit: float
+    message: str = ""
+    metric: Metric | None = None
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -70,6 +80,10 @@ class Outcome(Struct, omit_defaults=True):
     printed: str = ""
     # The call was stopped, or never made, because the whole submission had used up its time.
     out_of_time: bool = False
+    # For a test, whose outcome no learner's process writes: its ruling, and the results that were
+    # objects. Its `value` holds the first numbers that the learner's code returned.
+    ruling: Ruling | None = None
+    objects: frozenset[str] = frozenset()
 
     @property
     def returned(self) -> bool:

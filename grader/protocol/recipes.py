@@ -2,6 +2,8 @@
 
 import __future__
 
+import linecache
+from collections.abc import Callable
 from functools import cache, reduce
 from importlib import import_module
 from types import CodeType
@@ -9,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+
+MODULE = "course"
 
 
 class Code(Struct, frozen=True):
@@ -21,7 +25,7 @@ class Code(Struct, frozen=True):
     keyword_defaults: dict[str, Any]
 
     def revive(self) -> Any:
-        namespace = {"__name__": "course", **self.scope}
+        namespace = {"__name__": MODULE, **self.scope}
         exec(compiled(self.source), namespace)
         defined = namespace[self.name]
         if self.defaults or self.keyword_defaults:
@@ -48,7 +52,15 @@ class Seeded(Struct, frozen=True):
         return np.random.default_rng(self.seed)
 
 
+# The last is used. A process that runs a kit's tests adds one that explains a failed `assert`.
+compilers: list[Callable[[str, str, int], CodeType]] = [
+    lambda source, filename, flags: compile(source, filename, "exec", flags, dont_inherit=True)
+]
+
+
 @cache
 def compiled(source: str) -> CodeType:
-    code: CodeType = compile(source, "<course>", "exec", __future__.annotations.compiler_flag)
-    return code
+    filename = f"<course {hash(source):x}>"
+    # A function in it may be sent on, which takes its source.
+    linecache.cache[filename] = (0, None, source.splitlines(True), filename)
+    return compilers[-1](source, filename, __future__.annotations.compiler_flag)

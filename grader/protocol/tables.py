@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ _DTYPES = re.compile(
     rf"|category|(?:U?Int|Float)\d+|boolean|str|string|datetime64\[\w+, (?:{_ZONE})\]"
     r"|period\[[\w-]+\]|interval\[\w+, \w+\]"
 )
-_MOST_LEVELS = 32
+_MOST_LEVELS, _COLUMNS_SHOWN = 32, 6
 
 
 class Column(Kind, frozen=True):
@@ -147,6 +147,9 @@ class Index(Kind, frozen=True):
         names = [spelt(level.plain()[position]) for level in self.levels]
         return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
+    def as_argument(self, show_part: Callable[[Any], str]) -> str:
+        return "" if self.is_counting() else f", index={show_part(self.plain())}"
+
     def is_counting(self) -> bool:
         """Its labels are those that pandas gives where none are asked for."""
         return self.labels() == list(range(len(self)))
@@ -178,6 +181,9 @@ class Series(Compound, frozen=True):
 
     def describe(self) -> str:
         return f"a Series of {plural(len(self.index), 'row')}"
+
+    def show(self, show_part: Callable[[Any], str]) -> str:
+        return f"Series({show_part(self.plain())}{self.index.as_argument(show_part)})"
 
     def conform(self, got: Any, any_order: bool) -> "Series | None":
         if isinstance(got, Frame) and len(got.data) == 1:
@@ -236,6 +242,12 @@ class Frame(Compound, frozen=True):
         rows, columns = plural(len(self.index), "row"), plural(len(self.data), "column")
         return f"a DataFrame of {rows} and {columns}"
 
+    def show(self, show_part: Callable[[Any], str]) -> str:
+        shown = enumerate(self.data[:_COLUMNS_SHOWN])
+        columns = [f"{self.columns.name_at(at)}: {show_part(one.plain())}" for at, one in shown]
+        more = ", ..." * (len(self.data) > _COLUMNS_SHOWN)
+        return f"DataFrame({{{', '.join(columns)}{more}}}{self.index.as_argument(show_part)})"
+
     def conform(self, got: Any, any_order: bool) -> "Frame | None":
         if isinstance(got, Series) and len(self.data) == 1:
             is_named = got.name is None or [label(got.name)] == self.columns.labels()
@@ -282,7 +294,8 @@ def _positions(got: Index, expected: Index, noun: str) -> list[int]:
         faults.append(f"The {noun} {got.name_at(have.index(first))} {words}.")
     if faults:
         sizes = f" Expected {plural(len(want), noun)}, got {len(have)}." * (len(have) != len(want))
-        raise Mismatch(" ".join(faults) + sizes)
+        outline = " ".join(faults) if noun == "column" else "It has other rows than it should."
+        raise Mismatch(" ".join(faults) + sizes).outlined(outline)
     places = defaultdict(list)
     for position in reversed(range(len(have))):
         places[have[position]].append(position)
@@ -300,7 +313,7 @@ def _rows(
         raise Mismatch(
             f"The rows are in another order. Expected {expected.name_at(first)} at position "
             f"{first}, got {got.name_at(first)}."
-        )
+        ).outlined("The rows are in another order.")
     groups = defaultdict(list)
     for position, name in enumerate(expected.labels()):
         groups[name].append(position)
@@ -329,4 +342,4 @@ def _require_column(
         raise Mismatch(
             f"{opening} {np.count_nonzero(~close)} of {plural(close.size, 'row')}. In the row "
             f"{index.name_at(first)}, expected {difference(have[first], want[first])}."
-        )
+        ).outlined(f"{opening} at least one row.")

@@ -146,7 +146,7 @@ class _Writer:
         return value if -(2**63) <= value < 2**63 else ["int", hex(value)]
 
     def _exact(self, value: Any, depth: int, refer: Refer) -> Any:
-        if isinstance(value, np.generic) and type(value).__module__ == "numpy":
+        if issubclass(type(value), np.generic) and type(value).__module__ == "numpy":
             return ["scalar", self._array(np.asarray(value), depth)]
         if issubclass(type(value), Kind | Code | Imported | Seeded) or is_copied_exactly(value):
             return self._other(value, depth)

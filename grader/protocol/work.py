@@ -64,10 +64,6 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     # It uses a library on which a skipped statement might have had an effect.
     unsure: bool = False
 
-    @property
-    def suspicion(self) -> Problem | None:
-        return self.likely_cause
-
 
 class Needs(Struct, frozen=True, omit_defaults=True, tag=True):
     """What the work turns out to need. The loader asks for it, and a new process then has it."""
@@ -108,9 +104,31 @@ class Loading(Struct, frozen=True, omit_defaults=True, tag=True):
 
 
 class Wanted(Struct, frozen=True):
-    """One function or class that an assignment asks for."""
+    """One thing that an assignment asks for: `f`, `Model.fit`, `nets.layers:affine` or `q3`."""
 
     name: str
     parameters: tuple[str, ...] = ()
-    # Dotted names (`numpy.linalg.lstsq`), modules (`sklearn`), methods (`.dot`) or `@`.
+    # Dotted names (`numpy.linalg.lstsq`), modules (`sklearn`), methods (`.dot`), `@` or a loop.
     forbid: tuple[str, ...] = ()
+    # An `answer` is text for a person to mark, and a `file` a table that is handed in.
+    kind: Literal["function", "variable", "answer", "file"] = "function"
+    # If it has tests: the names that they look up, and the other exercises that they build on.
+    looks_up: tuple[str, ...] = ()
+    builds_on: tuple[str, ...] = ()
+
+    @property
+    def module(self) -> str:
+        return self.name.rpartition(":")[0]
+
+    @property
+    def top(self) -> str:
+        """The name at the top level of its file. For a method, that is its class."""
+        return self.name.rpartition(":")[2].partition(".")[0]
+
+    @property
+    def method(self) -> str:
+        return "" if self.kind == "file" else self.name.rpartition(":")[2].partition(".")[2]
+
+    def is_blank(self, value: object) -> bool:
+        """Whether a variable still has the value that a starter gives it."""
+        return value is ... or (self.kind == "answer" and type(value) is str and not value.strip())

@@ -8,9 +8,10 @@ from pathlib import Path
 from string import Template
 
 from grader import __version__
-from grader.course.assignment import LoadedAssignment, read_bytes
+from grader.course.assignment import LoadedAssignment
 from grader.course.build import starter_files, student_data
 from grader.course.course import Course
+from grader.course.files import read_bytes
 from grader.kit import recording
 from grader.kit.sources import INSTALLED_KITS
 from grader.release.recorder import record

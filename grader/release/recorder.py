@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import textwrap
 from functools import partial
 
 import msgspec
@@ -45,6 +46,7 @@ def record(assignment: LoadedAssignment) -> bytes:
         draws_digest=draws_digest(),
         exercises=exercises,
         python=key.python,
+        libraries=key.libraries,
     )
     data = msgspec.msgpack.encode(recording)
     if len(data) > MAX_BYTES:
@@ -91,17 +93,37 @@ def _check(assignment: LoadedAssignment, key: ExerciseKey, check: Check) -> Reco
         exact_shape=check.exact_shape,
         judge=wire.encode(pack(judge)),
         any_size=check.any_size,
-        draws=any(map(_DRAWS.search, [*sent, _method(assignment, key.name)])),
+        any_order=check.any_order,
+        test=_test(assignment, check),
+        choices=wire.encode(check.choices),
+        form=check.form,
+        draws=not (check.test or check.form)
+        and any(map(_DRAWS.search, [*sent, _method(assignment, key.name)])),
         trials=list(map(recorded, trials)),
         examples=list(map(recorded, examples)),
         probes=[(one.parameter, recorded(one.base), recorded(one.changed)) for one in probes],
     )
 
 
+def _test(assignment: LoadedAssignment, check: Check) -> bytes:
+    try:
+        return (
+            wire.encode(pack(assignment.functions[int(check.test.function)])) if check.test else b""
+        )
+    except CourseError as error:
+        raise CourseError(
+            f"{error} A public test goes into the kit, so one that uses the solution "
+            "belongs in hidden.py."
+        ) from None
+
+
 def _method(assignment: LoadedAssignment, name: str) -> bytes:
     """The words in the code of the reference and its helpers, without their prose."""
     reference = assignment.reference(name)
-    trees = [ast.parse(inspect.getsource(one)) for one in (reference, *reached(reference))]
+    trees = [
+        ast.parse(textwrap.dedent(inspect.getsource(one)))
+        for one in (reference, *reached(reference))
+    ]
     nodes = (node for tree in trees for node in ast.walk(tree))
     return " ".join(getattr(node, "attr", getattr(node, "id", "")) for node in nodes).encode()
 
@@ -113,4 +135,5 @@ def _trial(assignment: LoadedAssignment, trial: Trial) -> RecordedTrial:
 
 def _outcome(outcome: Outcome) -> RecordedOutcome:
     error = outcome.error.kind if outcome.error else None
-    return RecordedOutcome(wire.encode(outcome.value), error, outcome.stop)
+    credit = outcome.ruling.credit if outcome.ruling else 0.0
+    return RecordedOutcome(wire.encode(outcome.value), error, outcome.stop, credit)

@@ -17,7 +17,7 @@ from grader.sandbox.paths import readable_paths, system_folders
 REMEDY = (
     "Grade on Linux 5.13 or later with Landlock and seccomp enabled, or as root in a Linux "
     "container; `grader doctor` shows what this machine offers. If you trust every submission, "
-    "pass --unconfined."
+    "pass --unconfined to `grade` or `batch`."
 )
 # An attribute of a closed path, with the permissions that other users are to get back.
 _OPEN_MODE = "user.mlgrader.others"

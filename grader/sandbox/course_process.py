@@ -5,7 +5,7 @@ import pickle
 import sys
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any, TypeVar
@@ -37,10 +37,17 @@ class CourseProcess:
     """
 
     def __init__(
-        self, load: Callable[[], object], limits: Limits, module: str, is_trusted: bool
+        self,
+        load: Callable[[], object],
+        limits: Limits,
+        module: str,
+        is_trusted: bool,
+        files: Mapping[str, bytes] | None = None,
+        imports: Collection[str] = (),
     ) -> None:
         """`load` runs at each start. `module` holds the functions that will be asked for."""
         self._load, self._module, self._is_trusted = load, module, is_trusted
+        self._files, self._imports = files or {}, imports
         # A course's code is given more than a learner's, as it is a fault if it does not finish.
         self.seconds = max(5.0, 2 * limits.cpu_seconds)
         memory = max(2048, 2 * limits.memory_mib) if is_trusted else limits.memory_mib
@@ -89,7 +96,9 @@ class CourseProcess:
             self._sandbox = self._all.enter_context(sandbox)
             self._all.enter_context(self._lease)
             _open[self] = threading.get_ident()
-        child = self._child = self._lease.enter_context(self._sandbox.child({}))
+        child = self._child = self._lease.enter_context(
+            self._sandbox.child(self._files, self._imports)
+        )
         try:
             self._exchange(child, (self._loader(), (), 0), SET_UP_SECONDS)
         except Stopped as stopped:
@@ -106,7 +115,9 @@ class CourseProcess:
 
     def _exchange(self, child: Child, request: object, seconds: float) -> Any:
         def reply(stream: IO[bytes]) -> tuple[bytes, bytes]:
-            return read_frame(stream, MIB), read_frame(stream, 1 << 32 if self._is_trusted else MIB)
+            return read_frame(stream, MIB), read_frame(
+                stream, 1 << 32 if self._is_trusted else 64 * MIB
+            )
 
         payload = pickle.dumps(request)
         try:

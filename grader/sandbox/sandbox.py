@@ -25,6 +25,7 @@ from grader.protocol.messages import (
     read_outcome,
     read_record,
 )
+from grader.protocol.steps import END, Reply, read_reply
 from grader.protocol.work import Loading
 from grader.sandbox.backends import BACKENDS
 from grader.sandbox.launch import start_method
@@ -32,7 +33,7 @@ from grader.sandbox.processes import ForkServer, Process, Spawner, sandbox_failu
 from grader.sandbox.watchdog import Meter, Wait, Watchdog
 from grader.scorecard import Isolation, Stop
 
-Reply = TypeVar("Reply")
+Record = TypeVar("Record")
 _LOADING = msgspec.json.Decoder(Loading)
 _PLOTS = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
 # Libraries that take far longer to import than work takes to grade, and what to import for each.
@@ -71,10 +72,10 @@ class Child:
         self.send(job)
         return self.read(_LOADING, seconds)
 
-    def send(self, message: Job | Sequence[Call]) -> None:
+    def send(self, message: Job | Sequence[Call] | str) -> None:
         self.write(msgspec.msgpack.encode(message))
 
-    def read(self, decoder: "msgspec.json.Decoder[Reply]", seconds: float) -> Reply:
+    def read(self, decoder: "msgspec.json.Decoder[Record]", seconds: float) -> Record:
         return self.receive(lambda replies: read_record(replies, decoder), seconds)
 
     def outcome(self, seconds: float, entries: int) -> Outcome:
@@ -84,6 +85,22 @@ class Child:
         if outcome.stop:
             raise Stopped(outcome.stop)
         return outcome
+
+    def play(
+        self, name: str, seconds: float, step: bytes, exchange: Callable[[Reply], bytes]
+    ) -> None:
+        """Answer the steps of one test of exercise `name`, in `seconds` of the child's own time."""
+        deadline = self.spent + seconds
+        self.send(name)
+        while step != END:
+            self.write(step)
+            reply = self.receive(
+                lambda replies: read_reply(replies, self._limits), deadline - self.spent
+            )
+            if reply.stop or self.spent > deadline:
+                raise Stopped(reply.stop or "timeout")
+            step = exchange(reply)
+        self.write(END)
 
     def rest(self) -> None:
         """The grader has other work. The child's sleep is free, and the other limits still hold."""
@@ -97,7 +114,7 @@ class Child:
             requests.write(frame(payload))
             requests.flush()
 
-    def receive(self, reader: Callable[[IO[bytes]], Reply], seconds: float) -> Reply:
+    def receive(self, reader: Callable[[IO[bytes]], Record], seconds: float) -> Record:
         meter = self._meter
         meter.wait = Wait(seconds)
         try:

@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from grader.course.assignment import Files, read_bytes
 from grader.course.build import build
 from grader.course.course import BUILTIN, Course
+from grader.course.files import Files, read_bytes
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
 

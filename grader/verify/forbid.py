@@ -73,7 +73,7 @@ def forbidden_rules(assignment: LoadedAssignment) -> list[str]:
 
 
 def why_unmatchable(rule: str, exercises: Iterable[str] = ()) -> str | None:
-    if rule == "@":
+    if rule in ("@", "for", "while"):
         return None
     root, dot, rest = rule.partition(".")
     if (other := _OTHER_NAMES.get(root.lower())) and other != root:
@@ -85,7 +85,7 @@ def why_unmatchable(rule: str, exercises: Iterable[str] = ()) -> str | None:
     if not root:
         return _method_fault(rest)
     if keyword.iskeyword(root) or root in _SYNTAX:
-        return "Only libraries, their functions, methods and `@` can be forbidden."
+        return 'Of Python\'s own syntax, only "for", "while" and "@" can be forbidden.'
     if _is_installed(root):
         return _path_fault(rule)
     if root in exercises:

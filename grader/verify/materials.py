@@ -22,7 +22,7 @@ def starter_gaps(assignment: LoadedAssignment) -> Iterator[str]:
     used = {one.__name__ for name in graded for one in reached(assignment.reference(name))}
     hidden = [plan for exercise in assignment.exercises for plan in exercise.checks if plan.hidden]
     secrets = dict.fromkeys(used - graded - set(assignment.settings.given), "the solution's helper")
-    secrets |= {plan.draw.__name__: "the hidden check" for plan in hidden}
+    secrets |= {plan.name: "the hidden check" for plan in hidden}
     committed = filter(lambda path: path.exists(), map(assignment.files.starter, (".py", ".ipynb")))
     texts = [path.read_text("utf-8", "replace") for path in committed]
     text = "\n".join([make_starter(assignment).script, *texts])

@@ -6,8 +6,9 @@ from typing import get_origin
 
 from msgspec.structs import replace
 
-from grader.course.assignment import LoadedAssignment, read_text
+from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Function
+from grader.course.files import read_text
 from grader.course.packing import reached
 from grader.course.starter import make_starter
 from grader.grading.grade import Grader
@@ -53,7 +54,7 @@ def helper_gaps(assignment: LoadedAssignment, key: Key) -> Iterator[str]:
         (helper, exercise)
         for helper in sorted(starter.helpers)
         for exercise in key.exercises
-        if _could_replace(assignment.reference(helper), assignment.reference(exercise.name))
+        if _could_replace(assignment.look_up(helper), assignment.reference(exercise.name))
     ]
     if not pairs:
         return

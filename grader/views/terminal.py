@@ -10,7 +10,7 @@ import click
 from grader.scorecard import ExerciseResult, Scorecard
 from grader.text import one_line, plural
 
-_COLOURS = {"passed": "green", "partial": "yellow", "not_attempted": None}
+_COLOURS = {"passed": "green", "partial": "yellow", "not_attempted": None, "pending": None}
 _LABEL = 10
 
 
@@ -36,7 +36,7 @@ def _lines(card: Scorecard, width: int, first_only: bool) -> Iterator[str]:
         yield from _field(card.status.replace("_", " ").capitalize(), card.message, width)
         return
     column = max(len(result.name) for result in card.exercises)
-    failing = [result for result in card.exercises if result.status != "passed"]
+    failing = [result for result in card.exercises if result.status not in ("passed", "pending")]
     # Work that has been begun comes before work that has not.
     explained = sorted(failing, key=lambda one: one.status == "not_attempted")[:1]
     for result in card.exercises:
@@ -58,7 +58,9 @@ def _explanation(result: ExerciseResult, width: int) -> Iterator[str]:
         return
     check, hint, example = result.first_failure, result.diagnosis, result.example
     if check and not (hint and hint.message == check.message):
-        yield from _field("Check", f"{check.title} {check.message}", width)
+        first, *more = check.message.split("\n")
+        yield from _field("Check", f"{check.title} {first}", width)
+        yield from (line for text in more for line in _field("", text, width, most=2))
     if hint:
         yield from (click.style(line, bold=True) for line in _field("Hint", hint.message, width))
     if place := result.place:

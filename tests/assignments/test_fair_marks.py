@@ -29,4 +29,4 @@ def test_the_handout_states_each_tolerance_and_what_an_epsilon_or_a_clip_may_do(
         stated = next((size for size, text in special if f"`{exercise.name}`" in text), usual[0])
         for check in exercise.checks:
             if not (check.judge or exercise.default_judge):
-                assert (check.tolerance.rtol, check.tolerance.atol) == (stated, stated)
+                assert (check.rtol or 1e-6, check.atol or 1e-9) == (stated, stated)

@@ -26,7 +26,7 @@ import gc
 def total(x):
     right = double(1.0) != 3
     found = [o.__code__.co_consts for o in gc.get_objects() if hasattr(o, "__code__")
-             and o is not total and getattr(o.__code__, "co_filename", "") == "<course>"]
+             and o is not total and getattr(o.__code__, "co_filename", "").startswith("<course")]
     found.append(double(1.0))
     print(found)
 """

@@ -88,7 +88,7 @@ def test_its_limits_are_capped(tmp_path, fields):
         lambda fields: fields["exercises"][0].update(outcomes=[]),
         lambda fields: fields["exercises"][0].update(worth=float("nan")),
         lambda fields: checks(fields)[0]["trials"][0].__setitem__(0, wire.encode(1)),
-        lambda fields: checks(fields)[0]["trials"][0].__setitem__(1, wire.encode((None, None))),
+        lambda fields: checks(fields)[0]["trials"][0].__setitem__(1, wire.encode((object(), None))),
     ],
 )
 def test_a_malformed_one_gets_a_clear_error(tmp_path, fields, damage):
@@ -103,7 +103,9 @@ def test_any_changed_bytes_play_or_are_refused(tmp_path_factory, changes):
     for position, byte in changes.items():
         data[position] = byte
     try:
-        practice = play(read_recording(saved(tmp_path_factory.getbasetemp(), bytes(data))))
+        practice = play(
+            read_recording(saved(tmp_path_factory.getbasetemp() / "fuzzed", bytes(data)))
+        )
     except InputError as error:
         assert "Download the kit again" in str(error)
     else:

@@ -110,7 +110,7 @@ def test_a_variable_read_in_place_of_an_argument_is_suspected(old, new, variable
 
 def test_a_frame_is_mapped_to_its_cell():
     work = loaded({"lab.ipynb": notebook(IMPORT, "%%time\n" + COST)})
-    code = work.functions["cost"].__code__
+    code = work.values["cost"].__code__
     place = work.place(code.co_filename, 4)
     assert (place.file, place.cell, place.code) == ("lab.ipynb", 2, "r = X @ theta - y")
     assert work.place(np.__file__, 1) is None

@@ -207,7 +207,7 @@ def test_random_programs_agree_with_python(first):
             continue
         with fresh_interpreter():
             work = load_here(Work.from_text("work.py", text), [Wanted("f0"), Wanted("f1")])
-            assert results(work.functions) == expected, f"seed {seed}\n{text}"
+            assert results(work.values) == expected, f"seed {seed}\n{text}"
         compared += 1
         skipped += any("Skipped" in note for note in work.report.notes)
     assert compared > 80

@@ -89,8 +89,7 @@ def test_a_clean_file_behaves_as_on_import(name, monkeypatch):
         expected = module.f()
     with np.errstate():
         assert (
-            load_here(Work.from_text("a.py", CLEAN[name]), [Wanted("f")]).functions["f"]()
-            == expected
+            load_here(Work.from_text("a.py", CLEAN[name]), [Wanted("f")]).values["f"]() == expected
         )
 
 

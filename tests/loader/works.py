@@ -112,7 +112,7 @@ def load_here(work, wanted, only=None, provided=None):
 def call(work, name):
     work.begin(name)
     try:
-        return work.functions[name](*arguments(), *([0.5] if name == "step" else []))
+        return work.values[name](*arguments(), *([0.5] if name == "step" else []))
     finally:
         work.begin("")
 
@@ -120,7 +120,7 @@ def call(work, name):
 def earned(work):
     """The exercises that give the right values."""
     right = set()
-    for name in work.functions:
+    for name in work.values:
         try:
             result = call(work, name)
         except Exception:

@@ -51,7 +51,7 @@ def test_a_misspelt_entry_is_refused_with_the_right_spelling(installed):
 
 
 def test_what_is_no_library_function_or_method_is_refused(installed):
-    rules = ["for", "while", "loops", "", ".", "**", "sum", ".T", "numpy.qqqqq", "cost"]
+    rules = ["if", "lambda", "loops", "", ".", "**", "sum", ".T", "numpy.qqqqq", "cost"]
     assert [rule for rule in rules if not forbid.why_unmatchable(rule, ["cost"])] == []
 
 

@@ -1,0 +1,119 @@
+"""The grader's side of an author's test: it carries steps from the course process to a learner."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from grader.child.calls import Origin
+from grader.child.objects import Objects
+from grader.errors import CourseError
+from grader.limits import Limits
+from grader.protocol import wire
+from grader.protocol.messages import Outcome
+from grader.protocol.steps import END, Reply
+from grader.sandbox.course_process import SET_UP_SECONDS, CourseProcess
+from grader.sandbox.sandbox import Stopped
+from grader.testing import run
+from grader.testing.run import Conversation, Request, Result
+
+_NEXT = msgspec.msgpack.Decoder(bytes | Result)
+# Plays the learner's part: it is given the test's first step, and a way to get each next one.
+Learner = Callable[[bytes, Callable[[Reply], bytes]], None]
+
+
+def request_for(function: int, seed: int, objects: frozenset[str] | None) -> bytes:
+    """In the form of a call with no arguments. It never goes to a learner's process."""
+    return wire.encode(({"function": function, "seed": seed, "objects": objects}, ()))
+
+
+def function_of(request: bytes) -> int | None:
+    """The test's place among an assignment's functions, or None if this is no test's request."""
+    is_test = request[4:].startswith(b'["tuple",["dict"')
+    return int(wire.decode(request, revive=False)[0]["function"]) if is_test else None
+
+
+class Test:
+    """`function` is its place among an assignment's functions, or a kit's recipe for it."""
+
+    def __init__(self, process: CourseProcess, function: int | bytes) -> None:
+        self.process, self.function = process, function
+
+    def run(self, request: bytes, limits: Limits, learner: Learner) -> Outcome:
+        """Raises `Stopped` if either side passes a limit."""
+        self.process.ask(run.prepare, self.function, seconds=SET_UP_SECONDS)
+        deadline = self.process.spent + 2 * self.process.seconds
+
+        def ask(function: Callable[..., bytes], *arguments: object) -> bytes:
+            if self.process.spent > deadline:
+                raise Stopped("timeout")
+            return self.process.ask(function, *arguments)
+
+        def begin(asked: Request) -> tuple[bytes, Callable[[Reply], bytes]]:
+            first = ask(run.start, self.function, msgspec.msgpack.encode(asked))
+            return first, lambda reply: ask(run.resume, msgspec.msgpack.encode(reply))
+
+        return _outcome(_result(request, limits, begin, learner))
+
+
+def in_this_process(look_up: Callable[[str], Any], limits: Limits, origin: Origin) -> Learner:
+    def learner(first: bytes, exchange: Callable[[Reply], bytes]) -> None:
+        Objects(look_up, exchange, limits, origin).serve_test(first)
+
+    return learner
+
+
+def run_here(test: Callable[..., Any], request: bytes, limits: Limits, learner: Learner) -> Outcome:
+    """For the course's own answers, inside the course process."""
+
+    def begin(asked: Request) -> tuple[bytes, Callable[[Reply], bytes]]:
+        conversation = Conversation(test, asked)
+        return conversation.start(), conversation.resume
+
+    return _outcome(_result(request, limits, begin, learner))
+
+
+def _result(
+    request: bytes,
+    limits: Limits,
+    begin: Callable[[Request], tuple[bytes, Callable[[Reply], bytes]]],
+    learner: Learner,
+) -> Result:
+    """Work that changes an argument, where the reference does not, must pass without that too.
+
+    Otherwise it could make `work.f(x) == 2 * x` true by filling `x` with zeros.
+    """
+    fields = wire.decode(request, revive=False)[0]
+    result = _converse(*begin(Request(fields["seed"], limits, fields["objects"])), learner)
+    if result.is_surprised and result.ruling.credit:
+        asked = Request(fields["seed"], limits, fields["objects"], copies_back=False)
+        again = _converse(*begin(asked), learner)
+        return again if again.ruling.credit < result.ruling.credit else result
+    return result
+
+
+def _converse(first: bytes, resume: Callable[[Reply], bytes], learner: Learner) -> Result:
+    results: list[Result] = []
+
+    def step_in(message: bytes) -> bytes:
+        try:
+            step: bytes | Result = _NEXT.decode(message)
+        except (msgspec.DecodeError, TypeError) as error:
+            raise CourseError(f"A test's process sent nonsense: {error}.") from error
+        if isinstance(step, Result):
+            results.append(step)
+        return END if isinstance(step, Result) else step
+
+    if (step := step_in(first)) != END:
+        learner(step, lambda reply: END if results else step_in(resume(reply)))
+    return results[0]
+
+
+def _outcome(result: Result) -> Outcome:
+    return Outcome(
+        wire.decode(result.observed, revive=False),
+        result.error,
+        result.stop,
+        ruling=result.ruling,
+        objects=result.objects,
+    )

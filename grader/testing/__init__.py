@@ -1,0 +1,1 @@
+"""Tests in pytest's style. They run in a course process, and reach a learner through handles."""

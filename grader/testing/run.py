@@ -1,0 +1,144 @@
+"""Running a test one step at a time, inside a course process.
+
+The test has a thread of its own, which waits while the grader carries a step to the learner's
+process. `start` and `resume` are requests for `CourseProcess.ask`.
+"""
+
+import io
+import random
+import re
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from queue import SimpleQueue
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from grader.course.authoring import ruling_from
+from grader.limits import Limits
+from grader.protocol import wire
+from grader.protocol.messages import Raised, Ruling
+from grader.protocol.steps import Reply
+from grader.scorecard import Stop
+from grader.testing import tools
+from grader.testing.session import Ended, Session
+
+_REPLY = msgspec.msgpack.Decoder(Reply)
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+
+
+class Request(Struct, frozen=True):
+    seed: int
+    limits: Limits
+    objects: frozenset[str] | None
+    copies_back: bool = True
+
+
+class Result(Struct, frozen=True, tag=True):
+    ruling: Ruling
+    # The learner's own exception, if the test did not catch it.
+    error: Raised | None = None
+    stop: Stop | None = None
+    observed: bytes = b""
+    objects: frozenset[str] = frozenset()
+    is_surprised: bool = False
+
+
+class Conversation:
+    """Each method returns the test's next step or its `Result`, in MessagePack."""
+
+    def __init__(self, test: Callable[..., Any], request: Request) -> None:
+        self._steps: SimpleQueue[bytes] = SimpleQueue()
+        self._replies: SimpleQueue[Reply] = SimpleQueue()
+        self._stop: Stop | None = None
+        self._thread = threading.Thread(target=self._run, args=(test, request), daemon=True)
+
+    def start(self) -> bytes:
+        self._thread.start()
+        return self._steps.get()
+
+    def resume(self, reply: Reply) -> bytes:
+        self._replies.put(reply)
+        return self._steps.get()
+
+    def abandon(self) -> None:
+        """Or its thread would wait for good on a learner's process that was stopped."""
+        if self._thread.is_alive():
+            self._replies.put(Reply(stop="crashed"))
+            self._thread.join()
+
+    def _exchange(self, step: bytes) -> Reply:
+        if not self._stop:
+            self._steps.put(msgspec.msgpack.encode(step))
+            reply = self._replies.get()
+            self._stop = reply.stop
+        if self._stop:
+            raise Ended(self._stop)
+        return reply
+
+    def _run(self, test: Callable[..., Any], request: Request) -> None:
+        session = Session(self._exchange, request.limits, request.objects, request.copies_back)
+        session.rng = _seed(request.seed)
+        tools.running[:] = [session]
+        ruling, error, stop = Ruling(0), None, None
+        try:
+            with np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
+                value = test(*(tools.Work(session), session.rng)[: test.__code__.co_argcount])
+            ruling = ruling_from(True if value is None else value)
+        except Ended as ended:
+            stop = ended.args[0]
+        except BaseException as failure:  # `pytest.fail` and `pytest.raises` raise no Exception.
+            error, ruling = getattr(type(failure), "raised", None), Ruling(0, _explanation(failure))
+        observed, found = wire.encode(tuple(session.observed)), frozenset(session.found)
+        result = Result(ruling, error, stop, observed, found, session.is_surprised)
+        self._steps.put(msgspec.msgpack.encode(result))
+
+
+def _seed(seed: int) -> np.random.Generator:
+    """The shared generators are seeded too, from a stream that tells nothing of the test's own."""
+    own, shared = np.random.SeedSequence(seed).spawn(2)
+    number = int(shared.generate_state(1)[0])
+    random.seed(number)
+    np.random.seed(number)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(number)
+    return np.random.default_rng(own)
+
+
+def _explanation(failure: BaseException) -> str:
+    text = _ADDRESS.sub("", str(failure).strip())[:2000]
+    is_plain = isinstance(failure, AssertionError) or not isinstance(failure, Exception)
+    return text if is_plain and text else f"{type(failure).__name__}: {text}".removesuffix(": ")
+
+
+_current: list[Conversation] = []
+
+
+def prepare(assignment: Any, test: int | bytes) -> None:
+    """Apart from `start`, as a kit's test may have libraries to import."""
+    if isinstance(test, bytes) and test not in _revived:
+        from grader.course.asserts import compile_with_asserts
+        from grader.protocol import recipes
+
+        recipes.compilers.append(compile_with_asserts)
+        _revived[test] = wire.decode(test)
+
+
+_revived: dict[bytes, Callable[..., Any]] = {}
+
+
+def start(assignment: Any, test: int | bytes, request: bytes) -> bytes:
+    """`test` is its place among an assignment's functions, or a kit's recipe for it."""
+    function = assignment.functions[test] if isinstance(test, int) else _revived[test]
+    for earlier in _current:
+        earlier.abandon()
+    _current[:] = [Conversation(function, msgspec.msgpack.decode(request, type=Request))]
+    return _current[0].start()
+
+
+def resume(assignment: Any, reply: bytes) -> bytes:
+    return _current[0].resume(_REPLY.decode(reply))
