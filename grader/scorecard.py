@@ -128,14 +128,24 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     isolation: Isolation
 
 
+class Edit(Struct, frozen=True):
+    """A change to one statement of the learner's. `after` is empty if the statement is deleted."""
+
+    place: Place
+    before: str
+    after: str
+
+
 class StaffNote(Struct, frozen=True):
     """What only staff may see about one failing exercise."""
 
-    # Equal for two students whose functions behave alike on every case.
-    behaviour: str
+    # Equal for two students whose functions behave alike on every case. Empty if not worked out.
+    behaviour: str = ""
     # The first failing hidden case in full, and what the function printed during it.
     detail: str = ""
     printed: str = ""
+    # The answer is one edit from right: with this one, it passes every check.
+    edit: Edit | None = None
 
 
 class Graded(Struct, frozen=True):
