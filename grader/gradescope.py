@@ -35,7 +35,7 @@ def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
     return {
         # Gradescope keeps the total back for as long as one test is, and `verify` demands one.
         "score": card.score,
-        "output": "\n".join(_summary(public)),
+        "output": "\n".join(_summary(public, _by_hand(card))),
         # The default for `output` is HTML, and learners' text must stay text.
         "output_format": "text",
         "test_output_format": "text",
@@ -47,14 +47,22 @@ def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
     }
 
 
-def _summary(public: Scorecard) -> Iterator[str]:
+def _by_hand(card: Scorecard) -> float:
+    """Gradescope adds these points itself, from the manual questions in the outline."""
+    return sum(one.max_score - sum(check.max_score for check in one.checks) for one in card.pending)
+
+
+def _summary(public: Scorecard, by_hand: float) -> Iterator[str]:
     yield public.message or f"Graded {public.file}."
     yield from public.notes
     if public.status == "graded":
+        hidden = plural(round(public.hidden_points - by_hand, 6), "more point")
         yield (
-            f"Hidden checks decide {plural(public.hidden_points, 'more point')}, and the public "
+            f"Hidden checks decide {hidden}, and the public "
             "checks are also run on unseen inputs. Both are shown when grades are published."
         )
+    if by_hand:
+        yield f"Staff will mark written answers for {plural(by_hand, 'more point')}."
     if public.submission_digest:
         yield f"Receipt: {public.submission_digest}"
 
@@ -75,6 +83,13 @@ def _tests(final: ExerciseResult, early: ExerciseResult | None) -> Iterator[dict
             note = f"Marked with a right {' and '.join(final.follow_through)}."
             test["output"] = f"{test['output']}\n{note}".strip()
         yield test
+    if final.status == "pending":
+        # The full run has seen hidden inputs, so its answer is kept back with the rest.
+        name = f"{final.name}: Marked by staff, and not in this score."
+        yield {"name": name, "output": final.answer or "", "visibility": "after_published"}
+    if metric := final.metric:
+        name = f"{final.name}: {metric.name}"
+        yield {"name": name, "output": f"{metric.value:.5g}", "visibility": "after_published"}
 
 
 def _checks(
@@ -94,7 +109,7 @@ def _checks(
 
 
 def _explanation(check: CheckResult, result: ExerciseResult) -> Iterator[str]:
-    if result.status in ("passed", "not_attempted"):
+    if result.status in ("passed", "not_attempted", "pending"):
         return
     if result.diagnosis and result.diagnosis.message != check.message:
         yield f"Hint: {result.diagnosis.message}"
@@ -112,9 +127,10 @@ _PRIVATE = ("source", "results", "submission", "submission_metadata.json")
 def prove(root: Path) -> None:
     assignment = _assignment(root)
     card = grade_file(assignment, assignment.files.solution, unconfined=True)
-    if card.score != card.max_score:
+    most = round(card.max_score - _by_hand(card), 6)
+    if card.score != most:
         raise CourseError(f"The solution loses marks in this image:\n{plain_text(card)}")
-    print(f"The solution of {assignment.name} earns all {card.max_score:g} points.")
+    print(f"The solution of {assignment.name} earns all {most:g} points.")
 
 
 def grade(root: Path) -> None:

@@ -127,6 +127,11 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     engine: str
     isolation: Isolation
 
+    @property
+    def pending(self) -> tuple[ExerciseResult, ...]:
+        """The questions that a person must mark. Until then `score` is not the final mark."""
+        return tuple(result for result in self.exercises if result.status == "pending")
+
 
 class Edit(Struct, frozen=True):
     """A change to one statement of the learner's. `after` is empty if the statement is deleted."""
@@ -148,11 +153,23 @@ class StaffNote(Struct, frozen=True):
     edit: Edit | None = None
 
 
+class Listing(Struct, frozen=True):
+    """A script, or one cell of a notebook. A `Place` with this file and cell lies in it."""
+
+    file: str
+    cell: int | None
+    text: str
+
+
 class Graded(Struct, frozen=True):
     """Everything that grading one submission yields."""
 
     scorecard: Scorecard
     staff: dict[str, StaffNote]
+    # The graded file, then the modules beside it.
+    code: tuple[Listing, ...] = ()
+    # PNG images, by the exercise that they answer. Those under "" belong to none.
+    plots: dict[str, list[bytes]] = {}
 
 
 def json_schema() -> dict[str, Any]:

@@ -17,7 +17,7 @@ from grader.key.make import make_key
 from grader.lms.download import read_download
 from grader.parallel import in_parallel
 from grader.results.grades import grades_csv, offer_blanks
-from grader.results.store import Manifest, Results
+from grader.results.store import Manifest, QuestionRecord, Results
 from grader.submission.handin import Download, Entry, LeftOut
 
 Tracker = Callable[[Iterable[StudentResult], int], Iterable[StudentResult]]
@@ -65,6 +65,11 @@ def run_batch(
             title=assignment.title,
             course=provenance.course_record(assignment),
             points={exercise.name: exercise.points for exercise in updater.key.exercises},
+            questions={
+                one.name: QuestionRecord(one.pending_points, one.prompt, dict(one.rubric))
+                for one in updater.key.exercises
+                if one.pending_points
+            },
             download=download,
             complete=False,
             versions=versions,
@@ -119,10 +124,11 @@ def _begin(results: Results, earlier: Manifest | None, manifest: Manifest) -> No
         for student in results.students():
             results.outdate(student)
     results.save_manifest(manifest)
-    make_folder(results.scorecards)
-    make_folder(results.staff)
+    folders = (results.scorecards, results.staff, results.works)
+    for folder in folders:
+        make_folder(folder)
     # What a killed run was in the middle of writing.
-    for folder in (results.folder, results.scorecards, results.staff, results.previous):
+    for folder in (results.folder, *folders, results.previous):
         for draft in folder.glob(f".*{DRAFT_SUFFIX}"):
             draft.unlink()
 

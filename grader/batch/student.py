@@ -66,6 +66,7 @@ class ResultsUpdater:
             and card.engine == engine()
             and card.status != "grader_error"
             and not card.provisional
+            and (card.status != "graded" or self.results.work_path(card.student).exists())
         )
 
 

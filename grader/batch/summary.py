@@ -33,11 +33,18 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     )
     yield from map(printable, _provenance(manifest, summary.earlier))
     if scores := [one.score or 0.0 for one in students if one.status == "graded"]:
-        most = round(sum(manifest.points.values()), 6)
+        by_hand = sum(question.points for question in manifest.questions.values())
+        most = round(sum(manifest.points.values()) - by_hand, 6)
         yield (
             f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
-            f"out of {most:g}; {scores.count(most)} with full marks."
+            f"out of {most:g}{' from the checks' if by_hand else ''}; "
+            f"{scores.count(most)} with full marks."
         )
+        if by_hand:
+            yield one_line(
+                f"These marks are not final: a person gives {plural(by_hand, 'more point')} "
+                f"for {', '.join(manifest.questions)}."
+            )
     moved = [one for one in students if one.previous_score not in (None, one.score)]
     # The list may be cut short, so the largest losses come first.
     moved.sort(key=lambda one: (one.score or 0) - (one.previous_score or 0))

@@ -21,7 +21,7 @@ from grader.protocol.messages import SandboxRules
 from grader.sandbox.backends import strongest_rules
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
-from grader.scorecard import ExerciseResult, Graded, Isolation, Scorecard
+from grader.scorecard import ExerciseResult, Graded, Isolation, Listing, Scorecard
 from grader.submission import Bundle, Refused, fetch, find_work
 from grader.submission.candidates import Signatures
 from grader.submission.handin import Handin
@@ -65,7 +65,10 @@ class Grader:
         folder = work.main.path[: work.main.path.rfind("/") + 1]
         beside = {name.removeprefix(folder): data for name, data in bundle.files.items()}
         with SandboxRunner(self.sandbox, self.key, work, submission.attachments, beside) as runner:
-            return grade_with(self.key, runner, blank)
+            graded = grade_with(self.key, runner, blank)
+        sources = (work.main, *work.siblings)
+        code = (Listing(one.path, cell.number, cell.text) for one in sources for cell in one.cells)
+        return replace(graded, code=tuple(code))
 
 
 def blank_scorecard(key: Key, student: str, digest: str, isolation: Isolation) -> Scorecard:

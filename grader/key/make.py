@@ -66,8 +66,10 @@ def make_key(
 def _question(assignment: LoadedAssignment, question: Question, public_only: bool) -> ExerciseKey:
     check = _form_check("Is answered. A person will mark it.", "text")
     key = _of_a_value(assignment.wanted[question.name], check, None)
-    return (
-        key if public_only else replace(key, pending_points=question.points, rubric=question.rubric)
+    if public_only:
+        return key
+    return replace(
+        key, pending_points=question.points, prompt=question.prompt, rubric=question.rubric
     )
 
 

@@ -128,6 +128,7 @@ class ExerciseKey:
     probes: Callable[[], Sequence[Probe]]
     # For a question that a person marks.
     pending_points: float = 0.0
+    prompt: str = ""
     rubric: Mapping[str, float] = field(default_factory=dict)
 
     @property

@@ -27,6 +27,7 @@ _GRADEBOOKS: dict[str, type[Gradebook]] = {
     "brightspace": Brightspace,
 }
 HELD = f"No mark yet. Fix the cause and regrade, or give a score in {OVERRIDES}"
+PENDING = "No mark yet, as written answers are still to be marked"
 REVIEW = "Marked, but a person should look (see `grader report`)"
 UNMATCHED = "Not in the file. Enter these marks by hand, or give `grader batch` a --roster"
 ABSENT = "In the gradebook with no submission matched; left as they are"
@@ -64,6 +65,8 @@ def export(folder: Path, to: str, out: Path, gradebook: Path | None, column: str
     for mark in marks:
         if mark.final is None and mark.status in _CAUSES:
             done.warnings[HELD].append(f"{mark.student}: {_CAUSES[mark.status]}")
+        elif mark.pending:
+            done.warnings[PENDING].append(f"{mark.student}: {', '.join(mark.pending)}")
         elif mark.final is not None and mark.review:
             done.warnings[REVIEW].append(f"{mark.student}: {' '.join(mark.review)}")
     if to == "feedback":
@@ -88,7 +91,7 @@ def _protect(results: Results, out: Path, gradebook: Path | None) -> None:
     """Refuse an --out that is one of the export's own inputs."""
     folder = results.folder
     own = [results.manifest_path, *(folder / name for name in (POLICY, OVERRIDES, "grades.csv"))]
-    own += [results.scorecards, results.staff, folder / "overrides.xlsx"]
+    own += [results.scorecards, results.staff, results.works, folder / "overrides.xlsx"]
     targets = {str(path).casefold() for path in (out.resolve(), out.resolve().parent)}
     for path in filter(None, [*own, gradebook]):
         if str(path.resolve()).casefold() in targets:

@@ -25,10 +25,10 @@ def headline(mark: Mark) -> Headline:
         remarks.insert(0, f"Final mark: {number_cell(mark.final)} of {number_cell(mark.maximum)}.")
     elif mark.status != "excused":
         remarks.insert(0, "There is no final mark yet.")
-    if mark.card and mark.raw is not None and mark.is_adjusted:
+    if mark.card and mark.raw is not None and mark.is_adjusted and not mark.card.pending:
         raw = f"{number_cell(mark.raw)} of {number_cell(mark.card.max_score)}"
         remarks.append(f"The checks alone gave {raw}.")
-    label = "Excused" if mark.status == "excused" else "Final mark"
+    label = {"excused": "Excused", "pending": "Pending"}.get(mark.status, "Final mark")
     return Headline(label, mark.final, mark.maximum, remarks, mark.changed)
 
 
@@ -73,7 +73,8 @@ def platform_files(manifest: Manifest, marks: list[Mark]) -> tuple[dict[str, byt
             card = replace(card, student=(who := first.entry.group))
         if card and any(headline(mark) != top for mark in group):
             remark = "These are the group's marks. Your own final mark is in the gradebook."
-            top = Headline("Group's mark", first.raw, card.max_score, [remark])
+            label, score = ("Pending", None) if card.pending else ("Group's mark", first.raw)
+            top = Headline(label, score, card.max_score, [remark])
         page = feedback_page(manifest.assignment, who, card, top)
         if card and download.layout == "canvas":
             files[address] = _as_type_of(address, page, card, top)

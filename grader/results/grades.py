@@ -35,14 +35,16 @@ BLANKS = {
 
 
 def grades_csv(manifest: Manifest, cards: Iterable[Scorecard]) -> bytes:
-    """Work that was not graded has no mark, which a mean must not count as 0."""
+    """Work that is ungraded or pending has no mark, which a mean must not count as 0."""
     names = {student.id: student.name for student in manifest.download.students}
     rows = [["student", "name", "status", "score", "max_score", *manifest.points]]
     for card in cards:
-        scores = {each.name: each.score for each in card.exercises if card.status == "graded"}
-        numbers = [raw_mark(card), card.max_score, *map(scores.get, manifest.points)]
+        marked = (each for each in card.exercises if each.status != "pending")
+        scores = {each.name: each.score for each in marked if card.status == "graded"}
+        status, score = ("pending", None) if card.pending else (card.status, raw_mark(card))
+        numbers = [score, card.max_score, *map(scores.get, manifest.points)]
         who = [text_cell(card.student), text_cell(names.get(card.student, ""))]
-        rows.append([*who, card.status, *map(number_cell, numbers)])
+        rows.append([*who, status, *map(number_cell, numbers)])
     return csv_text(rows).encode()
 
 

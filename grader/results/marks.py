@@ -23,7 +23,7 @@ class Mark:
     # Both are None for a student who handed nothing in.
     entry: Entry | None
     card: Scorecard | None
-    # The scorecard's status, or `absent` or `excused`.
+    # The scorecard's status, or `absent`, `excused` or `pending`.
     status: str
     final: float | None = None
     # Without the dropped exercises, as is `exercises`.
@@ -31,6 +31,8 @@ class Mark:
     exercises: dict[str, float] = field(default_factory=dict)
     # The exercises whose marks staff set, and with None those that are dropped.
     changed: dict[str, float | None]
+    # The written questions that a person has still to mark.
+    pending: tuple[str, ...] = ()
     # Why the final mark differs from the raw one, and the staff's comments: all for the student.
     reasons: tuple[str, ...] = ()
     # Why a person should look. Giving a score settles it.
@@ -46,7 +48,7 @@ class Mark:
     def is_adjusted(self) -> bool:
         """Whether the policy or an override moved the mark, or what it is out of."""
         rescaled = self.card is not None and self.maximum != round(self.card.max_score, 4)
-        return rescaled or number_cell(self.final) != number_cell(self.raw)
+        return rescaled or (not self.pending and number_cell(self.final) != number_cell(self.raw))
 
 
 class _TimeUnknownError(Exception):
@@ -113,6 +115,12 @@ class _Marker:
         elif override.score is not None:
             mark.final, mark.exercises = override.score, scores if mark.raw is not None else {}
             reasons.append("Staff set the final mark.")
+        elif card and (
+            pending := [one.name for one in card.pending if one.name not in mark.changed]
+        ):
+            mark.status, mark.pending = "pending", tuple(pending)
+            mark.exercises = {name: scores[name] for name in scores if name not in pending}
+            reasons.append(f"Still to be marked: {', '.join(pending)}.")
         elif self._is_decided(card, override):
             mark.final, mark.exercises = (
                 self._after_rules(sum(scores.values()), mark, override, reasons),

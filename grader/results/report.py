@@ -13,7 +13,7 @@ from grader.files import make_folder, write_atomically
 from grader.results.feedback import headline
 from grader.results.marks import Mark, final_marks
 from grader.results.store import Manifest, Results
-from grader.scorecard import ExerciseResult, StaffNote
+from grader.scorecard import ExerciseResult, Metric, StaffNote
 from grader.text import plural, printable
 from grader.views.html import template
 
@@ -44,7 +44,7 @@ class StudentRow:
         mark = self.mark
         if mark.status == "excused":
             return ()
-        if mark.review or mark.final is not None:
+        if mark.review or mark.pending or mark.final is not None:
             return mark.review
         return (mark.card.message if mark.card else "Nothing was handed in.",)
 
@@ -97,6 +97,14 @@ class Puzzle:
     rows: list[StudentRow] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Ranking:
+    exercise: str
+    metric: Metric
+    # Each student's rank and value, best first. Equal values share a rank.
+    places: list[tuple[int, float, StudentRow]]
+
+
 def write_report(folder: Path, out: Path) -> str:
     """Write the page, and say in a few words what it holds."""
     # No file of a results folder ends so, which keeps a slip from destroying one.
@@ -123,6 +131,7 @@ def _page(manifest: Manifest, rows: Sequence[StudentRow]) -> str:
         concerns=_concerns(rows),
         spread=_spread(rows),
         pass_rates=_pass_rates(rows),
+        rankings=_rankings(rows),
         mistakes=_mistakes(rows),
         puzzles=_puzzles(rows),
         table=_table_data(rows, list(manifest.points)),
@@ -151,13 +160,32 @@ def _pass_rates(rows: Sequence[StudentRow]) -> list[PassRate]:
     )
     for row in rows:
         for result in row.exercises:
-            tally[result.name][_outcome(result.status)].append(row)
+            if result.status != "pending":
+                tally[result.name][_outcome(result.status)].append(row)
     return [PassRate(name, sum(map(len, each.values())), each) for name, each in tally.items()]
 
 
 def _outcome(status: str) -> str:
     """Errors, timeouts and the like are all ways to fail."""
-    return status if status in _OUTCOMES else "failed"
+    return status if status in (*_OUTCOMES, "pending") else "failed"
+
+
+def _rankings(rows: Sequence[StudentRow]) -> list[Ranking]:
+    measured = defaultdict(list)
+    for row in rows:
+        for result in row.exercises:
+            if result.metric:
+                measured[result.name, result.metric.name].append((result.metric, row))
+    found = []
+    for (exercise, _), pairs in measured.items():
+        pairs.sort(key=lambda pair: pair[0].value, reverse=pairs[0][0].higher_is_better)
+        ranks: dict[float, int] = {}
+        places = [
+            (ranks.setdefault(metric.value, rank), metric.value, row)
+            for rank, (metric, row) in enumerate(pairs, 1)
+        ]
+        found.append(Ranking(exercise, pairs[0][0], places))
+    return found
 
 
 def _concerns(rows: Sequence[StudentRow]) -> list[Concern]:
@@ -197,7 +225,7 @@ def _wrong_answers(rows: Sequence[StudentRow]) -> list[tuple[StudentRow, Exercis
         (row, result)
         for row in rows
         for result in row.exercises
-        if result.status not in ("passed", "not_attempted")
+        if result.status not in ("passed", "not_attempted", "pending")
     ]
 
 
@@ -220,6 +248,12 @@ def _feedback(row: StudentRow) -> str:
     )
 
 
+def _score(mark: Mark, result: ExerciseResult | None) -> float | None:
+    if result and result.status == "pending":
+        return mark.changed.get(result.name)
+    return result.score if result else None
+
+
 def _cells(row: StudentRow, exercises: Sequence[str]) -> dict[str, object]:
     results = {result.name: result for result in row.exercises}
     ordered = [results.get(name) for name in exercises]
@@ -236,7 +270,7 @@ def _cells(row: StudentRow, exercises: Sequence[str]) -> dict[str, object]:
         "status": status.replace("_", " ").capitalize(),
         "final": row.mark.final,
         "raw": row.mark.raw,
-        "scores": [result and result.score for result in ordered],
+        "scores": [_score(row.mark, result) for result in ordered],
         "outcomes": [result and _outcome(result.status) for result in ordered],
         "terms": " ".join(filter(None, terms)),
     }

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
-from grader.scorecard import Graded, Scorecard, StaffNote, to_json
+from grader.scorecard import Graded, Listing, Scorecard, StaffNote, to_json
 from grader.submission.handin import Download
 
 Record = TypeVar("Record")
@@ -29,6 +29,22 @@ class CourseRecord(Struct, frozen=True):
         return "the built-in course" if self.built_in else f"the course in {self.folder}"
 
 
+class QuestionRecord(Struct, frozen=True):
+    """A question that a person marks. `points` is their share: checks may decide the rest."""
+
+    points: float
+    # Markdown.
+    prompt: str = ""
+    rubric: dict[str, float] = {}
+
+
+class StudentWork(Struct, frozen=True, omit_defaults=True):
+    """What a student handed in, for staff to read."""
+
+    code: tuple[Listing, ...] = ()
+    plots: dict[str, list[bytes]] = {}
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """The assignment and the class that a results folder belongs to."""
 
@@ -38,6 +54,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     # None in the results of mlgrader 0.1.0.
     course: CourseRecord | None = None
     points: dict[str, float]
+    questions: dict[str, QuestionRecord] = {}
     download: Download
     # False while a run is under way, and after one that was stopped.
     complete: bool
@@ -62,6 +79,10 @@ class Results:
         return self.folder / "staff"
 
     @property
+    def works(self) -> Path:
+        return self.folder / "work"
+
+    @property
     def withdrawn(self) -> Path:
         return self.folder / "withdrawn"
 
@@ -78,6 +99,9 @@ class Results:
 
     def staff_path(self, student: str) -> Path:
         return self.staff / f"{student}.json"
+
+    def work_path(self, student: str) -> Path:
+        return self.works / f"{student}.json"
 
     def manifest(self) -> Manifest:
         manifest = _read(self.manifest_path, Manifest)
@@ -118,6 +142,10 @@ class Results:
     def staff_notes(self, student: str) -> dict[str, StaffNote]:
         return _read(self.staff_path(student), dict[str, StaffNote]) or {}
 
+    def work(self, student: str) -> StudentWork | None:
+        """None for work that could not be read, and in the results of mlgrader 0.1.0."""
+        return _read(self.work_path(student), StudentWork)
+
     def save_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.manifest_path, to_json(manifest))
 
@@ -130,6 +158,11 @@ class Results:
             write_atomically(self.staff_path(student), to_json(graded.staff))
         else:
             self.staff_path(student).unlink(missing_ok=True)
+        if graded.code or graded.plots:
+            work = StudentWork(graded.code, graded.plots)
+            write_atomically(self.work_path(student), msgspec.json.encode(work))
+        else:
+            self.work_path(student).unlink(missing_ok=True)
         write_atomically(self.scorecard_path(student), to_json(graded.scorecard))
         if graded.scorecard.score is not None:
             self.previous_path(student).unlink(missing_ok=True)
@@ -149,6 +182,7 @@ class Results:
         ):
             path.replace(self.withdrawn / path.name)
         self.staff_path(student).unlink(missing_ok=True)
+        self.work_path(student).unlink(missing_ok=True)
 
 
 def _if_readable(path: Path) -> Scorecard | None:

@@ -57,7 +57,12 @@ def _environment() -> Environment:
         finalize=_without_controls,
     )
     environment.filters.update(
-        prose=_prose, marks=_marks, words=_words, plural=plural, check_list=_check_list
+        figure="{:.5g}".format,
+        prose=_prose,
+        marks=_marks,
+        words=_words,
+        plural=plural,
+        check_list=_check_list,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
