@@ -9,6 +9,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import warm
+
 from grader.course.trust import trust
 
 ROOT = Path(__file__).parent.parent
@@ -16,14 +18,18 @@ SAMPLES = ROOT / "tests" / "samples"
 
 
 def grader(*arguments, cwd=None, env=None, expect=0):
-    done = subprocess.run(
-        [sys.executable, "-m", "grader", *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        timeout=240,
-    )
+    arguments, env = list(map(str, arguments)), env or {}
+    if warm.can_run(cwd, env):
+        done = warm.run(arguments, cwd, env, timeout=240)
+    else:
+        done = subprocess.run(
+            [sys.executable, "-m", "grader", *arguments],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=cwd,
+            env={**os.environ, **env},
+            timeout=240,
+        )
     assert "Traceback" not in done.stderr, done.stderr
     assert expect is None or done.returncode == expect, done.stdout + done.stderr
     return done

@@ -1,5 +1,11 @@
+import os
+
 import pytest
 from hypothesis import settings
+
+# The arrays are small, and a library's spare threads would spin on the cores of other tests.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
