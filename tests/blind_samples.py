@@ -22,12 +22,13 @@ class Sample(NamedTuple):
     result: dict
 
 
-def graded_samples(path, folder, course=ROOT):
-    pattern = r"^# %% (right|wrong) (\w+): (.*)\n"
-    parts = re.split(pattern, path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
+def graded_samples(paths, folder, *options, course=ROOT):
+    """`paths` are files of samples for one assignment."""
+    pattern = re.compile(r"^# %% (right|wrong) (\w+): (.*)\n", re.MULTILINE)
+    parts = [part for path in paths for part in pattern.split(path.read_text("utf-8"))[1:]]
     sections = list(zip(*[iter(parts)] * 4, strict=True))
     source = write_class(folder / "class", {n: section[3] for n, section in enumerate(sections)})
-    cards = batch(path.stem, source, folder / "out", cwd=course)
+    cards = batch(paths[0].stem, source, folder / "out", *options, cwd=course)
     return [
         Sample(kind == "right", label, exercise(cards[str(number)], name))
         for number, (kind, name, label, _) in enumerate(sections)
@@ -40,7 +41,7 @@ def main(folder, chosen, *options):
         for catalogue in course.glob("assignments/*/mistakes.py"):
             catalogue.unlink()
     for path in (path for path in FILES if path.parent.name == chosen):
-        for right, label, result in graded_samples(path, folder / path.stem, course):
+        for right, label, result in graded_samples([path], folder / path.stem, course=course):
             if not right or result["status"] != "passed":
                 hint = result["diagnosis"] or {"id": "none", "message": ""}
                 kind = "RIGHT" if right else "wrong"

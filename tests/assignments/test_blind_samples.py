@@ -10,9 +10,9 @@ EXPECTED_MISSES = {
 }
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_right_answers_earn_everything_and_wrong_ones_do_not(path, tmp_path):
-    samples = graded_samples(path, tmp_path)
+@pytest.mark.parametrize("name", sorted({path.stem for path in FILES}))
+def test_right_answers_earn_everything_and_wrong_ones_do_not(name, tmp_path):
+    samples = graded_samples([path for path in FILES if path.stem == name], tmp_path, "--jobs", 1)
     assert len(samples) > 10
     earns = [one.right or one.label.startswith(tuple(EXPECTED_MISSES)) for one in samples]
     passed = [one.result["status"] == "passed" for one in samples]

@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 from grader.course.course import Course
 
 NAMES = Course(ROOT).names
+RUN_AGAIN = ("grader.check", "with grader")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -33,18 +34,34 @@ def test_the_list_is_in_teaching_order():
     assert listed.index("cost_function") < listed.index("gradient_descent") < listed.index("glm")
 
 
+@pytest.fixture(scope="module")
+def notebooks(tmp_path_factory):
+    """By name, the starter's cells, and its checks and demo run again after the solution.
+
+    One kernel runs them all, and forgets its variables between them.
+    """
+    cell = nbformat.v4.new_code_cell
+    small = "%config InlineBackend.print_figure_kwargs = {'bbox_inches': None, 'dpi': 20}"
+    cells, runs = [cell(small)], {}
+    for name in NAMES:
+        folder = tmp_path_factory.mktemp(name)
+        grader("start", name, folder, "--notebook")
+        starter = nbformat.read(folder / f"{name}.ipynb", 4)
+        nbformat.validate(starter)
+        before = [cell(one.source) for one in starter.cells if one.cell_type == "code"]
+        after = [cell(one.source) for one in before if one.source.startswith(RUN_AGAIN)]
+        solved = cell(ast.unparse(ast.parse(solution(name))))
+        cells += [cell(f"%reset -f\n%cd {folder}"), *before, solved, *after]
+        runs[name] = [one.id for one in before], [one.id for one in after]
+    whole = NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=120).execute()
+    ran = {one.id: one for one in whole.cells}
+    return {name: [[ran[one] for one in ids] for ids in pair] for name, pair in runs.items()}
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_the_notebook_runs_untouched_and_draws_when_solved(name, tmp_path):
-    """One kernel runs the starter and then, after the solution, its checks and demo again."""
-    grader("start", name, tmp_path, "--notebook")
-    notebook = nbformat.read(tmp_path / f"{name}.ipynb", 4)
-    nbformat.validate(notebook)
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    again = [text for text in code if text.startswith(("grader.check", "with grader"))]
-    solved = [ast.unparse(ast.parse(solution(name))), *again]
-    notebook.cells += map(nbformat.v4.new_code_cell, solved)
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
-    before, after = notebook.cells[: -len(solved)], notebook.cells[-len(again) :]
+def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
+    before, after = notebooks[name]
+    assert {cell.source[:4] for cell in after} == {start[:4] for start in RUN_AGAIN}
     assert not any(shown(cell, "image/png") for cell in before)
     for cell in after:
         if cell.source.startswith("with"):
