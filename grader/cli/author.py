@@ -77,6 +77,8 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
         for claim in failed:
             click.echo(f"  Not true: {claim.title}.")
             click.echo(textwrap.indent("\n".join(claim.gaps), "    "))
+        for note in (note for claim in own for note in claim.notes):
+            click.echo(f"  Note: {note}")
     failures = sum(bool(claim.gaps) for claim in found)
     click.echo(f"{len(found) - failures} claims hold, {failures} fail.")
     if junit:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from grader.child import plots
 from grader.course.authoring import Assignment, Exercise, Function, Question
+from grader.course.edited import edited
 from grader.course.files import Files, read_bytes, read_text
 from grader.course.packing import PACKAGE_PREFIX, reached
 from grader.course.solution import Solution, run_module
@@ -53,6 +54,9 @@ class LoadedAssignment:
         self.exercises = [one for one in self.items if isinstance(one, Exercise)]
         self.questions = [one for one in self.items if isinstance(one, Question)]
         self._validate()
+        for one in self.exercises:
+            for edit in one.edits:
+                one.add_mistake(edited(self._value(one.name), edit), edit.hint, edit.cause)
 
     @cached_property
     def handout(self) -> str:
@@ -236,6 +240,9 @@ class LoadedAssignment:
                 raise self._fault(f"{name} has no check. Add one.", name)
             if not is_function and not all(plan.is_test for plan in exercise.checks):
                 message = f"{name} is not a function, so a check cannot call it. Use `.test`."
+                raise self._fault(message, name)
+            if not is_function and exercise.edits:
+                message = f"{name} is not a function, so a mistake cannot be an edit to it."
                 raise self._fault(message, name)
             for helper in set(exercise.builds_on) - {one.name for one in self.exercises}:
                 raise self._fault(f"builds_on names {helper}, which is not an exercise.", helper)

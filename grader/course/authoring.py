@@ -2,6 +2,8 @@
 
 import inspect
 import math
+import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
@@ -113,6 +115,19 @@ class Mistake:
     diagnosis_id: str
 
 
+@dataclass(frozen=True)
+class Edit:
+    """A mistake as a change to the solution's text, and where the author declared it."""
+
+    old: str
+    new: str
+    hint: str | None
+    cause: str | None
+    module: str
+    file: str
+    line: int
+
+
 @dataclass(eq=False)
 class Exercise:
     """A function, class, method, variable or file that earns points. See docs/authoring.md."""
@@ -135,6 +150,7 @@ class Exercise:
             raise ValueError(f"Give {self.name} a positive number of points.")
         self.checks: list[CheckPlan] = []
         self.mistakes: list[Mistake] = []
+        self.edits: list[Edit] = []
         self.variants: list[Function] = []
         self.default_judge: JudgePlan | None = None
 
@@ -188,19 +204,38 @@ class Exercise:
         self.default_judge = JudgePlan(function, any_size)
         return function
 
-    def mistake(self, hint: str | None = None, *, cause: str | None = None) -> Function:
-        """Register a known-wrong answer."""
+    def mistake(
+        self,
+        hint: str | None = None,
+        *,
+        cause: str | None = None,
+        edit: tuple[str, str] | None = None,
+    ) -> Function:
+        """Register a known-wrong answer: the decorated function, or the solution with an `edit`."""
         if not isinstance(hint or cause, str) or (hint and cause):
             raise TypeError('Write .mistake("a hint") or .mistake(cause="a_general_cause").')
+        if edit is not None:
+            if not isinstance(edit, tuple | list) or list(map(type, edit)) != [str, str]:
+                raise TypeError('Write edit=("text in the solution", "what replaces it").')
+            caller = sys._getframe(1)
+            place = caller.f_globals["__name__"], caller.f_code.co_filename, caller.f_lineno
+            self.edits.append(Edit(edit[0], edit[1], hint, cause, *place))
 
         def register(function: Function) -> Function:
             _require_new_name(function, [mistake.function for mistake in self.mistakes])
-            # Mistakes that share a hint are ways of making one mistake, and are counted as one.
-            same = (one.diagnosis_id for one in self.mistakes if one.hint == hint)
-            self.mistakes.append(Mistake(function, hint, cause or next(same, function.__name__)))
+            self.add_mistake(function, hint, cause)
             return function
 
         return register
+
+    def add_mistake(self, function: Function, hint: str | None, cause: str | None) -> None:
+        # Mistakes that share a hint are ways of making one mistake, and are counted as one.
+        same = (one.diagnosis_id for one in self.mistakes if one.hint == hint)
+        name = function.__name__
+        if not name.isidentifier():  # An edit is named after its hint.
+            name = "_".join(re.findall(r"\w+", str(hint).lower())[:6])
+            name += f"_{len(self.mistakes)}" * any(m.diagnosis_id == name for m in self.mistakes)
+        self.mistakes.append(Mistake(function, hint, cause or next(same, name)))
 
     def variant(self, function: Function) -> Function:
         """Register a differently written right answer."""

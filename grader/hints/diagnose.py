@@ -32,6 +32,12 @@ from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 from grader.text import one_line
 
+# These say all that there is to know about a wrong result, so it needs no entry in a catalogue.
+EXACT_CAUSES = frozenset(
+    """factor offset transformed transposed flattened swapped_returns missing_returns extra_returns
+    rows_missed items_missed step_count argument_scaled arguments_swapped wrong_option""".split()  # noqa: SIM905
+)
+
 
 @np.errstate(all="ignore")
 def diagnose(evidence: Evidence) -> Diagnosis | None:

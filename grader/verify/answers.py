@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.authoring import Exercise, Function
+from grader.course.authoring import Exercise, Function, Mistake
 from grader.course.faults import location
 from grader.grading.exercises import mark_exercises
 from grader.grading.run import Run
+from grader.hints.diagnose import EXACT_CAUSES, diagnose
+from grader.hints.evidence import Evidence, alike
 from grader.hints.exceptions import headline
 from grader.key.records import ExerciseKey, Key, Trial
 from grader.key.runner import run_limited
@@ -113,6 +115,26 @@ class Examiner:
             if marked.failing and (found and found.id) != mistake.diagnosis_id:
                 given = f"is diagnosed as {found.id} ({found.message})" if found else "gets no hint"
                 yield Gap(f"{location(mistake.function)}: {mistake.function.__name__}", given)
+
+    def redundant(self) -> Iterator[str]:
+        """Catalogued hints without which a student would be told as much."""
+        known = self.exercise.mistakes()
+        general = [one for one in known if not one.catalogued and one.id in EXACT_CAUSES]
+        bare = dataclasses.replace(self.exercise, mistakes=lambda: general)
+        earlier: list[tuple[Mistake, list[Outcome]]] = []
+        hinted = (one for one in self.plan.mistakes if one.hint)
+        for mistake, behaviour in zip(hinted, known, strict=False):
+            name, outcomes = mistake.function.__name__, list(map(behaviour.outcome, bare.trials))
+            verdicts = list(map(assess, bare.trials, outcomes))
+            found = diagnose(Evidence(bare, Definition(), verdicts))
+            subject = f"{location(mistake.function)}: {name} is redundant."
+            if found and found.id in EXACT_CAUSES:
+                yield f"{subject} Without it, a student reads: {found.message}"
+            for other, theirs in earlier:
+                if other.hint == mistake.hint and all(map(alike, outcomes, theirs)):
+                    yield f"{subject} It behaves like {other.function.__name__} on every case."
+                    break
+            earlier.append((mistake, outcomes))
 
     def rewarded(self) -> Iterator[Gap]:
         """This also shows that no judge raises on a result that it did not foresee."""

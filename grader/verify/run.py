@@ -7,11 +7,13 @@ from itertools import chain, groupby
 from xml.etree import ElementTree
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.errors import CourseError
 from grader.key.make import make_key
+from grader.key.records import Key
 from grader.parallel import in_parallel
 from grader.text import plural, printable
 from grader.verify.answers import Examiner, Gap
@@ -20,6 +22,7 @@ from grader.verify.materials import handout_gaps, starter_gaps
 from grader.verify.submitted import helper_gaps, mutation_gaps, submission_gaps
 
 DEFAULT_SEEDS = 10
+_OWN_HINTS = "Each mistake gets its own hint"
 _ON_EVERY_SEED = {
     "The solution and the variants earn everything": Examiner.rejected,
     "The hidden checks catch each mistake": Examiner.uncaught,
@@ -27,7 +30,7 @@ _ON_EVERY_SEED = {
 }
 _ON_THE_COURSES_SEED = {
     "The solution is deterministic": Examiner.unsteady,
-    "Each mistake gets its own hint": Examiner.misnamed,
+    _OWN_HINTS: Examiner.misnamed,
 }
 
 
@@ -37,6 +40,8 @@ class Claim(Struct, frozen=True):
     assignment: str
     title: str
     gaps: tuple[str, ...]
+    # Advice, which fails nothing.
+    notes: tuple[str, ...] = ()
 
 
 def verify(
@@ -54,10 +59,23 @@ def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
     try:
         assignment = course.assignment(name)
         with closing(assignment.process):
-            claims = _claims(assignment, seeds, mutate)
-            return [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
+            key = make_key(assignment)
+            claims = _claims(assignment, key, seeds, mutate)
+            found = [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
+            return [
+                replace(one, notes=_redundant(assignment, key))
+                if one.title == _OWN_HINTS and not one.gaps
+                else one
+                for one in found
+            ]
     except CourseError as error:
         return [Claim(name, "The assignment loads and runs", (str(error),))]
+
+
+def _redundant(assignment: LoadedAssignment, key: Key) -> tuple[str, ...]:
+    keys = {one.name: one for one in key.exercises}
+    examiners = (Examiner(assignment, key, one, keys[one.name]) for one in assignment.exercises)
+    return tuple(note for examiner in examiners for note in examiner.redundant())
 
 
 def _with_errors(gaps: Iterable[str]) -> Iterator[str]:
@@ -69,9 +87,8 @@ def _with_errors(gaps: Iterable[str]) -> Iterator[str]:
 
 
 def _claims(
-    assignment: LoadedAssignment, seeds: int, mutate: bool
+    assignment: LoadedAssignment, key: Key, seeds: int, mutate: bool
 ) -> Iterator[tuple[str, Iterable[str]]]:
-    key = make_key(assignment)
     leaks = chain(starter_gaps(assignment), helper_gaps(assignment, key))
     yield "The starters are fresh and give nothing away", leaks
     yield "Each `forbid` entry can match something", forbid_gaps(assignment)

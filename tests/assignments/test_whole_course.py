@@ -16,7 +16,9 @@ RUN_AGAIN = ("grader.check", "with grader")
 
 @pytest.mark.parametrize("name", NAMES)
 def test_verify_passes_and_no_mutant_survives(name):
-    assert "mutants survives" in grader("verify", name, "--mutate").stdout
+    said = grader("verify", name, "--mutate").stdout
+    assert "mutants survives" in said
+    assert "redundant" not in said
 
 
 @pytest.mark.parametrize("name", NAMES)

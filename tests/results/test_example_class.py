@@ -11,7 +11,7 @@ EXERCISES = [
 ]
 # For a mistake that may be named by a general cause or by the assignment's own catalogue.
 SOME_HINT = object()
-NO_HALF = {"compute_cost": ("failed", "no_half")}
+NO_HALF = {"compute_cost": ("failed", "factor")}
 UNEXPLAINED = {"absolute_loss": ("failed", None)}
 UNWRITTEN = ("not_attempted", "not_attempted")
 FAILURES = {

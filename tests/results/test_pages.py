@@ -73,7 +73,7 @@ def test_the_class_at_a_glance(page, show_report, example_class):
     assert texts(page, "#figures dd") == ["11", "69", "85", "100"]
     assert texts(page, ".histogram b") == ["1", "", "", "2", "", "", "", "1", "1", "2", "3"]
     assert texts(page, "#rates b") == ["80%", "60%", "80%", "60%", "80%", "70%"]
-    assert texts(page, "#mistakes li")[0].startswith("3 compute_cost no_half")
+    assert texts(page, "#mistakes li")[0].startswith("3 compute_cost factor")
     assert "not_attempted" not in texts(page, "#mistakes .badge")
     (puzzle,) = texts(page, "#puzzles li")
     assert puzzle.startswith("2 absolute_loss student_08 student_09 Example y=")
@@ -93,7 +93,7 @@ def test_the_table_needs_only_a_keyboard(page, show_report, example_class):
     show_report(example_class)
     keys = page.keyboard
     keys.press("/")
-    keys.type("NO_HALF")
+    keys.type("FACTOR")
     assert listed(page) == numbered(4, 6, 9)
     for key in ("Tab", "Tab", "Enter"):
         keys.press(key)
