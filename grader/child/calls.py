@@ -12,8 +12,8 @@ import numpy as np
 
 from grader.limits import Limits
 from grader.protocol import wire
-from grader.protocol.kinds import kind_of
-from grader.protocol.messages import Outcome, Raised
+from grader.protocol.changes import fingerprint
+from grader.protocol.messages import MOST_BASES, Outcome, Raised
 from grader.protocol.work import Problem, Wanted
 from grader.scorecard import Place
 from grader.text import one_line, printable
@@ -97,14 +97,14 @@ def call(
 ) -> tuple[Outcome, bytes]:
     """The outcome, and apart from it the returned value in the wire format."""
     script, arguments = wire.decode(request)
-    before = list(map(_snapshot, arguments))
+    before = list(map(fingerprint, arguments))
 
     def action() -> bytes:
         subject = function.owner if isinstance(function, Method) else function
         return wire.encode(script(subject, *arguments) if script else function(*arguments), limits)
 
     outcome, value = attempt(action, origin, printout)
-    if not outcome.stop and (after := list(map(_snapshot, arguments))) != before:
+    if not outcome.stop and (after := list(map(fingerprint, arguments))) != before:
         outcome.changed = tuple(index for index, one in enumerate(after) if one != before[index])
     return outcome, value
 
@@ -134,21 +134,6 @@ def attempt(
     return outcome, value
 
 
-def _snapshot(value: Any, depth: int = 0) -> object:
-    if type(value) is np.ndarray and value.dtype != object:
-        return value.shape, value.tobytes()
-    if isinstance(value, list | tuple | dict) and depth < 8:
-        items = value.items() if isinstance(value, dict) else value
-        return [_snapshot(item, depth + 1) for item in items]
-    if isinstance(value, int | float | str):
-        return value
-    try:
-        is_data = isinstance(value, np.ndarray | set) or kind_of(type(value))  # type: ignore[arg-type]
-        return wire.encode(value) if is_data else None
-    except Exception:  # It has been changed into something that cannot be sent.
-        return None
-
-
 def _raised(error: BaseException, origin: Origin) -> Raised:
     place, shapes = None, {}
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
@@ -161,8 +146,8 @@ def _raised(error: BaseException, origin: Origin) -> Raised:
     except BaseException:  # A learner's own __str__ may raise anything.
         text = ""
     kind = one_line(type(error).__name__, 60)
-    return Raised(kind, text, place, shapes, origin.explain(error), lineage(error))
+    return Raised(kind, text, place, shapes, origin.explain(error), lineage(type(error)))
 
 
-def lineage(value: object) -> tuple[str, ...]:
-    return tuple(f"{cls.__module__}:{cls.__name__}" for cls in type(value).__mro__[:12])
+def lineage(cls: type) -> tuple[str, ...]:
+    return tuple(f"{base.__module__}:{base.__name__}" for base in cls.__mro__[:MOST_BASES])

@@ -1,32 +1,32 @@
 """A learner's objects during one test. Plain values leave as copies, and the rest stay here."""
 
 import builtins
+import io
 import operator
 import pickle
-import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, ValuesView
 from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from grader.child import plots
 from grader.child.calls import Interrupted, Origin, Printout, attempt, lineage
 from grader.limits import Limits
-from grader.protocol import wire
-from grader.protocol.steps import (
-    END,
-    TIED_COPIES,
-    Reply,
-    Step,
-    can_change,
-    needing_gradients,
-    overwrite,
-)
+from grader.protocol import gradients, wire
+from grader.protocol.changes import RandomStates, can_change, fingerprint, overwrite
+from grader.protocol.steps import END, TOO_LARGE, Reply, Step
 
 _STEP = msgspec.msgpack.Decoder(Step)
+
+
+@dataclass
+class _Large:
+    """A cache may be of any size or depth, so long as the test only passes it back."""
+
+    value: Any
 
 
 class Objects:
@@ -39,17 +39,16 @@ class Objects:
         limits: Limits,
         origin: Origin,
     ) -> None:
-        self._look_up, self._exchange, self._limits, self._origin = (
-            look_up,
-            exchange,
-            limits,
-            origin,
-        )
+        self._look_up, self._exchange = look_up, exchange
+        self._limits, self._origin = limits, origin
         self._kept: list[Any] = []
         self._numbers: dict[int, int] = {}
         self._twins: dict[int, Any] = {}
         self._results: dict[int, Any] = {}
         self._graphs: dict[int, tuple[list[Any], list[Any]]] = {}
+        self._shared, self._random = gradients.SharedTensors(), RandomStates()
+        # The tensors that need gradients in the message that is being read or written.
+        self._tensors: list[Any] = []
         self._steps = 0
         self._has_ended = False
 
@@ -58,7 +57,7 @@ class Objects:
         while message != END:
             step = _STEP.decode(message)
             if step.verb == "answer":
-                return self._decode(step.value)
+                return self._read(step)
             reply = self._take(step)
             message = END if self._has_ended else self._exchange(reply)
         self._has_ended = True
@@ -71,40 +70,69 @@ class Objects:
     def _take(self, step: Step) -> Reply:
         if step.is_first:
             plots.begin()
-            _seed_everything()
+            if torch := sys.modules.get("torch"):  # The test sends only the states that it has.
+                torch.manual_seed(0)
         printout = Printout(self._limits.output_chars)
         outcome, value = attempt(lambda: self._answer(step), self._origin, printout)
         return Reply(value, outcome.error, outcome.stop, outcome.printed)
 
+    def _read(self, step: Step) -> tuple[Any, list[Any]]:
+        if step.updates:
+            states, tensors, copies = wire.decode(step.updates, resolve=self._resolve)
+            for name, state in states.items():
+                self._random.set(name, state)
+            for number, contents in tensors.items():
+                self._shared.set(number, contents)
+            for number, copy in copies.items():
+                overwrite(self._results.get(number), copy)
+        for number in step.untied:
+            self._results.pop(number, None)
+        for number in step.unlinked:
+            self._graphs.pop(number, None)
+        self._tensors = []
+        return wire.decode(step.value, resolve=self._resolve), self._tensors
+
     def _answer(self, step: Step) -> bytes:
         self._steps = number = self._steps + 1
-        if step.updates:
-            self._update(*self._decode(step.updates))
-        arguments = self._decode(step.value)
-        if step.verb == "as_plain":
-            return wire.encode((arguments[0], number, {}), self._limits)
-        before = {at: self._encode(one) for at, one in enumerate(arguments) if can_change(one)}
+        arguments, received = self._read(step)
+        inputs = gradients.as_inputs(received)
+        own = ((at, one) for at, one in enumerate(arguments) if id(one) not in self._numbers)
+        before = {at: fingerprint(one) for at, one in own if can_change(one)}
         torch = sys.modules.get("torch")
         with torch.set_grad_enabled(step.with_gradients) if torch else nullcontext():
             result = getattr(self, f"_{step.verb}")(*arguments)
-        if outputs := needing_gradients(result):
-            self._graphs[number] = needing_gradients(arguments), outputs
-        if can_change(result):
+        changed = {at: arguments[at] for at in before if fingerprint(arguments[at]) != before[at]}
+        rest = number, changed, self._changes()
+        try:
+            reply, outputs = self._write((result, *rest))
+        except wire.TooLarge:
+            if step.verb == "as_plain":
+                raise
+            reply, outputs = self._write((self._within_limits(result), *rest))
+        if outputs:
+            self._graphs[number] = inputs, outputs
+        if can_change(result) and step.verb != "as_plain":
             self._results[number] = result
-            if len(self._results) > TIED_COPIES:
-                del self._results[min(self._results)]
-        changed = {at: arguments[at] for at in before if self._encode(arguments[at]) != before[at]}
-        return wire.encode((result, number, changed), self._limits, self._refer)
+        return reply
 
-    def _update(self, states: dict[str, Any], copies: dict[int, Any]) -> None:
-        for number, copy in copies.items():
-            overwrite(self._results.get(number), copy)
-        setters = {"random": random.setstate, "numpy": np.random.set_state}
-        for name, state in states.items():
-            if name in setters:
-                setters[name](state)
-            elif torch := sys.modules.get(name):
-                torch.set_rng_state(torch.from_numpy(state))
+    def _within_limits(self, result: Any) -> Any:
+        if type(result) is not tuple:
+            return _Large(result)
+        kept: list[Any] = []
+        for item in result:
+            try:
+                self._write(((*kept, item),))
+            except wire.TooLarge:
+                item = _Large(item)
+            kept.append(item)
+        return tuple(kept)
+
+    def _changes(self) -> tuple[Any, Any]:
+        return self._random.changes(), self._shared.changes()
+
+    def _write(self, value: Any) -> tuple[bytes, list[Any]]:
+        self._tensors = []
+        return wire.encode(value, self._limits, self._refer), self._tensors
 
     def _call(self, function: Any, names: Sequence[str], *arguments: Any) -> Any:
         """The last arguments are given by keyword, one for each of `names`."""
@@ -116,53 +144,82 @@ class Objects:
     def _apply(self, name: str, *arguments: Any) -> Any:
         return (getattr(builtins, name, None) or getattr(operator, name))(*arguments)
 
-    def _backward(self, number: int, gradients: list[Any]) -> list[Any]:
-        inputs, outputs = self._graphs[number]
-        sys.modules["torch"].autograd.backward(outputs, gradients, retain_graph=True)
-        found = [tensor.grad for tensor in inputs]
-        for tensor in inputs:
-            tensor.grad = None
-        return found
+    def _as_plain(self, value: Any) -> Any:
+        """The objects that a container holds stay objects."""
+        if gradients.is_tensor(value):
+            return value.as_subclass(sys.modules["torch"].Tensor).clone()
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, list | tuple | Iterator | ValuesView):
+            items = wire.bounded(value, self._limits)
+            return tuple(items) if isinstance(value, tuple) else items
+        return wire.decode(wire.encode(value, self._limits), revive=False)
+
+    def _backward(self, number: int, given: list[Any]) -> list[Any]:
+        return gradients.run_backward(*self._graphs[number], given)
 
     _plots = staticmethod(plots.read)
 
-    def _encode(self, value: Any) -> bytes:
-        return wire.encode(value, None, self._refer)
-
-    def _decode(self, data: bytes) -> Any:
-        return wire.decode(data, resolve=self._resolve)
-
     def _refer(self, value: Any) -> Sequence[Any]:
+        if gradients.is_tensor(value) and not value.is_leaf:
+            self._tensors.append(value)
+            return "tensor", gradients.values_of(value)
+        bases = lineage(type(value))
+        if type(value) is _Large:
+            value, bases = value.value, TOO_LARGE
+        elif isinstance(value, type) and issubclass(value, Exception):
+            bases = ("builtins:type", *lineage(value))
         if id(value) not in self._numbers:
             self._numbers[id(value)] = len(self._kept)
             self._kept.append(value)
-        return self._numbers[id(value)], lineage(value)
+        return self._numbers[id(value)], " ".join(bases)
 
     def _resolve(self, reference: Sequence[Any]) -> Any:
+        """What comes from the test is trusted here."""
         match reference:
             case "handle", number:
                 return self._kept[number]
             case "value", value:
                 return value
-            case "twin", number, pickled:  # It comes from the test, which is trusted here.
-                if number not in self._twins:
-                    self._twins[number] = pickle.loads(pickled)
-                return self._twins[number]
-        return self._twins.setdefault(reference[1], self._stub(reference[1]))
+            case "tensor", values:
+                self._tensors.append(values)
+                return values
+            case "shared", number, is_input, *first:
+                if first:
+                    is_parameter, contents = first
+                    tensor = gradients.fill(contents[0], contents)
+                    if is_parameter:
+                        parameter = sys.modules["torch"].nn.Parameter(tensor, False)
+                        tensor = gradients.fill(parameter, contents)
+                    self._shared.add(number, tensor)
+                self._tensors += [self._shared.tensors[number]] * is_input
+                return self._shared.tensors[number]
+        kind, number, *rest = reference
+        if number not in self._twins:
+            self._twins[number] = _unpickled(*rest) if kind == "twin" else self._stub(number)
+            if kind == "iterator":
+                self._twins[number] = iter(self._twins[number], object())
+        return self._twins[number]
 
     def _stub(self, number: int) -> Callable[..., Any]:
         def function(*arguments: Any, **options: Any) -> Any:
-            value = wire.encode((number, arguments, options), self._limits, self._refer)
+            value, inputs = self._write((number, arguments, options, self._changes()))
             if self._has_ended:
                 raise Interrupted
-            return self.serve(self._exchange(Reply(value, is_callback=True)))
+            answer, outputs = self.serve(self._exchange(Reply(value, is_callback=True)))
+            result, backward, error = answer
+            if error:
+                raise getattr(builtins, error[0])(error[1])
+            if outputs:
+                gradients.link(inputs, outputs, backward)
+            return result
 
         return function
 
 
-def _seed_everything() -> None:
-    """So that no test's verdict depends on which tests ran before it."""
-    random.seed(0)
-    np.random.seed(0)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(0)
+def _unpickled(pickled: bytes, inside: Sequence[Any]) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, at: int) -> Any:
+            return inside[at]
+
+    return Unpickler(io.BytesIO(pickled)).load()

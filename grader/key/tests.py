@@ -79,9 +79,10 @@ def _result(
     begin: Callable[[Request], tuple[bytes, Callable[[Reply], bytes]]],
     learner: Learner,
 ) -> Result:
-    """Work that changes an argument, where the reference does not, must pass without that too.
+    """Work that passes with the help of something that could fool a test must pass without it too.
 
-    Otherwise it could make `work.f(x) == 2 * x` true by filling `x` with zeros.
+    It could make `work.f(x) == 2 * x` true by filling `x` with zeros, or by returning no entries.
+    The first run is not strict, so that an honest slip is explained by the test's own assertion.
     """
     fields = wire.decode(request, revive=False)[0]
     result = _converse(*begin(Request(fields["seed"], limits, fields["objects"])), learner)

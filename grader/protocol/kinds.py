@@ -258,7 +258,7 @@ class ExtensionArray(Column, frozen=True):
 
 
 class Constant(Kind, frozen=True):
-    """A dtype, a device or the shape of a tensor."""
+    """A dtype, or the device, layout or shape of a tensor."""
 
     name: str
     spelling: str | tuple[int, ...]
@@ -267,7 +267,7 @@ class Constant(Kind, frozen=True):
         if self.name == "Size":
             require(type(self.spelling) is tuple and {int}.issuperset(map(type, self.spelling)))
         else:
-            require(self.name in ("numpy", "dtype", "device"))
+            require(self.name in ("numpy", "dtype", "device", "layout"))
             require(
                 type(self.spelling) is str
                 and re.fullmatch(r"[<>|]?\w{1,12}(\[\w+\])?", self.spelling)
@@ -285,10 +285,11 @@ class Constant(Kind, frozen=True):
             return np.dtype(str(self.spelling))
         import torch
 
-        if self.name != "dtype":
+        if self.name in ("device", "Size"):
             return getattr(torch, self.name)(self.spelling)
-        require(_TORCH_DTYPES.fullmatch(str(self.spelling)))
-        return getattr(torch, str(self.spelling))
+        found = vars(torch)[self.spelling]
+        require(type(found) is getattr(torch, self.name))
+        return found
 
     def plain(self) -> Any:
         return np.array(self.spelling, int) if self.name == "Size" else self
@@ -308,7 +309,7 @@ _KINDS: dict[tuple[str, str], type[Kind]] = {
     **{("datetime", name): Moment for name in ("date", "datetime", "timedelta")},
     **{("scipy", name): Sparse for name in ("sparray", "spmatrix")},
     ("torch", "Tensor"): Tensor,
-    **{("torch", name): Constant for name in ("dtype", "device", "Size")},
+    **{("torch", name): Constant for name in ("dtype", "device", "layout", "Size")},
     ("numpy", "dtype"): Constant,
 }
 RECORDS = {kind.__name__: kind for kind in _KINDS.values()} | {"Column": Column}
@@ -330,7 +331,9 @@ def as_record(value: Any) -> Any:
 
 
 def is_copied_exactly(value: object) -> bool:
-    """Whether a copy can be of the same class. A learner's subclass or a `Parameter` cannot."""
+    """Whether a copy can stand in for it. None can for a subclass, or for part of a graph."""
     package, name = _key(type(value))
+    if (package, name) == ("torch", "Tensor"):
+        return not value.requires_grad  # type: ignore[attr-defined]
     is_known = package in ("pandas", "datetime", "scipy", "numpy") or (package, name) in _KINDS
     return is_known and kind_of(type(value)) is not None  # type: ignore[arg-type]

@@ -11,6 +11,7 @@ from grader.protocol.work import Plan, Problem, Wanted, Work
 from grader.scorecard import Metric, Place, Stop
 
 MAX_REPORT = MIB // 4
+MOST_BASES = 24
 Record = TypeVar("Record")
 
 

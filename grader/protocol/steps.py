@@ -1,11 +1,8 @@
-"""What a test and a learner's objects say to each other, and what both sides do with values."""
+"""What a test and a learner's objects say to each other."""
 
-import sys
-from collections.abc import Iterator
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
 from grader.limits import Limits
@@ -27,8 +24,8 @@ Verb = Literal[
     "answer",
 ]
 END = b""
-# So many of the latest copies stay tied to the learner's objects, so that a change reaches them.
-TIED_COPIES = 32
+# The lineage of a plain value that stays behind a handle because it is too large to copy.
+TOO_LARGE = ("builtins:object",) * 2
 
 
 class Step(Struct, frozen=True, array_like=True):
@@ -37,16 +34,20 @@ class Step(Struct, frozen=True, array_like=True):
     verb: Verb
     value: bytes
     is_first: bool = False
-    # The random states that the test has set, and the copies that it has changed, likewise.
+    # The random states, shared tensors and copies that the test has changed, likewise.
     updates: bytes = b""
     with_gradients: bool = True
+    # Earlier results that the test can no longer change, and those it can no longer differentiate.
+    untied: list[int] = []
+    unlinked: list[int] = []
 
 
 class Reply(Struct, frozen=True, array_like=True):
     """From the learner's process, so nothing in it is trusted.
 
     `value` holds the result, the number under which it is kept, and the arguments that were
-    changed. With `is_callback` it holds the number of a test's function, and its arguments.
+    changed. With `is_callback` it holds the number of a test's function, and its arguments and
+    options. Either way the random states and the shared tensors that have changed come last.
     """
 
     value: bytes = b""
@@ -69,58 +70,3 @@ def reply_frames(reply: Reply) -> bytes:
 def read_reply(stream: IO[bytes], limits: Limits) -> Reply:
     reply = read_record(stream, _REPLY)
     return msgspec.structs.replace(reply, value=read_frame(stream, wire.max_size(limits)))
-
-
-def parts(value: Any, depth: int = 0) -> Iterator[Any]:
-    """The value and all that its containers hold, in an order that both sides share."""
-    yield value
-    if type(value) in (list, tuple, dict) and depth < 16:
-        for item in value.values() if type(value) is dict else value:
-            yield from parts(item, depth + 1)
-
-
-def needing_gradients(value: Any) -> list[Any]:
-    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    return (
-        [one for one in parts(value) if type(one) is tensor and one.requires_grad] if tensor else []
-    )
-
-
-def can_change(value: Any) -> bool:
-    if type(value) is tuple:
-        return any(map(can_change, value))
-    return (
-        type(value) in (list, dict, set, np.ndarray) or type(value).__name__ in _TABLES_AND_TENSORS
-    )
-
-
-_TABLES_AND_TENSORS = ("DataFrame", "Series", "Tensor")
-
-
-def overwrite(target: Any, new: Any) -> bool:
-    """Make `target` equal to `new` in place, and its parts too. False if that cannot be done."""
-    kind = type(target)
-    if kind is not type(new) or not can_change(target):
-        return False
-    if kind is tuple:
-        for old, item in zip(target, new, strict=False):
-            overwrite(old, item)
-    elif kind is list:
-        kept = [
-            old if overwrite(old, item) else item for old, item in zip(target, new, strict=False)
-        ]
-        target[:] = kept + new[len(kept) :]
-    elif kind in (dict, set):
-        if kind is dict:
-            new = {k: target[k] if overwrite(target.get(k), v) else v for k, v in new.items()}
-        target.clear()
-        target.update(new)
-    elif kind.__name__ in ("DataFrame", "Series"):
-        target._update_inplace(new)  # What pandas itself calls for `inplace=True`.
-    elif (target.shape, target.dtype) != (new.shape, new.dtype):
-        return False
-    elif kind is not np.ndarray:
-        target.data.copy_(new.data)
-    elif target.flags.writeable:
-        target[...] = new
-    return True

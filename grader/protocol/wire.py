@@ -19,6 +19,7 @@ from collections.abc import (
     Set,
     ValuesView,
 )
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -104,6 +105,14 @@ def max_size(limits: Limits) -> int:
     return 4 + _max_outline(limits) + limits.result_mib * MIB
 
 
+def bounded(items: Iterable[Any], limits: Limits) -> list[Any]:
+    """The items, which may never end."""
+    most = _max_outline(limits) // 4
+    if len(found := list(islice(items, most + 1))) > most:
+        raise TooLarge
+    return found
+
+
 def _max_outline(limits: Limits) -> int:
     return max(MIB, limits.result_mib * MIB // 8)
 
@@ -111,7 +120,7 @@ def _max_outline(limits: Limits) -> int:
 class _Writer:
     def __init__(self, limits: Limits | None, refer: Refer | None) -> None:
         self.limits, self.refer = limits, refer
-        self.raw: list[bytes] = []
+        self.raw: list[Any] = []
         self.bytes_left = limits.result_mib * MIB if limits else math.inf
         self.nodes_left = _max_outline(limits) // 4 if limits else math.inf
 
@@ -197,7 +206,7 @@ class _Writer:
             if not _DTYPE.fullmatch(name := array.dtype.str[1:]):
                 name = {"c": "c16", "m": "m8[ns]", "M": "M8[ns]"}.get(array.dtype.kind, "f8")
             array = array.astype(f"<{name}", copy=False)
-        self.raw.append(array.tobytes())
+        self.raw.append(array.ravel().view(np.uint8))  # Not copied until all is joined.
         return ["array", name, *array.shape]
 
     def _entries(self, array: Array, depth: int) -> Any:

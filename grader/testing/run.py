@@ -28,7 +28,14 @@ from grader.testing import tools
 from grader.testing.session import Ended, Session
 
 _REPLY = msgspec.msgpack.Decoder(Reply)
-_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+|(?<=\))[0-9A-F]{8,}")
+# pytest also says where each function and module came from, which tells a student nothing.
+_CODE = r"<(?:module|class|\w*function|built-in \w+|bound method|ufunc) '?([\w.]+)[^>\n]*>+"
+_WHENCE = re.compile(rf"\n *\+ +(?:where|and) +(?:{_CODE} = .*|(\w+) = .*\.\2$)", re.MULTILINE)
+_COPIED = (
+    "The work got a copy of the test's {}. To see what it does to such an object, make the object "
+    "in its process with `beside(function, *arguments)`."
+)
 
 
 class Request(Struct, frozen=True):
@@ -82,17 +89,21 @@ class Conversation:
 
     def _run(self, test: Callable[..., Any], request: Request) -> None:
         session = Session(self._exchange, request.limits, request.objects, request.copies_back)
-        session.rng = _seed(request.seed)
+        rng = session.sender.rng = _seed(request.seed)
         tools.running[:] = [session]
         ruling, error, stop = Ruling(0), None, None
         try:
             with np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
-                value = test(*(tools.Work(session), session.rng)[: test.__code__.co_argcount])
+                value = test(*(tools.Work(session), rng)[: test.__code__.co_argcount])
             ruling = ruling_from(True if value is None else value)
         except Ended as ended:
             stop = ended.args[0]
         except BaseException as failure:  # `pytest.fail` and `pytest.raises` raise no Exception.
             error, ruling = getattr(type(failure), "raised", None), Ruling(0, _explanation(failure))
+            if request.objects is None and session.sender.copied:
+                note = _COPIED.format(" and ".join(session.sender.copied))
+                ruling = Ruling(0, f"{ruling.message}\n{note}")
+        session.originals.restore()
         observed, found = wire.encode(tuple(session.observed)), frozenset(session.found)
         result = Result(ruling, error, stop, observed, found, session.is_surprised)
         self._steps.put(msgspec.msgpack.encode(result))
@@ -110,7 +121,8 @@ def _seed(seed: int) -> np.random.Generator:
 
 
 def _explanation(failure: BaseException) -> str:
-    text = _ADDRESS.sub("", str(failure).strip())[:2000]
+    text = _WHENCE.sub("", _ADDRESS.sub("", str(failure).strip()[:10_000]))
+    text = re.sub(_CODE, r"\1", text)[:2000]
     is_plain = isinstance(failure, AssertionError) or not isinstance(failure, Exception)
     return text if is_plain and text else f"{type(failure).__name__}: {text}".removesuffix(": ")
 

@@ -1,39 +1,32 @@
 """One run of one test: its side of the conversation with the learner's process."""
 
 import builtins
-import pickle
 import random
 import sys
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+import weakref
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from pathlib import PurePath
-from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from grader.course.packing import is_authors, pack
-from grader.limits import MIB, Limits
-from grader.protocol import wire
+from grader.limits import Limits
+from grader.protocol import gradients, wire
+from grader.protocol.cells import require
+from grader.protocol.changes import CONTAINERS, RandomStates, can_change, digest, overwrite, parts
 from grader.protocol.compare import numbers_in
-from grader.protocol.messages import Raised
-from grader.protocol.steps import (
-    TIED_COPIES,
-    Reply,
-    Step,
-    Verb,
-    can_change,
-    needing_gradients,
-    overwrite,
-    parts,
-)
-from grader.testing.handles import Handle, State, state
+from grader.protocol.messages import MOST_BASES, Raised
+from grader.protocol.steps import TOO_LARGE, Reply, Step, Verb
+from grader.testing.copies import Originals, Ties
+from grader.testing.handles import Doubt, Handle, State, state
+from grader.testing.reference import Reference
+from grader.testing.sending import Sender
 
-# These are copied once and then live on in the learner's process, so they keep their place there.
-_TWINS = (np.random.Generator, np.random.RandomState, random.Random, PurePath, type(...))
 _MOST_OBSERVED, _LARGEST_OBSERVED = 8, 2000
+_MOST_PRINTED = 2000
 
 
 class Ended(BaseException):
@@ -41,8 +34,10 @@ class Ended(BaseException):
 
 
 class Session:
-    """`objects` are the results that the reference gave as objects, and the arguments that it
-    changed, each by its origin. Without them this is the reference's own run, which finds them.
+    """`objects` is what the reference's run `found`. Without it, this is that run.
+
+    A learner's run is *surprised* by what could fool the test: see `Reference`. Without
+    `copies_back` it is strict, and lets the test make no use of such a thing.
     """
 
     def __init__(
@@ -52,175 +47,255 @@ class Session:
         objects: Collection[str] | None,
         copies_back: bool,
     ) -> None:
-        self._exchange, self._limits, self._objects = exchange, limits, objects
-        self._copies_back = copies_back
-        self.found: set[str] = set()
-        # The learner changed an argument that the reference leaves alone.
+        self._exchange, self._limits, self._is_strict = exchange, limits, not copies_back
+        self.reference, self.sender, self.originals = Reference(objects), Sender(), Originals()
         self.is_surprised = False
         # The first numbers that calls returned, by which a known mistake is recognised.
         self.observed: list[Any] = []
-        self.rng: np.random.Generator | None = None
         self._handles: dict[int, Handle] = {}
-        self._fresh: list[Handle] = []
-        self._sent: dict[int, tuple[int, Any]] = {}
-        self._functions: dict[int, Callable[..., Any]] = {}
-        self._tied: dict[int, tuple[Any, bytes]] = {}
-        self._states: dict[str, bytes] = {}
+        self._exceptions: dict[str, type[Exception]] = {}
+        self._ties, self._random = Ties(), RandomStates()
+        self._unlinked: list[int] = []
+        # The tensors that need gradients in the reply that is being read.
+        self._tensors: list[Any] = []
         self._is_first = True
 
+    @property
+    def found(self) -> set[str]:
+        return self.reference.found
+
     def ask(self, verb: Verb, origin: str, *arguments: Any) -> Any:
-        torch = sys.modules.get("torch")
-        with_gradients = not torch or torch.is_grad_enabled()
-        step = Step(verb, self._encode(arguments), self._is_first, self._updates(), with_gradients)
-        self._is_first = False
-        reply = self._exchange(msgspec.msgpack.encode(step))
+        reply, inputs = self._send(verb, arguments)
         while reply.is_callback:
-            answer = Step("answer", self._encode(self._call_back(reply)))
-            reply = self._exchange(msgspec.msgpack.encode(answer))
-        sys.stdout.write(reply.printed)
+            reply, _ = self._send("answer", self._call_back(reply, origin))
+        sys.stdout.write(reply.printed[:_MOST_PRINTED])
         if reply.error:
-            raise _exception(reply.error)
+            raise self._exception(reply.error, verb, origin)
         match self._decode(reply.value):
-            case (result, int(number), dict(changed)):
-                self._copy_back(changed, arguments, origin)
-                return self._received(result, number, arguments, origin, verb)
+            case (result, int(number), dict(changed), (dict(states), dict(tensors))), outputs:
+                if outputs:
+                    backward = partial(self.ask, "backward", "<gradients>", number)
+                    weakref.finalize(backward, self._unlinked.append, number)
+                    gradients.link(inputs, outputs, backward)
+                if verb == "call" and len(self.observed) < _MOST_OBSERVED:
+                    self._observe(result)
+                is_tied = can_change(result) and verb != "as_plain"
+                result = self._placed(result, origin)
+                if verb not in ("plots", "backward"):
+                    result = self.vetted(result, origin, arguments * (verb == "call"))
+                if is_tied:
+                    self._ties.add(number, result)
+                with _or_crashed():
+                    self._follow(states, tensors, origin)
+                    self._copy_back(changed, arguments, origin)
+                return result
         raise Ended("crashed")
 
-    def _received(
-        self, result: Any, number: int, arguments: Sequence[Any], origin: str, verb: Verb
-    ) -> Any:
-        result = self._placed(result, origin)
-        if verb == "call" and len(self.observed) < _MOST_OBSERVED:
-            self._observe(result)
-        if verb != "as_plain" and needing_gradients(result):
-            from grader.testing.gradients import connected
-
-            result = connected(
-                result, arguments, lambda given: self.ask("backward", "", number, given)
-            )
-        if verb != "as_plain" and can_change(result) and len(sent := self._encode(result)) < MIB:
-            self._tied[number] = result, sent
-            if len(self._tied) > TIED_COPIES:
-                del self._tied[next(iter(self._tied))]
-        return result
+    def _send(self, verb: Verb, value: Any) -> tuple[Reply, list[Any]]:
+        data, inputs = self.sender.encode(value, is_result=verb == "answer")
+        copies, untied = self._ties.changes()
+        changes = self._random.changes(), self.sender.shared.changes(), copies
+        updates = self.sender.encode(changes)[0] if any(changes) else b""
+        torch = sys.modules.get("torch")
+        with_gradients = not torch or torch.is_grad_enabled()
+        unlinked = [self._unlinked.pop() for _ in range(len(self._unlinked))]
+        step = Step(verb, data, self._is_first, updates, with_gradients, untied, unlinked)
+        self._is_first = False
+        return self._exchange(msgspec.msgpack.encode(step)), inputs
 
     def _observe(self, result: Any) -> None:
         first = result[0] if type(result) is tuple and result else result
-        if not any(type(part) is Handle for part in parts(first)):
+        is_small = np.prod(first.shape) <= _LARGEST_OBSERVED if type(first) is np.ndarray else True
+        if is_small and not any(type(part) is Handle for part in parts(first)):
             numbers = numbers_in(wire.decode(wire.encode(first), revive=False))
             if numbers is not None and 0 < numbers.size <= _LARGEST_OBSERVED:
                 self.observed.append(numbers)
 
     def _placed(self, value: Any, origin: str) -> Any:
         """The value with each of its handles open or not, by where in the value it stands."""
-        if type(value) is Handle:
-            own = state(value)
-            own.origin, own.is_open = origin, self._is_expected(origin)
-            # So that `model.fit(X, y) is model` can hold.
-            return self._handles.setdefault(own.number, value) if own.is_open else value
-        if not self._fresh:
-            return value
-        if type(value) is tuple:
-            return tuple(self._placed(item, f"{origin}[{at}]") for at, item in enumerate(value))
-        if type(value) is list:
-            return [self._placed(item, f"{origin}[]") for item in value]
-        if type(value) is dict:
-            return {key: self._placed(item, f"{origin}[]") for key, item in value.items()}
-        return value
+        if type(value) is not Handle:
+            self.reference.is_value(origin, value is not None)
+            if type(value) not in CONTAINERS:
+                return value
+            if _is_flat(value):
+                self.reference.is_value(f"{origin}[]", bool(value))
+                return value
+            return _mapped(value, lambda item: self._placed(item, f"{origin}[]"))
+        own = state(value)
+        own.origin = origin
+        own.is_open = tuple(own.lineage) != TOO_LARGE and self.reference.is_object(origin)
+        self.reference.is_value(origin, not own.is_open or "torch:Tensor" in own.lineage)
+        if (
+            own.is_open
+            and own.lineage[0] == "builtins:type"
+            and "builtins:Exception" in own.lineage
+        ):
+            return self._exception_class(own.lineage[1:])
+        # So that `model.fit(X, y) is model` can hold.
+        known = self._handles.setdefault(own.number, value) if own.is_open else value
+        state(known).origin = origin
+        return known
 
-    def _is_expected(self, origin: str) -> bool:
-        self.found.add(origin)
-        return self._objects is None or origin in self._objects
+    def vetted(self, value: Any, origin: str, arguments: Sequence[Any] = ()) -> Any:
+        """In a strict run, a part that could fool the test can only be passed back."""
+        flaws = self.reference.flaws(value, origin, partial(_call_key, arguments))
+        self.is_surprised |= bool(flaws)
+
+        def guarded(part: Any) -> Any:
+            if id(part) not in flaws:
+                return _mapped(part, guarded) if type(part) in CONTAINERS else part
+            own = State(self, -1, TOO_LARGE)
+            subject = f"`{origin}`" if part is value else f"A part of `{origin}`"
+            own.origin, own.plain, own.flaw = origin, [part], f"{subject} {flaws[id(part)]}."
+            return Handle(own)
+
+        return guarded(value) if flaws and self._is_strict else value
+
+    def _accepts(self, change: Any, where: str) -> bool:
+        is_expected = self.reference.did(f"change {where}")
+        is_sound = not self.reference.flaws(change, where, str)
+        self.is_surprised |= not (is_expected and is_sound)
+        return (is_expected and is_sound) or not self._is_strict
 
     def _copy_back(self, changed: dict[Any, Any], arguments: Sequence[Any], origin: str) -> None:
         for at, argument in enumerate(arguments):
-            if at in changed:
-                is_expected = self._is_expected(where := f"{origin}!{at}")
-                self.is_surprised |= not is_expected
-                if is_expected or self._copies_back:
-                    overwrite(argument, self._placed(changed[at], where))
+            if at in changed and self._accepts(changed[at], where := f"{origin}!{at}"):
+                self.originals.keep(argument)
+                overwrite(argument, self._placed(changed[at], where))
 
-    def _call_back(self, reply: Reply) -> Any:
+    def _follow(self, states: dict[Any, Any], tensors: dict[Any, Any], origin: str) -> None:
+        for name, new in states.items():
+            # A learner who could choose the state could choose the test's next inputs.
+            if self.reference.did(f"draw {digest(new)}"):
+                self._random.set(name, new)
+            else:
+                _draw_from(name)  # So that it shows if the test sets the same seed again.
+                self._random.changes()
+        for number, (values, gradient, needs_gradient) in tensors.items():
+            tensor = self.sender.shared.tensors[number]
+            require(
+                gradients.is_tensor(values)
+                and not any(type(one) is Handle for one in (gradient, needs_gradient))
+            )
+            if not (values.equal(tensor.detach()) or self._accepts(values, f"{origin}!t{number}")):
+                values = tensor.detach()
+            if gradient is not None and not self._accepts(gradient, f"{origin}!g{number}"):
+                gradient = None
+            self.originals.keep(tensor)
+            self.sender.shared.set(number, (values, gradient, needs_gradient))
+
+    def _call_back(self, reply: Reply, origin: str) -> tuple[Any, Any, Any]:
+        """The function's result, how to differentiate that, and the exception that it raised."""
         match self._decode(reply.value):
-            case (int(number), tuple(arguments), dict(options)) if number in self._functions:
-                arguments, options = self._placed((arguments, options), f"<function {number}>")
-                return self._functions[number](*arguments, **options)
-        raise Ended("crashed")
-
-    def _updates(self) -> bytes:
-        """What the test has done since its last step that the learner's code should see."""
-        copies = {}
-        for number, (copy, before) in self._tied.items():
-            if (now := self._encode(copy)) != before:
-                copies[number], self._tied[number] = copy, (copy, now)
-        states = {name: now for name, now in _random_states().items() if self._is_new(name, now)}
-        if states:
-            # One draw from each, so that it shows if the test sets the same seed again.
-            for draw in (random.random, np.random.random):
-                draw()
-            if torch := sys.modules.get("torch"):
-                torch.rand(1)
-            self._states = {name: pickle.dumps(now) for name, now in _random_states().items()}
-        return self._encode((states, copies)) if states or copies else b""
-
-    def _is_new(self, name: str, random_state: Any) -> bool:
-        return self._states.get(name) != pickle.dumps(random_state)
-
-    def _encode(self, value: Any) -> bytes:
-        return wire.encode(value, None, self._refer)
-
-    def _decode(self, data: bytes) -> Any:
-        self._fresh.clear()
+            case (
+                int(number),
+                tuple(arguments),
+                dict(options),
+                (dict(states), dict(tensors)),
+            ), received if number in self.sender.functions:
+                with _or_crashed():
+                    self._follow(states, tensors, origin)
+                    inputs = gradients.as_inputs(received)
+            case _:
+                raise Ended("crashed")
+        function = self.sender.functions[number]
+        where = f"<{getattr(function, '__name__', 'function').strip('<>')}'s argument>"
         try:
-            return wire.decode(data, self._limits, resolve=self._resolve)
+            result = function(
+                *(self.vetted(self._placed(one, where), where) for one in arguments),
+                **{
+                    key: self.vetted(self._placed(one, where), where)
+                    for key, one in options.items()
+                },
+            )
+        except AssertionError:
+            raise  # It is the test's verdict, which the learner's code may neither read nor catch.
+        except Exception as error:
+            base = next(one for one in type(error).__mro__ if one.__module__ == "builtins")
+            return None, None, (base.__name__, str(error))
+        outputs = [one for one in parts(result) if gradients.is_tensor(one) and not one.is_leaf]
+        return result, partial(gradients.run_backward, inputs, outputs) if outputs else None, None
+
+    def _decode(self, data: bytes) -> tuple[Any, list[Any]]:
+        self._tensors = []
+        try:
+            return wire.decode(data, self._limits, resolve=self._resolve), self._tensors
         except wire.WireError as error:
             raise Ended("result_limit" if isinstance(error, wire.TooLarge) else "crashed") from None
 
-    def _resolve(self, reference: Sequence[Any]) -> Handle:
-        number, lineage = reference
-        if type(number) is not int or not lineage or not all(type(one) is str for one in lineage):
-            raise wire.WireError("not a handle")
-        self._fresh.append(Handle(State(self, number, lineage)))
-        return self._fresh[-1]
+    def _resolve(self, reference: Sequence[Any]) -> Any:
+        number, content = reference
+        if type(number) is str:
+            require(gradients.is_tensor(content) and not content.requires_grad)
+            require(content.is_floating_point() or content.is_complex())
+            self._tensors.append(content)
+            return content
+        require(type(number) is int and type(content) is str)
+        return Handle(State(self, number, content.split(" ", MOST_BASES + 1)))
 
-    def _refer(self, value: Any) -> Sequence[Any]:
-        if type(value) is Handle:
-            return "handle", state(value).number
-        number = self._sent.setdefault(id(value), (len(self._sent), value))[0]
-        if isinstance(value, _TWINS) or type(value).__name__ == "Generator":
-            # From the test's own generator, a learner could work out its other draws.
-            rng = self.rng if value is self.rng else None
-            twin = np.random.default_rng(rng.integers(2**63)) if rng else value
-            return "twin", number, pickle.dumps(twin)
-        if not is_authors(value) and (callable(value) or isinstance(value, ModuleType)):
-            with suppress(TypeError):  # A library's module, class or function goes by its name.
-                return "value", pack(value)
-        if isinstance(value, FunctionType | MethodType | partial):
-            self._functions[number] = value
-            return "function", number
-        raise TypeError(
-            f"a {type(value).__name__} cannot be sent to the learner's code. Make it in their "
-            "process with `beside(function, *arguments)`, and pass the handle that this returns."
-        )
+    def _exception(self, raised: Raised, verb: Verb, origin: str) -> Exception:
+        lineage = raised.lineage
+        # It would quietly end a `map` or a `zip` in the test, with all the assertions to come.
+        ends_loops = verb != "apply" and "builtins:StopIteration" in lineage
+        if ends_loops and not self.reference.did(f"stop {origin}"):
+            lineage = ()
+        base = self._exception_class(lineage or ["work:Error"])
+        members = {
+            "raised": raised,
+            "__init__": Exception.__init__,
+            "__str__": lambda _: raised.text,
+        }
+        return _derived(raised.kind, [base], members)(raised.text)
+
+    def _exception_class(self, lineage: Sequence[str]) -> type[Exception]:
+        """A library's own class where the test has imported it, and else one of the same name."""
+        bases: list[type[Exception]] = []
+        for entry in reversed(lineage[:MOST_BASES]):
+            module, _, name = entry.partition(":")
+            found = vars(sys.modules.get(module, builtins)).get(name)
+            if not isinstance(found, type) or module.startswith("_"):
+                key = " ".join([name, *(base.__name__ for base in bases)])
+                found = self._exceptions.setdefault(key, _derived(name, bases, {}))
+            if issubclass(found, Exception):
+                bases = [found, *(base for base in bases if not issubclass(found, base))]
+        return bases[0] if len(bases) == 1 else _derived("Error", bases, {})
 
 
-def _random_states() -> dict[str, Any]:
-    states = {"random": random.getstate(), "numpy": np.random.get_state()}
-    if torch := sys.modules.get("torch"):
-        states["torch"] = torch.get_rng_state().numpy()
-    return states
-
-
-def _exception(raised: Raised) -> Exception:
-    """The learner's exception as the nearest class that the test can know, under its own name."""
-    base: type[Exception] = Exception
-    for module, _, name in (entry.partition(":") for entry in reversed(raised.lineage[:12])):
-        found = vars(sys.modules.get(module, builtins)).get(name)
-        if isinstance(found, type) and issubclass(found, Exception) and not module.startswith("_"):
-            base = found
-    members = {"raised": raised, "__init__": Exception.__init__, "__str__": lambda _: raised.text}
+def _derived(name: str, bases: Sequence[type], members: dict[str, Any]) -> type[Exception]:
     try:
-        error: Exception = type(raised.kind.replace("\0", ""), (base,), members)(raised.text)
+        found: type[Exception] = type(name, tuple(bases) or (Exception,), members)
+        found.__new__(found, "")
+        return found
     except Exception:  # Such as an exception group, which takes other arguments.
-        error = type("Error", (Exception,), members)(raised.text)
-    return error
+        return type("Error", (Exception,), members)
+
+
+@contextmanager
+def _or_crashed() -> Iterator[None]:
+    """For what fails only if a reply was forged."""
+    try:
+        yield
+    except (Exception, Doubt):
+        raise Ended("crashed") from None
+
+
+def _is_flat(container: Any) -> bool:
+    items = container.values() if type(container) is dict else container
+    return {Handle, *CONTAINERS}.isdisjoint(map(type, items))
+
+
+def _mapped(container: Any, function: Callable[[Any], Any]) -> Any:
+    if type(container) is dict:
+        return {key: function(item) for key, item in container.items()}
+    return type(container)(map(function, container))
+
+
+def _call_key(arguments: Sequence[Any]) -> str:
+    return str(zlib.crc32(wire.encode(arguments, None, lambda _: ())))
+
+
+def _draw_from(name: str) -> None:
+    if name in ("random", "numpy"):
+        (random if name == "random" else np.random).random()
+    elif torch := sys.modules.get("torch"):
+        torch.rand(1)

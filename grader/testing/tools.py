@@ -67,6 +67,8 @@ class Plot:
 def plots(source: Any = None) -> list[Plot]:
     """The plots of a figure or of axes. By default those drawn in this test, else by the file."""
     found = _session("plots").ask("plots", "plots()", source)
+    if not found:
+        raise AssertionError("Nothing was drawn.")
     drawn = ("lines", "points", "bars")
     return [Plot(**one | {key: [Data(*row) for row in one[key]] for key in drawn}) for one in found]
 

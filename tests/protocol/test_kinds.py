@@ -160,7 +160,8 @@ def test_tensors_keep_their_dtype_and_their_need_of_a_gradient(values, dtype, ne
     torch = pytest.importorskip("torch")
     tensor = torch.tensor(values).to(getattr(torch, dtype))
     tensor.requires_grad_(needs_gradient and "float" in dtype)
-    copy = copied(tensor * 1 if tensor.requires_grad else tensor)
+    assert torch.equal(copied(tensor.detach()), tensor)
+    copy = wire.decode(wire.encode(tensor))
     assert (copy.dtype, copy.requires_grad) == (tensor.dtype, tensor.requires_grad)
     assert torch.equal(copy, tensor)
     assert complaint(tensor, tensor) is None
