@@ -119,8 +119,6 @@ def _explanation(check: CheckResult, result: ExerciseResult) -> Iterator[str]:
         yield f"Example: {example.input}\nExpected {example.expected}, got {example.got}"
 
 
-# A container has 768 MB by default. Past that it is killed whole, and nothing has marks.
-_MEMORY_MIB = 400
 _PRIVATE = ("source", "results", "submission", "submission_metadata.json")
 
 
@@ -151,7 +149,7 @@ def _card(grader: Grader, root: Path) -> Scorecard:
 def _assignment(root: Path) -> LoadedAssignment:
     (assignment,) = Course(root / "source" / "course").assignments()
     limits = assignment.settings.limits
-    limits = replace(limits, memory_mib=min(limits.memory_mib, _MEMORY_MIB))
+    limits = replace(limits, memory_mib=limits.gradescope_memory_mib)
     assignment.settings = dataclasses.replace(assignment.settings, limits=limits)
     return assignment
 

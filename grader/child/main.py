@@ -25,7 +25,7 @@ from grader.child.confine import Confinement, limit_memory
 from grader.child.serve import prepare_interpreter, rehearse, serve
 from grader.child.start import Start
 from grader.errors import GraderError
-from grader.protocol.messages import frame, read_frame
+from grader.protocol.messages import read_frame, write_frames
 
 
 def spawned() -> None:
@@ -35,8 +35,7 @@ def spawned() -> None:
     try:
         confinement = _prepare(start)
     except Exception as error:
-        outbox.write(frame(repr(error).encode()))
-        outbox.flush()
+        write_frames(outbox, repr(error).encode())
     else:
         _live(inbox, outbox, start, confinement, os.getppid())
 
@@ -117,6 +116,11 @@ def _prepare(start: Start) -> Confinement:
         prepare_interpreter()
         # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
         BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
+        if data := sys.modules.get("torch.utils.data"):
+            # Its workers would be processes. Without them it gives the same batches.
+            data.DataLoader.num_workers = data.DataLoader.timeout = property(
+                lambda _: 0, lambda *_: None
+            )
     sys.dont_write_bytecode = True
     return Confinement(start)
 
@@ -131,8 +135,7 @@ def _live(
         except Exception as error:
             failure = repr(error)
         # Until this frame, any failure is ours and not the learner's.
-        outbox.write(frame(failure.encode()))
-        outbox.flush()
+        write_frames(outbox, failure.encode())
         if not failure and start.role == "learner":
             serve(inbox, outbox, start.setup)
         elif not failure:
@@ -163,5 +166,6 @@ def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None
             message = str(error)
         except Exception as error:
             message = f"The course's code failed with {error!r}."
-        outbox.write(frame(message.encode(errors="replace")) + frame(result))
-        outbox.flush()
+        write_frames(outbox, message.encode(errors="replace"), result)
+        del request, result
+        arguments = value = None  # They may be large, and the next request may be long in coming.

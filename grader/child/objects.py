@@ -50,7 +50,7 @@ class Objects:
         # The tensors that need gradients in the message that is being read or written.
         self._tensors: list[Any] = []
         self._steps = 0
-        self._has_ended = False
+        self._has_called = self._has_ended = False
 
     def serve(self, message: bytes) -> Any:
         """Until the test ends, or answers the call that the learner's code is waiting for."""
@@ -136,7 +136,7 @@ class Objects:
 
     def _call(self, function: Any, names: Sequence[str], *arguments: Any) -> Any:
         """The last arguments are given by keyword, one for each of `names`."""
-        count = len(arguments) - len(names)
+        count, self._has_called = len(arguments) - len(names), True
         return function(*arguments[:count], **dict(zip(names, arguments[count:], strict=True)))
 
     _beside = _call
@@ -158,7 +158,8 @@ class Objects:
     def _backward(self, number: int, given: list[Any]) -> list[Any]:
         return gradients.run_backward(*self._graphs[number], given)
 
-    _plots = staticmethod(plots.read)
+    def _plots(self, source: Any) -> Any:
+        return plots.read(source, self._has_called)
 
     def _refer(self, value: Any) -> Sequence[Any]:
         if gradients.is_tensor(value) and not value.is_leaf:

@@ -35,46 +35,61 @@ def begin() -> None:
         _show()
 
 
-def read(source: Any) -> list[dict[str, Any]]:
-    """Each set of axes of `source`, else of the figures of this test, else of the file's own."""
+def read(source: Any, has_called: bool) -> list[dict[str, Any]]:
+    """Each set of axes of `source`, else of what the test's calls drew, else of the file's own."""
     if source is None:
         pyplot = sys.modules.get("matplotlib.pyplot")
-        still_open = map(pyplot.figure, pyplot.get_fignums()) if pyplot else ()
-        sources = list(_drawn or _loaded or still_open)
-    else:
-        sources = list(np.array(source, object).flat)
-    found: list[Any] = []
-    for one in sources:
-        is_axes = hasattr(one, "get_xlabel")
-        found += [one] if is_axes else one.figure.axes
+        is_watched = not pyplot or pyplot.show is _show
+        recorded = _drawn if has_called else _loaded
+        source = list(recorded if is_watched else map(pyplot.figure, pyplot.get_fignums()))  # type: ignore[union-attr]
+    found = dict.fromkeys(axes for one in np.array(source, object).flat for axes in _axes_of(one))
     return [_of_axes(axes) for axes in found if axes.get_label() != "<colorbar>"]
 
 
+def _axes_of(source: Any) -> list[Any]:
+    """Axes, something drawn on them, a figure, or one of seaborn's grids."""
+    if hasattr(getattr(source, "axes", None), "get_xlabel"):
+        return [source.axes]
+    if not hasattr(source, "figure"):
+        raise TypeError(f"a figure or its axes was expected, and not {type(source).__name__}")
+    return list(source.figure.axes)
+
+
 def _of_axes(axes: Any) -> dict[str, Any]:
-    legend, heading = axes.get_legend(), getattr(axes.figure, "_suptitle", None)
-    dots = [one for one in axes.collections if type(one).__name__ == "PathCollection"]
-    groups = [one for one in axes.containers if type(one).__name__ == "BarContainer"]
+    figure = axes.get_figure()
+    legend = axes.get_legend() or next(iter(figure.legends), None)
+    titles = (*map(axes.get_title, ("center", "left", "right")), figure.get_suptitle())
+    dots = [_data(one, one.get_offsets()) for one in _named(axes.collections, "PathCollection")]
+    lines = [_data(line, line.get_xydata()) for line in axes.lines]
+    groups = _named(axes.containers, "BarContainer")
+    bars = [_data(group, _bars(group)) for group in groups]
+    images = (*axes.images, *_named(axes.collections, "QuadMesh"))
+    # seaborn draws empty lines and bars, for its legends.
+    drawn = {"lines": lines, "points": dots, "bars": bars}
     return {
-        "title": axes.get_title() or (heading.get_text() if heading else ""),
-        "xlabel": axes.get_xlabel(),
-        "ylabel": axes.get_ylabel(),
+        "title": next(filter(None, titles), ""),
+        "xlabel": axes.get_xlabel() or figure.get_supxlabel(),
+        "ylabel": axes.get_ylabel() or figure.get_supylabel(),
         "xscale": axes.get_xscale(),
         "yscale": axes.get_yscale(),
         "xticks": [text.get_text() for text in axes.get_xticklabels()],
         "yticks": [text.get_text() for text in axes.get_yticklabels()],
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [_data(line, line.get_xydata()) for line in axes.lines],
-        "points": [_data(one, one.get_offsets()) for one in dots],
-        "bars": [_data(group, [_bar(bar, group.orientation) for bar in group]) for group in groups],
-        "images": [np.asarray(image.get_array()) for image in axes.images],
+        "images": [np.asarray(image.get_array()) for image in images],
+        **{name: [one for one in found if len(one[0])] for name, found in drawn.items()},
     }
 
 
-def _bar(bar: Any, orientation: str) -> tuple[float, float]:
-    """Its middle and its length, whichever way it stands."""
-    if orientation == "horizontal":
-        return bar.get_y() + bar.get_height() / 2, bar.get_width()
-    return bar.get_x() + bar.get_width() / 2, bar.get_height()
+def _named(artists: Any, name: str) -> list[Any]:
+    return [one for one in artists if type(one).__name__ == name]
+
+
+def _bars(group: Any) -> list[tuple[float, float]]:
+    """Each one's middle and its length, whichever way it stands."""
+    bars = [bar for bar in group if bar.get_width() or bar.get_height()]
+    if group.orientation == "horizontal":
+        return [(bar.get_y() + bar.get_height() / 2, bar.get_width()) for bar in bars]
+    return [(bar.get_x() + bar.get_width() / 2, bar.get_height()) for bar in bars]
 
 
 def _data(artist: Any, pairs: Any) -> tuple[Any, Any, str]:

@@ -98,6 +98,13 @@ def frame(payload: bytes) -> bytes:
     return len(payload).to_bytes(4, "little") + payload
 
 
+def write_frames(stream: IO[bytes], *payloads: bytes) -> None:
+    """Without copying a large payload, as `frame` would."""
+    for payload in payloads:
+        stream.writelines((len(payload).to_bytes(4, "little"), payload))
+    stream.flush()
+
+
 def read_frame(stream: IO[bytes], limit: int = 1 << 32) -> bytes:
     header = stream.read(4)
     size = int.from_bytes(header, "little")

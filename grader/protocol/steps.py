@@ -62,9 +62,8 @@ _REPLY = msgspec.json.Decoder(Reply)
 
 def reply_frames(reply: Reply) -> bytes:
     """JSON claims no lengths, so a short forged reply cannot ask for a large allocation."""
-    return frame(msgspec.json.encode(msgspec.structs.replace(reply, value=b""))) + frame(
-        reply.value
-    )
+    head = frame(msgspec.json.encode(msgspec.structs.replace(reply, value=b"")))
+    return b"".join((head, len(reply.value).to_bytes(4, "little"), reply.value))
 
 
 def read_reply(stream: IO[bytes], limits: Limits) -> Reply:

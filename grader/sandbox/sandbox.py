@@ -20,10 +20,10 @@ from grader.protocol.messages import (
     Outcome,
     SandboxRules,
     Setup,
-    frame,
     read_frame,
     read_outcome,
     read_record,
+    write_frames,
 )
 from grader.protocol.steps import END, Reply, read_reply
 from grader.protocol.work import Loading
@@ -117,8 +117,7 @@ class Child:
         self._meter.wait = Wait(self._limits.cpu_seconds)
         # A child that will not listen is found out by the read that follows.
         with suppress(OSError):
-            requests.write(frame(payload))
-            requests.flush()
+            write_frames(requests, payload)
 
     def receive(self, reader: Callable[[IO[bytes]], Record], seconds: float) -> Record:
         meter = self._meter

@@ -151,7 +151,7 @@ class Handle:
         if name.startswith("__") and name not in _FORWARDED_DUNDERS:
             return object.__getattribute__(self, name)
         if name == "score" and own.does("score", lambda: own.lineage[0].startswith("sklearn.")):
-            return partial(_score, self)
+            return _scorer(self)
         if not own.does(f"compute {name}", partial(_is_arithmetic, own, name)) and own.forwards(
             name
         ):
@@ -271,28 +271,25 @@ def _is_arithmetic(own: State, name: str) -> bool:
     return callable(getattr(sys.modules["torch"].Tensor, name, None))
 
 
-def _score(model: Handle, *arguments: Any, **options: Any) -> Any:
-    """An estimator's `score` would be shown the labels, and could answer as it liked."""
+def _scorer(model: Handle) -> Callable[..., Any]:
+    """An estimator's own `score` would be shown the labels, and could answer as it liked."""
     from sklearn.metrics import accuracy_score, r2_score
 
-    def own_score() -> Any:
-        return _apply("getattr", ".score", model, "score")(*arguments, **options)
+    def score(X: Any, y: Any = None, **options: Any) -> Any:
+        def own_score() -> Any:
+            return _apply("getattr", ".score", model, "score")(X, y, **options)
 
-    def by(metric: Any) -> Any:
-        def scored(X: Any, y: Any, sample_weight: Any = None) -> Any:
-            return metric(y, model.predict(X), sample_weight=sample_weight)
+        def agrees(metric: Any) -> bool:
+            with suppress(Exception):
+                return bool(np.isclose(metric(y, model.predict(X), **options), own_score()))
+            return False
 
-        return scored(*arguments, **options)
+        for metric in (accuracy_score, r2_score):
+            if state(model).does(metric.__name__, partial(agrees, metric)):
+                return metric(y, model.predict(X), **options)
+        return own_score()
 
-    def agrees(metric: Any) -> bool:
-        with suppress(Exception):
-            return bool(np.isclose(by(metric), own_score()))
-        return False
-
-    for metric in (accuracy_score, r2_score):
-        if state(model).does(metric.__name__, partial(agrees, metric)):
-            return by(metric)
-    return own_score()
+    return score
 
 
 def _library_class(lineage: Sequence[str]) -> type:

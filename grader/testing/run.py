@@ -9,6 +9,7 @@ import random
 import re
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from queue import SimpleQueue
@@ -30,7 +31,10 @@ from grader.testing.session import Ended, Session
 _REPLY = msgspec.msgpack.Decoder(Reply)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+|(?<=\))[0-9A-F]{8,}")
 # pytest also says where each function and module came from, which tells a student nothing.
-_CODE = r"<(?:module|class|\w*function|built-in \w+|bound method|ufunc) '?([\w.]+)[^>\n]*>+"
+_CODE = (
+    r"<(?:module|class|\w*function|built-in \w+|bound method|ufunc) '?(?:[\w.]+<locals>\.)*"
+    r"(<lambda>|[\w.]+)[^>\n]*>+"
+)
 _WHENCE = re.compile(rf"\n *\+ +(?:where|and) +(?:{_CODE} = .*|(\w+) = .*\.\2$)", re.MULTILINE)
 _COPIED = (
     "The work got a copy of the test's {}. To see what it does to such an object, make the object "
@@ -99,7 +103,10 @@ class Conversation:
         except Ended as ended:
             stop = ended.args[0]
         except BaseException as failure:  # `pytest.fail` and `pytest.raises` raise no Exception.
-            error, ruling = getattr(type(failure), "raised", None), Ruling(0, _explanation(failure))
+            error, ruling = (
+                getattr(type(failure), "raised", None),
+                Ruling(0, _explanation(failure, test)),
+            )
             if request.objects is None and session.sender.copied:
                 note = _COPIED.format(" and ".join(session.sender.copied))
                 ruling = Ruling(0, f"{ruling.message}\n{note}")
@@ -120,11 +127,17 @@ def _seed(seed: int) -> np.random.Generator:
     return np.random.default_rng(own)
 
 
-def _explanation(failure: BaseException) -> str:
+def _explanation(failure: BaseException, test: Callable[..., Any]) -> str:
+    """As pytest lays it out: the test's line, then what went wrong there."""
     text = _WHENCE.sub("", _ADDRESS.sub("", str(failure).strip()[:10_000]))
-    text = re.sub(_CODE, r"\1", text)[:2000]
+    text = re.sub(r"\\n *", " ", re.sub(_CODE, r"\1", text))
+    text = re.sub(r"\n\s*\n", "\n", text)[:2000]
     is_plain = isinstance(failure, AssertionError) or not isinstance(failure, Exception)
-    return text if is_plain and text else f"{type(failure).__name__}: {text}".removesuffix(": ")
+    if not (is_plain and text):
+        text = f"{type(failure).__name__}: {text}".removesuffix(": ")
+    frames = traceback.extract_tb(failure.__traceback__)
+    own = [frame.line for frame in frames if frame.filename == test.__code__.co_filename]
+    return f"> {own[-1]}\n{text}" if own and own[-1] else text
 
 
 _current: list[Conversation] = []

@@ -15,9 +15,10 @@ import numpy as np
 
 from grader.limits import Limits
 from grader.protocol import gradients, wire
-from grader.protocol.cells import require
+from grader.protocol.cells import objects, require
 from grader.protocol.changes import CONTAINERS, RandomStates, can_change, digest, overwrite, parts
 from grader.protocol.compare import numbers_in
+from grader.protocol.kinds import Opaque
 from grader.protocol.messages import MOST_BASES, Raised
 from grader.protocol.steps import TOO_LARGE, Reply, Step, Verb
 from grader.testing.copies import Originals, Ties
@@ -58,7 +59,7 @@ class Session:
         self._unlinked: list[int] = []
         # The tensors that need gradients in the reply that is being read.
         self._tensors: list[Any] = []
-        self._is_first = True
+        self._has_handles, self._is_first = False, True
 
     @property
     def found(self) -> set[str]:
@@ -106,8 +107,14 @@ class Session:
     def _observe(self, result: Any) -> None:
         first = result[0] if type(result) is tuple and result else result
         is_small = np.prod(first.shape) <= _LARGEST_OBSERVED if type(first) is np.ndarray else True
-        if is_small and not any(type(part) is Handle for part in parts(first)):
-            numbers = numbers_in(wire.decode(wire.encode(first), revive=False))
+        if is_small:
+            numbers = numbers_in(
+                wire.decode(
+                    wire.encode(first, None, _as_object),
+                    revive=False,
+                    resolve=lambda found: found[0],
+                )
+            )
             if numbers is not None and 0 < numbers.size <= _LARGEST_OBSERVED:
                 self.observed.append(numbers)
 
@@ -115,6 +122,9 @@ class Session:
         """The value with each of its handles open or not, by where in the value it stands."""
         if type(value) is not Handle:
             self.reference.is_value(origin, value is not None)
+            if type(value) is np.ndarray and value.dtype == object and self._has_handles:
+                items = (self._placed(item, f"{origin}[]") for item in value.flat)
+                return objects(items).reshape(value.shape)
             if type(value) not in CONTAINERS:
                 return value
             if _is_flat(value):
@@ -217,7 +227,7 @@ class Session:
         return result, partial(gradients.run_backward, inputs, outputs) if outputs else None, None
 
     def _decode(self, data: bytes) -> tuple[Any, list[Any]]:
-        self._tensors = []
+        self._tensors, self._has_handles = [], False
         try:
             return wire.decode(data, self._limits, resolve=self._resolve), self._tensors
         except wire.WireError as error:
@@ -231,6 +241,7 @@ class Session:
             self._tensors.append(content)
             return content
         require(type(number) is int and type(content) is str)
+        self._has_handles = True
         return Handle(State(self, number, content.split(" ", MOST_BASES + 1)))
 
     def _exception(self, raised: Raised, verb: Verb, origin: str) -> Exception:
@@ -290,7 +301,14 @@ def _mapped(container: Any, function: Callable[[Any], Any]) -> Any:
     return type(container)(map(function, container))
 
 
+def _as_object(value: Any) -> Sequence[Any]:
+    return [gradients.values_of(value) if gradients.is_tensor(value) else Opaque("object")]
+
+
 def _call_key(arguments: Sequence[Any]) -> str:
+    large = (one for one in arguments if type(one) is np.ndarray and one.size > _LARGEST_OBSERVED)
+    if sizes := [one.shape for one in large]:
+        return str(sizes)
     return str(zlib.crc32(wire.encode(arguments, None, lambda _: ())))
 
 

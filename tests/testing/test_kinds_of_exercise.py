@@ -100,7 +100,7 @@ def test_the_scorecards_fit_the_schema(results):
 
 def test_a_failed_assertion_is_explained_and_a_hidden_one_is_not(cards):
     public, hidden = exercise(cards["no_relu"], "forward")["checks"]
-    assert public["message"].startswith("assert [[1.0, -2.0]] == [[1.0, 0.0]]")
+    assert "\nassert [[1.0, -2.0]] == [[1.0, 0.0]]" in public["message"]
     assert hidden["message"] == "Fails a hidden test."
     assert "DID NOT RAISE" in exercise(cards["no_refusal"], "Scaler.fit")["checks"][0]["message"]
 
