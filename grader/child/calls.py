@@ -127,14 +127,14 @@ def attempt(
             if isinstance(error, OSError) and error.errno == errno.EFBIG:
                 outcome.stop = "scratch_limit"
             else:
-                outcome.error = _raised(error, origin)
+                outcome.error = raised_by(error, origin)
     if printout.count > printout.limit:
         return Outcome(stop="output_limit"), NO_VALUE
     outcome.printed = printout.kept and printable(printout.kept)
     return outcome, value
 
 
-def _raised(error: BaseException, origin: Origin) -> Raised:
+def raised_by(error: BaseException, origin: Origin) -> Raised:
     place, shapes = None, {}
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if place := origin.place(frame.f_code.co_filename, line):

@@ -10,11 +10,12 @@ import pickle
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
+from functools import partial
 from multiprocessing.context import BaseContext
 from typing import IO, Any, NoReturn
 
@@ -22,10 +23,13 @@ import msgspec
 
 from grader.child import scratch
 from grader.child.confine import Confinement, limit_memory
+from grader.child.libraries import preload
 from grader.child.serve import prepare_interpreter, rehearse, serve
 from grader.child.start import Start
 from grader.errors import GraderError
 from grader.protocol.messages import read_frame, write_frames
+
+_MOST_LAUNCHERS = 8
 
 
 def spawned() -> None:
@@ -44,18 +48,54 @@ def launcher() -> None:
     orders = socket.socket(fileno=os.dup(0))
     _silence()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the servers.
-    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as control:
-            if os.fork() == 0:
-                try:
-                    orders.close()
-                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    _fork_server(control)
-                except Exception as error:
-                    control.send(repr(error).encode())
-                finally:
-                    os._exit(0)
+    _take_orders(orders, b"")
+
+
+def _take_orders(orders: socket.socket, libraries: bytes) -> NoReturn:
+    """An order names libraries. Each set of them has a launcher, which imports them just once."""
+    others: dict[bytes, socket.socket] = {}
+    while (order := socket.recv_fds(orders, 1 << 16, 1))[1]:
+        wanted, (descriptor,) = order[0].strip(), order[1]
+        with socket.socket(fileno=descriptor) as control:
+            if wanted == libraries:
+                _in_a_fork(partial(_serve_forks, control), [orders, *others.values()])
+                continue
+            if wanted not in others:
+                others[wanted], theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    unused = [orders, control, *others.values()]
+                    _in_a_fork(partial(_launch_with, theirs, wanted), unused)
+            try:
+                socket.send_fds(others[wanted], [wanted], [descriptor])
+            except ConnectionError:  # It was killed. This order fails, and the next starts another.
+                others.pop(wanted).close()
+        if len(others) > _MOST_LAUNCHERS:
+            others.pop(next(iter(others))).close()
     os._exit(0)
+
+
+def _in_a_fork(work: Callable[[], None], unused: list[socket.socket]) -> None:
+    if os.fork() == 0:
+        try:
+            for connection in unused:
+                connection.close()
+            work()
+        finally:
+            os._exit(0)
+
+
+def _launch_with(orders: socket.socket, libraries: bytes) -> None:
+    with tempfile.TemporaryDirectory(prefix="grader-") as home:
+        preload(libraries.decode().split(), home)
+    _take_orders(orders, libraries)
+
+
+def _serve_forks(control: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    try:
+        _fork_server(control)
+    except Exception as error:
+        control.send(repr(error).encode())
 
 
 def _fork_server(control: socket.socket) -> None:
@@ -107,12 +147,8 @@ def _silence() -> None:
 
 def _prepare(start: Start) -> Confinement:
     os.chdir(start.setup.scratch)
-    for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
-        os.environ[name] = start.setup.scratch
-    for name in start.imports:
-        with suppress(Exception):  # Code that needs it will meet the same error, and report it.
-            import_module(name)
-    if start.role == "learner":
+    preload(start.imports, start.setup.scratch)
+    if start.role in ("learner", "notebook"):
         prepare_interpreter()
         # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
         BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
@@ -138,6 +174,8 @@ def _live(
         write_frames(outbox, failure.encode())
         if not failure and start.role == "learner":
             serve(inbox, outbox, start.setup)
+        elif not failure and start.role == "notebook":
+            sys.modules[start.imports[0]].serve(inbox, outbox, start.setup)
         elif not failure:
             _serve_course(inbox, outbox, is_trusted=start.role == "course")
     finally:

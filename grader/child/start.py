@@ -13,7 +13,8 @@ from msgspec import Struct
 from grader.protocol.messages import Setup
 
 # A learner's code, a course's code that came in a kit, or that of a course which the user trusts.
-Role = Literal["learner", "kit", "course"]
+# A `notebook` process is served by the first module that it imports.
+Role = Literal["learner", "kit", "course", "notebook"]
 _PR_SET_PDEATHSIG = 1
 
 

@@ -59,8 +59,7 @@ def _of_exercise(one: Marked) -> Iterator[Concern]:
     problems = filter(None, (*raised, evidence.definition.problem, *evidence.definition.departures))
     for problem in sorted(problems, key=lambda one: not one.message):
         if problem.departure:
-            message = one_line(f"`{name}` {_DEPARTURES[problem.departure]} {problem.message}", 400)
-            yield Concern(message, problem.departure in ("library", "stand_in"))
+            yield departure_concern(f"`{name}`", problem.departure, problem.message)
             return
         if version := _needs_newer_python(problem):
             yield Concern(
@@ -70,6 +69,11 @@ def _of_exercise(one: Marked) -> Iterator[Concern]:
             return
     if any(verdict.outcome.stop == "crashed" for verdict in evidence.failures):
         yield Concern(f"`{name}` crashed or shut down Python.")
+
+
+def departure_concern(subject: str, departure: Departure, detail: str) -> Concern:
+    message = one_line(f"{subject} {_DEPARTURES[departure]} {detail}", 400)
+    return Concern(message, departure in ("library", "stand_in"))
 
 
 def _needs_newer_python(problem: Problem) -> str | None:

@@ -24,7 +24,7 @@ _MAGIC = re.compile(
         %time[ \t]+(?P<timed>.*)
       | %run[ \t]+(?:-\w[ \t]+)*["']?(?:\./)?(?P<script>[^\W\d]\w*)(?:\.py|\.ipynb)?["']?[ \t]*$
       | %(?P<pylab>pylab)\b.*
-      | (?:[\w, ]+=[ \t]*)?(?:!(?!=)|%%?[a-zA-Z]|\?)(?:.*\\\n)*.*
+      | (?:[\w, ]+=[ \t]*)?(?:!(?!=)|%%?[ ]?[a-zA-Z]|\?)(?:.*\\\n)*.*
       | [\w.*]+\?\??[ \t]*$
       | (?:pip3?|conda)[ ]+install\b.*
     )""",
@@ -70,13 +70,33 @@ def without_magic(text: str, start: int) -> tuple[str, int] | None:
     return magic["indent"] + (magic["timed"] or python) + "\n" * magic[0].count("\n"), magic.end()
 
 
+def parse_cell(text: str) -> ast.Module:
+    """As Jupyter reads a cell: without its magics, and not at all if it has a syntax error."""
+    text = unwrap(text)
+    for _ in range(text.count("\n") + 2):
+        try:
+            return ast.parse(text)
+        except SyntaxError as error:
+            start = _start_of_line(text, error)
+            if not (magic := without_magic(text, start)):
+                raise
+            text = text[:start] + magic[0] + text[magic[1] :]
+        except (ValueError, RecursionError, MemoryError):
+            break
+    raise SyntaxError("Python cannot read this cell")
+
+
+def _start_of_line(text: str, error: SyntaxError) -> int:
+    return sum(len(line) + 1 for line in text.split("\n")[: (error.lineno or 1) - 1])
+
+
 def rewrite(text: str, error: SyntaxError) -> str:
     """Rewrite the line that the parser refused, if it has but one meaning. Else return `text`."""
     if isinstance(error, IndentationError) and "\t" in text:
         return _without_tabs(text)
     if (plain := text.translate(_ODD_SPACES)) != text:
         return plain
-    start = sum(len(line) + 1 for line in text.split("\n")[: (error.lineno or 1) - 1])
+    start = _start_of_line(text, error)
     if magic := without_magic(text, start):
         return text[:start] + magic[0] + text[magic[1] :]
     if old := _OLD_PRINT.match(text, start):

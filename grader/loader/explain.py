@@ -67,12 +67,11 @@ _REFUSALS = {
 
 
 def explain(program: Program, error: BaseException, depth: int = 0) -> Problem | None:
-    file, place, scope, packages = program.main, None, set[str](), set[str]()
+    file, place, scope = program.main, None, set[str]()
     for frame, line in traceback.walk_tb(error.__traceback__):
         if here := program.place(frame.f_code.co_filename, line):
             file, place = program.files[here.file], here
             scope = {*frame.f_code.co_varnames, *frame.f_code.co_freevars, *scope}
-        packages.add(str(frame.f_globals.get("__name__")).partition(".")[0])
     name = getattr(error, "name", None) or ""
     if isinstance(error, Shortcut):
         return forbidden(error.rule, place)
@@ -88,7 +87,7 @@ def explain(program: Program, error: BaseException, depth: int = 0) -> Problem |
     if isinstance(error, ImportError):
         return _failed_import(program, error, place, depth)
     if isinstance(error, OSError | MemoryError):
-        return _refused(error, packages, place)
+        return departure(error, place)
     # Elsewhere, as in `math.exp(z)`, the array is seldom of one element and never did work.
     converts = place and re.search(r"\b(float|int)\(|\]\s*[-+]?=[^=]", place.code)
     if converts and any(_NOT_A_SCALAR.search(_text(cause)) for cause in (error, error.__cause__)):
@@ -97,6 +96,20 @@ def explain(program: Program, error: BaseException, depth: int = 0) -> Problem |
             "Take the number out with `.item()`, or sum the array if it has more."
         )
         return Problem("removed_numpy", message, place, "version")
+    return None
+
+
+def departure(error: BaseException, place: Place | None) -> Problem | None:
+    """Where the cause lies with what the grader lacks or refuses, whatever the rest of the work."""
+    if isinstance(error, OSError | MemoryError):
+        frames = traceback.walk_tb(error.__traceback__)
+        packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
+        return _refused(error, packages, place)
+    if isinstance(error, ImportError):
+        return _lacking(f"`{error.name or 'this library'}`", place)
+    if isinstance(error, AttributeError) and "module 'numpy'" in _text(error):
+        name = _quoted_last(error)
+        return _removed(f"np.{name}", _REMOVED[name], place) if name in _REMOVED else None
     return None
 
 
@@ -165,6 +178,10 @@ def _failed_import(program: Program, error: ImportError, at: Place | None, depth
             absent = Problem("missing_import", f"{path} defines no `{member[1]}`.", at)
             return why_absent(program, program.files[path], member[1], at, depth) or absent
     what = f"`{member[1]}` from `{error.name}`" if member else f"`{error.name or 'this library'}`"
+    return _lacking(what, at)
+
+
+def _lacking(what: str, at: Place | None) -> Problem:
     message = (
         f"The grader cannot import {what}. Hand in any file of your own that you import. "
         "A library must be installed where the work is checked, and NumPy always is."

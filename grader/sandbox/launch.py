@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -49,22 +50,24 @@ def head_start() -> None:
         _launcher()
 
 
-def new_fork_server() -> socket.socket:
+def new_fork_server(imports: Sequence[str]) -> socket.socket:
     """The connection to a fork server that waits for its setup."""
+    has_libraries = any(not name.startswith("grader.") for name in imports)
+    order = [" ".join(["", *imports] if has_libraries else ["", ""]).encode()]
     ours, theirs = socket.socketpair()
     with theirs:
         try:
-            socket.send_fds(_launcher()[0], [b"."], [theirs.fileno()])
+            socket.send_fds(_launcher()[0], order, [theirs.fileno()])
         except ConnectionError:  # It was killed.
             _launcher.cache_clear()
-            socket.send_fds(_launcher()[0], [b"."], [theirs.fileno()])
+            socket.send_fds(_launcher()[0], order, [theirs.fileno()])
     return ours
 
 
 @cache
 def _launcher() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
     """One process imports NumPy for every fork server, those of forked workers included."""
-    ours, theirs = socket.socketpair()
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         return ours, launch("launcher", stdin=theirs, stdout=subprocess.DEVNULL)
 

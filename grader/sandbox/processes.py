@@ -35,7 +35,7 @@ class Process:
 class ForkServer:
     def __init__(self, start: Start) -> None:
         self.scratch = start.setup.scratch
-        self._control = new_fork_server()
+        self._control = new_fork_server(start.imports)
         with suppress(OSError):
             cores = tuple(os.sched_getaffinity(0))
             start = replace(start, cores=cores, scheduler=os.sched_getscheduler(0))
