@@ -9,8 +9,9 @@ from math import inf
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-# The second byte of a Chinese or Japanese character may be that of `@` or `_`.
-_WORD = re.compile(r"(?:[\xa1-\xbf][@\[-`{-~]|[^\0-\x7f\xa0’´–—…·]|[A-Za-z])+")
+# Accents and other signs beyond ASCII, with the letters beside them.
+_ACCENTED = re.compile(r"[A-Za-z]{0,2}(?:[^\0-\x7f][@-^`-~]{0,2})+")
+_SHORT_NAME = re.compile("[A-Z][ß-ÿ]{1,2}|[À-Þ][ß-ÿ]?[a-z]")
 
 
 def decode(
@@ -29,23 +30,14 @@ def decode(
 
 
 def is_western(text: str) -> bool:
-    """Whether the accents sit in words, as they do not when another script is misread as Latin.
+    """Whether plain letters outnumber the accents that they surround.
 
-    Two or three names are too few to tell Korean from Chinese, but enough to tell both from this.
+    In Korean, Chinese, Japanese and Russian code pages at least every other byte of a word is
+    beyond ASCII. The library cannot be asked: on a few names it guesses wrong half the time.
     """
-    words = [word for word in _WORD.findall(text) if len(word) > 1 and not word.isascii()]
-    return 4 * sum(not _is_word(word) for word in words) <= len(words)
-
-
-def _is_word(word: str) -> bool:
-    letters = word.replace("ß", "").lstrip("«“‘„¿¡•°").rstrip("»«”“‘°ºª²³™®")
-    if re.search("[A-Za-z]{2}", word):
-        return letters.isalpha()
-    # One Japanese character can come out as a pair such as `Žq`, and two as `ŽRŽq`.
-    is_latin = re.search("[A-Za-z]", word) and (len(word) > 2 or max(word) <= "ÿ")
-    return (
-        bool(is_latin) and letters.isalpha() and (letters.isupper() or f"{letters[1:]}a".islower())
-    )
+    words = (word for word in _ACCENTED.findall(text) if len(word) > 1)
+    signs = "".join(word for word in words if not _SHORT_NAME.fullmatch(word))
+    return not signs or 2 * len(re.findall("[A-Za-z]", signs)) > len(signs)
 
 
 def printable(text: str) -> str:

@@ -186,6 +186,6 @@ def readable_name(info: zipfile.ZipInfo) -> str:
     if info.flag_bits & _UTF8 or info.filename != info.orig_filename.replace(os.sep, "/"):
         return info.filename
     # Unless told otherwise `zipfile` assumes code page 437. macOS writes UTF-8 without saying so,
-    # and Windows its own code page.
+    # and Windows its own code page, which in the West has its letters where 850 has them.
     data = info.filename.encode("cp437")
-    return decode(data, ["cp437", "cp850"], is_western) or data.decode("ascii", "replace")
+    return decode(data, ["cp850"], is_western) or data.decode("ascii", "replace")

@@ -51,6 +51,9 @@ def test_any_table_is_read_or_refused(text):
         "Mª Núñez",
         "à 5 €",
         "Þórður O’Brien",
+        "Öz",
+        "Süß",
+        "André_2",
     ],
 )
 def test_western_names_are_read(name, encoding):
@@ -79,6 +82,12 @@ def test_other_scripts_are_never_garbled(encoding, data):
     assume("\ufffd" in text.encode(encoding).decode(errors="replace"))
     with pytest.raises(InputError, match="Save it as UTF-8"):
         table(text.encode(encoding))
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("张三homework", "gbk"), ("Иванlab", "cp1251")])
+def test_nor_are_they_when_joined_to_latin_letters(name, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        table(f"id,name\n1,{name}\n".encode(encoding))
 
 
 def test_a_workbooks_cells_are_read_as_shown():
