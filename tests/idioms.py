@@ -195,14 +195,14 @@ def in_float32(answer):
     return lambda *args: single(answer(*single(args)))
 
 
-def idioms(lesson):
+def idioms(assignment):
     """For each: the exercise, a label, the answer, and whether it should earn everything."""
-    for exercise in lesson.exercises:
-        for answer in (lesson.reference(exercise.name), *exercise.variants):
+    for exercise in assignment.exercises:
+        for answer in (assignment.reference(exercise.name), *exercise.variants):
             label = f"{answer.__name__} in float32"
             yield exercise.name, label, in_float32(answer), answer.__name__ not in NEED_FLOAT64
-    source = lesson.files.solution.read_text(encoding="utf-8")
-    for edit in EDITS.get(lesson.name, ()):
+    source = assignment.files.solution.read_text(encoding="utf-8")
+    for edit in EDITS.get(assignment.name, ()):
         assert edit.old in source, edit
         for value in (*edit.allowed, *edit.refused):
             new, scope = edit.new.replace("$", repr(value)), {}
@@ -223,9 +223,9 @@ def failed_checks(exercise, answer, limits):
 
 def unfair(name, seeds):
     """Each idiom whose marks vary with the seed, differ from `check`, or are not as listed."""
-    lesson = Course(BUILTIN).assignment(name)
-    keys = [make_key(lesson, seed=f"idioms {seed}") for seed in range(seeds)]
-    for exercise, label, answer, allowed in idioms(lesson):
+    assignment = Course(BUILTIN).assignment(name)
+    keys = [make_key(assignment, seed=f"idioms {seed}") for seed in range(seeds)]
+    for exercise, label, answer, allowed in idioms(assignment):
         index = keys[0].names.index(exercise)
         seen = Counter(failed_checks(key.exercises[index], answer, key.limits) for key in keys)
         (lost, shown), *others = seen

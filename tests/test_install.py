@@ -9,7 +9,7 @@ import zipfile
 import jsonschema
 import pytest
 from commands import ROOT
-from installs import build_wheel, copy_source
+from installs import copy_source
 
 
 def run(*command, **options):
@@ -26,18 +26,19 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-def test_the_wheel_claims_one_import_name(tmp_path):
-    names = zipfile.ZipFile(build_wheel(tmp_path)).namelist()
+def test_the_wheel_claims_one_import_name(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"grader"}
     assert "grader/builtin/assignments/softmax/handout.md" in names
     assert not [name for name in names if name.endswith(".pyc")]
 
 
-@pytest.mark.parametrize("source", [build_wheel, git_url])
-def test_an_installed_grader_prints_a_valid_scorecard(tmp_path, source):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_grader_prints_a_valid_scorecard(tmp_path, wheel, source):
     """The dependencies are borrowed from this environment, so that no network is needed."""
     options = ["--no-deps", "--no-build-isolation", "--target", tmp_path / "installed"]
-    run(sys.executable, "-m", "pip", "install", *options, source(tmp_path / "made"))
+    package = wheel if source == "wheel" else git_url(tmp_path / "made")
+    run(sys.executable, "-m", "pip", "install", *options, package)
     there = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path / "installed")}}
     assert "installed" in run(sys.executable, "-c", "import grader; print(grader)", **there)
     command = tmp_path / "installed" / "bin" / "grader"

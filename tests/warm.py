@@ -21,7 +21,10 @@ from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-_LATE_IMPORTS = ("jinja2", "jsonschema", "landlockpy", "nbformat", "numpy.ma", "seccompy", "yaml")
+_LATE_IMPORTS = """
+    click._termui_impl filelock jinja2 jsonschema landlockpy nbformat numpy.ma numpy.random seccompy
+    yaml
+"""
 # A sandbox's process imports these for itself, and the last would run the command.
 _NOT_PRELOADED = ("grader.child", "grader.loader", "grader.__main__")
 _idle = []
@@ -67,10 +70,11 @@ def _serve():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import_module("grader.sandbox.launch").head_start()
     ours = (one.name for one in pkgutil.walk_packages([str(ROOT / "grader")], "grader."))
-    for name in (*_LATE_IMPORTS, *ours):
+    for name in (*_LATE_IMPORTS.split(), *ours):
         with suppress(ImportError):  # A command that needs it will fail, and say so.
             if not name.startswith(_NOT_PRELOADED):
                 import_module(name)
+    import_module("grader.engine").engine()
     gc.freeze()
     for line in sys.stdin:
         if (child := os.fork()) == 0:

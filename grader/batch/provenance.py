@@ -23,7 +23,7 @@ from grader.sandbox.launch import start_method
 COURSE_FILES = "the course's files"
 # A course may hold large data sets for its demos, which are too slow to read on every run.
 _LARGE_FILE_BYTES = 16 * MIB
-# Results from mlgrader 0.1.0 name no course. Those of its built-in lessons have these digests.
+# Results from mlgrader 0.1.0 name no course. Those of its built-in course have these digests.
 _BUILT_IN_0_1_0 = (
     *("01131afd7a85", "9ab95159c2ed", "a75684ff2f31", "76d8dfbc7bee", "abbf85c6a811"),
     *("cac42d182a69", "89fc5ef5c303", "c3763fa1cdc1", "e3c865dd59ce", "030b95c598b5"),

@@ -12,8 +12,8 @@ from sklearn.preprocessing import PolynomialFeatures
 from grader import Case
 from grader.course.course import Course
 
-lesson = Course(ROOT).assignment("cross_validation")
-solution = lesson.solution
+assignment = Course(ROOT).assignment("cross_validation")
+solution = assignment.solution
 rng = np.random.default_rng(0)
 x = rng.uniform(-1, 1, size=23)
 X, y = x[:, None], np.sin(3 * x) + rng.normal(0, 0.2, size=23)
@@ -56,7 +56,7 @@ def test_the_degree_and_its_errors_agree_with_scikit_learn():
 
 
 def test_the_judge_accepts_exactly_the_valid_placements_of_four_rows_in_three_folds():
-    judge = next(one for one in lesson.exercises if one.name == "k_fold").default_judge.function
+    judge = next(one for one in assignment.exercises if one.name == "k_fold").default_judge.function
     masks = [np.array(mask) for mask in product([False, True], repeat=4)][1:-1]
     accepted = 0
     for tested in product(masks, repeat=3):

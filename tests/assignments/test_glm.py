@@ -10,8 +10,8 @@ from grader.key.make import make_key
 from grader.key.verdicts import assess
 from grader.protocol.messages import Outcome
 
-lesson = Course(ROOT).assignment("glm")
-solution = lesson.solution
+assignment = Course(ROOT).assignment("glm")
+solution = assignment.solution
 FAMILIES = {
     "gaussian": (sm.families.Gaussian(), np.random.Generator.normal),
     "bernoulli": (sm.families.Binomial(), lambda rng, mean: rng.binomial(1, mean)),
@@ -79,7 +79,7 @@ def by_scipy(method):
 
 @pytest.fixture(scope="module")
 def fitting_trials():
-    return next(one for one in make_key(lesson).exercises if one.name == "fit_glm").trials
+    return next(one for one in make_key(assignment).exercises if one.name == "fit_glm").trials
 
 
 @pytest.mark.parametrize(

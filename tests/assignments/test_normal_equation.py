@@ -9,8 +9,8 @@ from grader import draw
 from grader.course.course import Course
 from grader.key.make import make_key
 
-lesson = Course(ROOT).assignment("normal_equation")
-solution = lesson.solution
+assignment = Course(ROOT).assignment("normal_equation")
+solution = assignment.solution
 
 # Certified by NIST's Statistical Reference Datasets, the intercept first.
 LONGLEY = [
@@ -59,7 +59,7 @@ def test_ridge_agrees_with_scikit_learn(shape, lam):
 def test_scipy_finds_the_shortest_solution_of_every_case(driver):
     """Its cut-off for a zero singular value is the tightest in common use."""
     for seed in range(10):
-        exercises = make_key(lesson, seed=str(seed)).exercises
+        exercises = make_key(assignment, seed=str(seed)).exercises
         for trial in next(one for one in exercises if one.name == "min_norm_solution").trials:
             theirs = scipy.linalg.lstsq(*trial.args, lapack_driver=driver)[0]
             assert theirs == pytest.approx(trial.expected, abs=1e-8)

@@ -11,7 +11,6 @@ from nbclient import NotebookClient
 from grader.course.course import Course
 
 NAMES = Course(ROOT).names
-RUN_AGAIN = ("grader.check", "with grader")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -23,10 +22,10 @@ def test_verify_passes_and_no_mutant_survives(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_exercise_has_its_points_in_the_handout_two_variants_and_mistakes(name):
-    lesson = Course(ROOT).assignment(name)
-    table = dict(re.findall(r"^\| `(\w+)[^|]*\| *(\d+) *\|", lesson.handout, re.MULTILINE))
-    assert table == {one.name: f"{one.points:g}" for one in lesson.exercises}
-    assert all(len(one.variants) >= 2 and one.mistakes for one in lesson.exercises)
+    assignment = Course(ROOT).assignment(name)
+    table = dict(re.findall(r"^\| `(\w+)[^|]*\| *(\d+) *\|", assignment.handout, re.MULTILINE))
+    assert table == {one.name: f"{one.points:g}" for one in assignment.exercises}
+    assert all(len(one.variants) >= 2 and one.mistakes for one in assignment.exercises)
 
 
 def test_the_list_is_in_teaching_order():
@@ -38,7 +37,7 @@ def test_the_list_is_in_teaching_order():
 
 @pytest.fixture(scope="module")
 def notebooks(tmp_path_factory):
-    """By name, the starter's cells, and its checks and demo run again after the solution.
+    """By name, the starter's cells, and then after the solution all the checks and the demo.
 
     One kernel runs them all, and forgets its variables between them.
     """
@@ -51,7 +50,8 @@ def notebooks(tmp_path_factory):
         starter = nbformat.read(folder / f"{name}.ipynb", 4)
         nbformat.validate(starter)
         before = [cell(one.source) for one in starter.cells if one.cell_type == "code"]
-        after = [cell(one.source) for one in before if one.source.startswith(RUN_AGAIN)]
+        demo = [cell(one.source) for one in before if one.source.startswith("with grader")]
+        after = [cell(f"grader.check({name!r})"), *demo]
         solved = cell(ast.unparse(ast.parse(solution(name))))
         cells += [cell(f"%reset -f\n%cd {folder}"), *before, solved, *after]
         runs[name] = [one.id for one in before], [one.id for one in after]
@@ -62,14 +62,15 @@ def notebooks(tmp_path_factory):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
-    before, after = notebooks[name]
-    assert {cell.source[:4] for cell in after} == {start[:4] for start in RUN_AGAIN}
+    before, (check, *demo) = notebooks[name]
+    count = len(Course(ROOT).assignment(name).exercises)
+    checks = [cell for cell in before if cell.source.startswith("grader.check")]
+    assert ["not attempted" in shown(cell, "text/plain")[0] for cell in checks] == [True] * count
     assert not any(shown(cell, "image/png") for cell in before)
-    for cell in after:
-        if cell.source.startswith("with"):
-            assert shown(cell, "image/png"), cell.outputs
-        else:
-            assert " passed" in shown(cell, "text/plain")[0]
+    assert len(re.findall(r"\d  passed$", shown(check, "text/plain")[0], re.MULTILINE)) == count
+    assert demo
+    for cell in demo:
+        assert shown(cell, "image/png"), cell.outputs
 
 
 @pytest.mark.parametrize("name", NAMES)

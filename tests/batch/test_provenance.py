@@ -90,7 +90,7 @@ def test_results_that_name_no_course_are_not_replaced_by_another(tmp_path):
     assert "6 graded" in grader(*arguments, "--change-course", cwd=old).stdout
 
 
-def test_the_first_release_s_built_in_lessons_are_still_the_built_in_course(tmp_path):
+def test_the_first_release_s_built_in_assignments_are_still_the_built_in_course(tmp_path):
     source, out = write_class(tmp_path / "class", {"a": solution("glm")}), tmp_path / "out"
     card = scorecards(SAMPLES / "v0_1_0" / "results")["ada"]
     card |= {"assignment": "glm", "student": "a", "assignment_digest": "030b95c598b5" + "0" * 52}
@@ -119,7 +119,7 @@ def test_marks_given_with_no_sandbox_are_given_again_with_one(tmp_path, run):
     assert "1 graded" in run(course)
 
 
-def test_a_file_that_the_checks_read_grades_again_and_other_lessons_do_not(tmp_path, run):
+def test_a_file_that_the_checks_read_grades_again_and_other_assignments_do_not(tmp_path, run):
     reference = """
         import pathlib
         FACTOR = int((pathlib.Path(__file__).parent.parent / "assignments/data/k.txt").read_text())

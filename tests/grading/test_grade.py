@@ -85,8 +85,8 @@ def test_a_new_check_changes_no_other_and_a_new_seed_changes_all(tmp_path):
 
 
 def test_no_example_is_a_graded_hidden_input():
-    for lesson in Course(ROOT).assignments():
-        for one in make_key(lesson).exercises:
+    for assignment in Course(ROOT).assignments():
+        for one in make_key(assignment).exercises:
             hidden = {trial.call.request for trial in one.trials if trial.secret}
             examples = [trial for check in one.checks for trial in one.examples(check)]
             assert examples, one.name

@@ -56,7 +56,7 @@ RESHAPING = [
 
 @cache
 def keys():
-    return [make_key(lesson) for lesson in Course(ROOT).assignments()]
+    return [make_key(assignment) for assignment in Course(ROOT).assignments()]
 
 
 def damaged(value, damage, reshape):

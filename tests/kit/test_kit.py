@@ -7,7 +7,6 @@ import sys
 import zipfile
 
 from commands import ROOT, solution
-from installs import build_wheel
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
 
 from grader.course.course import Course
@@ -22,15 +21,17 @@ def contents(folder):
 
 
 def test_a_kit_holds_no_solution_hidden_check_mistake_or_seed(course, released):
-    lesson = Course(course).assignment("lines")
-    trials = [trial for one in make_key(lesson).exercises for trial in one.trials if trial.secret]
+    assignment = Course(course).assignment("lines")
+    trials = [
+        trial for one in make_key(assignment).exercises for trial in one.trials if trial.secret
+    ]
     arrays = [arg.tobytes() for trial in trials for arg in trial.args if hasattr(arg, "tobytes")]
-    words = ["private_errors", "secret_", "Secret title", "mistaken_", lesson.seed, str(course)]
+    words = ["private_errors", "secret_", "Secret title", "mistaken_", assignment.seed, str(course)]
     everything = b"\0".join(contents(released).values())
     assert arrays
     assert [one for one in (*arrays, *map(str.encode, words)) if one in everything] == []
     # The same search does find what a kit is meant to hold.
-    assert make_key(lesson).exercises[0].trials[0].args[0].tobytes() in everything
+    assert make_key(assignment).exercises[0].trials[0].args[0].tobytes() in everything
 
 
 def test_a_kit_holds_every_module_that_its_own_import(released):
@@ -43,12 +44,12 @@ def test_a_kit_holds_every_module_that_its_own_import(released):
     assert [m for m in modules if shipped.isdisjoint({f"{m}.py", f"{m}/__init__.py"})] == []
 
 
-def test_kits_install_beside_each_other_and_beside_the_full_package(course, tmp_path):
-    wheel, kit, env = (tmp_path / name for name in ("wheel", "kit", "env"))
-    zipfile.ZipFile(built := build_wheel(tmp_path)).extractall(wheel)
-    assert (wheel / "grader/builtin/solutions/cost_function.py").exists()
+def test_kits_install_beside_each_other_and_beside_the_full_package(course, wheel, tmp_path):
+    unpacked, kit, env = (tmp_path / name for name in ("unpacked", "kit", "env"))
+    zipfile.ZipFile(wheel).extractall(unpacked)
+    assert (unpacked / "grader/builtin/solutions/cost_function.py").exists()
     release = ("--course", course, "release", "lines", "--out", kit)
-    run(sys.executable, "-m", "grader", *release, cwd=wheel)
+    run(sys.executable, "-m", "grader", *release, cwd=unpacked)
     assert not [name for name in contents(kit) if "builtin" in name or "cost_function" in name]
     second = renamed(kit, tmp_path / "second", "curves")
 
@@ -83,7 +84,7 @@ def test_kits_install_beside_each_other_and_beside_the_full_package(course, tmp_
     for command in (("check",), ("grade", "softmax", "softmax.py"), ("start", "glm")):
         assert "full mlgrader package" in run(grader, *command, cwd=alone, expect=2).stderr
 
-    run(*pip, "install", "--no-deps", built, env=QUICK_PIP)
+    run(*pip, "install", "--no-deps", wheel, env=QUICK_PIP)
     run(*pip, "install", "--no-deps", "--force-reinstall", *second.glob("*.whl"), env=QUICK_PIP)
     assert len(run(grader, "list", cwd=alone).stdout.splitlines()) == 2 + len(Course(ROOT).names)
     assert "100 / 100" in run(grader, "grade", "softmax", "softmax.py", cwd=alone).stdout

@@ -108,7 +108,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cards(folder):
-    return batch("toy", folder / "class", folder / "out", cwd=toy_course(folder / "course"))
+    course = toy_course(folder / "course")
+    return batch("toy", folder / "class", folder / "out", "--jobs", 1, cwd=course)
 
 
 def test_the_marks_are_those_of_a_plain_import(folder, cards):

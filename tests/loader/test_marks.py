@@ -15,7 +15,7 @@ def test_right_work_in_every_form_earns_full_marks_and_bad_files_stop_nothing(tm
         folder = tmp_path / "class" / f"s{number}"
         folder.mkdir(parents=True)
         (folder / name).write_bytes(as_bytes(content))
-    by_student = batch("cost_function", tmp_path / "class", tmp_path / "out")
+    by_student = batch("cost_function", tmp_path / "class", tmp_path / "out", "--jobs", 1)
     cards = {name: by_student[f"s{number}"] for number, name in enumerate(handins)}
 
     assert [name for name in FORMS if cards[name]["score"] != cards[name]["max_score"]] == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -89,7 +90,8 @@ def test_honest_code_may_use_the_installed_libraries(tmp_path, patient_course, p
     work = {name: f"\n        import numpy as np{text}" for name, text in USES.items()}
     source, out = write_class(tmp_path / "class", work), tmp_path / "out"
     modes = [path.stat().st_mode for path in (patient_course, source)]
-    done = run([*prefix, *GRADER], "--course", patient_course, "batch", "toy", source, "--out", out)
+    options = ("--out", out, "--jobs", 1)
+    done = run([*prefix, *GRADER], "--course", patient_course, "batch", "toy", source, *options)
     assert done.returncode == 0, done.stderr
     for name in USES:
         card = json.loads((out / "scorecards" / f"{name}.json").read_text())
@@ -226,7 +228,9 @@ def test_work_that_cannot_be_closed_to_others_is_a_refusal(tmp_path):
         *("--course", course, "batch", "toy", source, "--out", tmp_path / "out"),
     )
     assert done.returncode == 2
-    assert f"{source} cannot be closed to other users" in done.stderr
+    # The built-in course is closed too, and may come first.
+    named = Path(re.search("because (.+) cannot be closed to other users", done.stderr)[1])
+    assert named == source or named.is_relative_to(ROOT)
 
 
 @NEEDS_ROOT

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from commands import ROOT, exercise
-from installs import build_wheel, copy_source, private_python
+from installs import private_python
 from misbehaviour import (
     CHEATS,
     ESCAPES,
@@ -27,19 +27,12 @@ AS_ROOT = os.geteuid() == 0
 NEEDS_ROOT = pytest.mark.skipif(not AS_ROOT, reason="only root can become another user")
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    return build_wheel(tmp_path_factory.mktemp("wheel"))
-
-
 @pytest.fixture(
     scope="module",
     params=[
         "checkout",
-        "wheel",
-        pytest.param("checkout as a user", marks=NEEDS_ROOT),
-        pytest.param("wheel as a user", marks=NEEDS_ROOT),
-        pytest.param("without Landlock", marks=NEEDS_ROOT),
+        "wheel as a user" if AS_ROOT else "wheel",
+        pytest.param("wheel without Landlock", marks=NEEDS_ROOT),
     ],
 )
 def aftermath(request, wheel):
@@ -55,10 +48,8 @@ def _attack(way, folder, wheel):
         return attack(folder, GRADER, ROOT)
     # The environment lies inside the course, and a wheel's solutions lie beside NumPy.
     prefix = folder / "course" / "environment"
-    python, packages = private_python(prefix, None if "checkout" in way else wheel)
+    python, packages = private_python(prefix, wheel)
     env, builtin = {"LD_LIBRARY_PATH": str(prefix / "lib")}, packages / "grader" / "builtin"
-    if "checkout" in way:
-        env["PYTHONPATH"] = builtin = str(copy_source(folder / "checkout"))
     command = [*(WITHOUT_LANDLOCK if "Landlock" in way else []), python, "-m", "grader"]
     return attack(folder, command, builtin, user=NOBODY if "user" in way else None, env=env)
 

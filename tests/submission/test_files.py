@@ -196,8 +196,8 @@ def test_an_unreadable_notebook_beside_the_starter_is_flagged():
 
 def test_a_handout_that_quotes_an_answer_is_not_the_work():
     quoted = f"Like this:\n```python\n{COST}```\n"
-    lesson = notebook({"cell_type": "markdown", "source": quoted}, STARTER)
-    work = found({"fit.ipynb": lesson, "handout.md": quoted}).work
+    starter = notebook({"cell_type": "markdown", "source": quoted}, STARTER)
+    work = found({"fit.ipynb": starter, "handout.md": quoted}).work
     assert ([cell.number for cell in work.main.cells], work.siblings) == ([2], ())
 
 
