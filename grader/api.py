@@ -37,6 +37,7 @@ def grade_batch(
     platform: str | None = None,
     jobs: int | None = None,
     change_course: bool = False,
+    marks_only: bool = False,
     unconfined: bool = False,
 ) -> dict[str, Scorecard]:
     """Grade a class into the folder `out`, as `grader batch` does. The scorecards, by student."""
@@ -49,6 +50,7 @@ def grade_batch(
             roster=Path(roster) if roster else None,
             platform=platform,
             change_course=change_course,
+            marks_only=marks_only,
             unconfined=unconfined,
         )
         cards = [summary.results.scorecard(one.student) for one in summary.students]

@@ -29,6 +29,11 @@ class Place(Struct, frozen=True):
     cell: int | None = None
     code: str = ""
 
+    @property
+    def is_definition(self) -> bool:
+        """It only says where an answer is, and points at no fault."""
+        return self.code.startswith(("def ", "class "))
+
     def __str__(self) -> str:
         cell = "" if self.cell is None else f", cell {self.cell}"
         return f"{self.file}{cell}, line {self.line}"
@@ -151,6 +156,8 @@ class StaffNote(Struct, frozen=True):
     printed: str = ""
     # The answer is one edit from right: with this one, it passes every check.
     edit: Edit | None = None
+    # A batch has looked for the faulty line, whether or not it found one.
+    searched: bool = False
 
 
 class Listing(Struct, frozen=True):

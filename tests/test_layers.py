@@ -8,9 +8,9 @@ from commands import ROOT
 
 # A layer may import those before it, and itself.
 LAYERS = """
-    import_path engine errors text files limits scorecard protocol loader child draw submission
-    sandbox parallel course testing key hints grading views kit sheets lms results
-    batch verify release gradescope scaffold api cli
+    import_path engine errors text files limits scorecard protocol loader repair child draw
+    submission sandbox parallel course testing key hints grading views kit sheets
+    lms results batch verify release gradescope scaffold api cli
 """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
 
@@ -48,13 +48,17 @@ def test_no_modules_import_each_other():
     assert set(TopologicalSorter(graph).static_order()) == set(graph)
 
 
+def in_sandbox(module):
+    return module.split(".")[1] in ("loader", "repair")
+
+
 def runs_code(module):
     """`names` only reads a syntax tree, and the judge gives it none but the course's own."""
-    return ".loader" in module and not module.endswith(".names")
+    return in_sandbox(module) and not module.endswith(".names")
 
 
 def test_the_judge_never_imports_the_loader():
     users = {name for name, targets in imports() if any(map(runs_code, targets))}
     # The second is the notebook's call, which runs in the student's own kernel.
     allowed = {"grader.child.serve", "grader.kit.namespace"}
-    assert {name for name in users if ".loader" not in name} == allowed
+    assert {name for name in users if not in_sandbox(name)} == allowed

@@ -6,15 +6,17 @@ import secrets
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
+from grader.batch.lines import LinesUpdater, Unsearched, search
 from grader.batch.provenance import environment
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.course.assignment import LoadedAssignment
@@ -26,6 +28,7 @@ from grader.limits import MIB
 from grader.scorecard import Graded
 from grader.submission.handin import Entry
 
+Result = TypeVar("Result")
 _TASK_SIZE = 16
 _TASK_BYTES = 4 * MIB
 # The first worker may still be in a job scheduler's queue.
@@ -99,55 +102,67 @@ class Cluster:
         }
 
     @contextmanager
-    def grade(
-        self,
-        updater: ResultsUpdater,
-        entries: Sequence[Entry],
-        assignment: LoadedAssignment,
-        files: dict[str, bytes],
-        unconfined: bool,
-    ) -> Iterator[Iterator[StudentResult]]:
+    def holding(
+        self, assignment: LoadedAssignment, files: dict[str, bytes], unconfined: bool
+    ) -> Iterator[None]:
+        """The workers keep the course, and their sandboxes, for both passes."""
         sent = files | assignment.grading_files
         order = Order(secrets.token_hex(8), assignment.name, sent, unconfined)
         try:
             # A task's result can be made again after a worker dies; scattered data cannot.
             with self._failures():
-                shared = self._client.submit(bytes, msgspec.msgpack.encode(order))
-            yield self._results(updater, entries, shared)
+                self._order = self._client.submit(bytes, msgspec.msgpack.encode(order))
+            yield
         finally:
             with suppress(Exception):  # Tidying up must not hide why the batch ended.
                 self._client.run(_forget, order.id, on_error="ignore", callback_timeout=2)
 
+    @contextmanager
+    def grade(
+        self, updater: ResultsUpdater, entries: Sequence[Entry]
+    ) -> Iterator[Iterator[StudentResult]]:
+        yield self._results(map(updater.read, entries), len(entries), updater.save)
+
+    @contextmanager
+    def search(self, updater: LinesUpdater, entries: Sequence[Entry]) -> Iterator[Iterator[None]]:
+        works = map(updater.read, entries)
+        yield self._results(works, len(entries), lambda graded, fault: updater.save(graded))
+
     def _results(
-        self, updater: ResultsUpdater, entries: Sequence[Entry], order: Any
-    ) -> Iterator[StudentResult]:
-        size = max(1, min(_TASK_SIZE, len(entries) // (4 * self._threads)))
-        task: list[Pending] = []
-        for work in map(updater.read, entries):
-            if isinstance(work, StudentResult):
+        self,
+        works: Iterable[Pending | Unsearched | Result],
+        count: int,
+        save: Callable[[Graded, str], Result],
+    ) -> Iterator[Result]:
+        """What needs no worker is a result already."""
+        size = max(1, min(_TASK_SIZE, count // (4 * self._threads)))
+        task: list[Pending | Unsearched] = []
+        for work in works:
+            if not isinstance(work, Pending | Unsearched):
                 yield work
                 continue
             task.append(work)
             weight = sum(len(data) for one in task for data in one.bundle.files.values())
             if len(task) == size or weight > _TASK_BYTES:
-                self._submit(order, task)
+                self._submit(task)
                 task = []
             # Only a few tasks for each worker are in flight, so memory does not grow with a class.
             while len(self._running) > 3 * self._threads:
-                yield from self._collect(updater)
+                yield from starmap(save, self._collect())
         if task:
-            self._submit(order, task)
+            self._submit(task)
         while self._running:
-            yield from self._collect(updater)
+            yield from starmap(save, self._collect())
 
-    def _submit(self, order: Any, task: list[Pending]) -> None:
-        work = msgspec.msgpack.encode(task)
+    def _submit(self, task: list[Pending | Unsearched]) -> None:
+        work, is_marked = msgspec.msgpack.encode(task), isinstance(task[0], Unsearched)
         with self._failures():
-            future = self._client.submit(_grade, versions(), order, work, pure=False)
+            arguments = versions(), self._order, work, is_marked
+            future = self._client.submit(_grade, *arguments, pure=False)
             future.add_done_callback(self._done.put)
         self._running.add(future)
 
-    def _collect(self, updater: ResultsUpdater) -> list[StudentResult]:
+    def _collect(self) -> list[tuple[Graded, str]]:
         """The results of one task, or none if it is time to look again."""
         from distributed import TimeoutError
 
@@ -165,8 +180,7 @@ class Cluster:
         self._running.remove(future)
         if isinstance(answer, str):
             raise InputError(answer)
-        pairs = msgspec.msgpack.decode(answer, type=list[tuple[Graded, str]])
-        return [updater.save(graded, fault) for graded, fault in pairs]
+        return msgspec.msgpack.decode(answer, type=list[tuple[Graded, str]])
 
     def _wait_for_workers(self, seconds: float) -> int:
         """The number of their threads."""
@@ -219,7 +233,7 @@ _turn = threading.Lock()
 _graders: dict[str, tuple[Grader, ExitStack]] = {}
 
 
-def _grade(wanted: str, order: bytes, work: bytes) -> bytes | str:
+def _grade(wanted: str, order: bytes, work: bytes, is_marked: bool) -> bytes | str:
     """The results, or the reason for refusing."""
     from distributed import get_worker
 
@@ -231,6 +245,9 @@ def _grade(wanted: str, order: bytes, work: bytes) -> bytes | str:
             grader = _grader(msgspec.msgpack.decode(order, type=Order), worker.local_directory)
         except InputError as refusal:
             return f"On the worker {worker.address}: {refusal}"
+        if is_marked:
+            marked = msgspec.msgpack.decode(work, type=list[Unsearched])
+            return msgspec.msgpack.encode([(search(grader, one), "") for one in marked])
         task = msgspec.msgpack.decode(work, type=list[Pending])
         return msgspec.msgpack.encode([grade_pending(grader, one) for one in task])
 

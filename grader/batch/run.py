@@ -1,12 +1,16 @@
 """A whole batch: claim the results folder, grade what has changed, and write the class's marks."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from grader.batch import provenance
+from grader.batch.lines import LinesUpdater, search
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.batch.summary import Summary
 from grader.course.assignment import LoadedAssignment
@@ -20,7 +24,7 @@ from grader.results.grades import grades_csv, offer_blanks
 from grader.results.store import Manifest, QuestionRecord, Results
 from grader.submission.handin import Download, Entry, LeftOut
 
-Tracker = Callable[[Iterable[StudentResult], int], Iterable[StudentResult]]
+Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
 def run_batch(
@@ -34,12 +38,18 @@ def run_batch(
     scheduler: str | None = None,
     change_course: bool = False,
     unconfined: bool = False,
-    track: Tracker = lambda finished, count: finished,
+    marks_only: bool = False,
+    track: Tracker = lambda finished, count, label: finished,
+    marked: Callable[[Summary], None] = lambda summary: None,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Summary:
-    """`track` sees each result as it comes, and `notify` says why the batch is waiting."""
+    """`track` sees each result as it comes, and `notify` says why the batch is waiting.
+
+    `marked` is called once all marks are written, before the search for faulty lines.
+    """
     download = _without(out, source, read_download(source, roster, assignment.name, platform))
     results = Results(out)
+    lines = LinesUpdater(results)
     with ExitStack() as stack:
         earlier = stack.enter_context(_claim(results, assignment.name))
         if not change_course:
@@ -52,7 +62,9 @@ def run_batch(
             updater = ResultsUpdater(make_key(assignment), results)
             cluster = stack.enter_context(connect(scheduler, notify))
             versions |= cluster.environment(unconfined)
-            grading = cluster.grade(updater, download.entries, assignment, files, unconfined)
+            stack.enter_context(cluster.holding(assignment, files, unconfined))
+            grading = cluster.grade(updater, download.entries)
+            searching = partial(cluster.search, lines)
         else:
             grader = stack.enter_context(
                 confined_grader(assignment, [source, out], out, unconfined)
@@ -60,6 +72,7 @@ def run_batch(
             updater = ResultsUpdater(grader.key, results)
             versions |= provenance.environment(unconfined)
             grading = _on_this_machine(updater, grader, download.entries, jobs)
+            searching = partial(_search_here, lines, grader, jobs)
         manifest = Manifest(
             assignment=assignment.name,
             title=assignment.title,
@@ -76,9 +89,18 @@ def run_batch(
         )
         _begin(results, earlier, manifest)
         with grading as finished:
-            students = sorted(track(finished, len(download.entries)), key=lambda one: one.student)
+            tracked = track(finished, len(download.entries), "Grading")
+            students = sorted(tracked, key=lambda one: one.student)
         withdrawn = _finish(results, manifest, [one.student for one in students])
-    return Summary(results, manifest, earlier, students, withdrawn)
+        marked(summary := Summary(results, manifest, earlier, students, withdrawn))
+        if marks_only:
+            return summary
+        most = updater.key.points
+        short = [one for one in students if one.score is not None and one.score < most]
+        if due := lines.due(download.entries, short):
+            with searching(due) as searched:
+                list(track(searched, len(due), "Finding faulty lines"))
+        return dataclasses.replace(summary, lines=lines.tally(short))
 
 
 def _without(out: Path, source: Path, download: Download) -> Download:
@@ -156,6 +178,19 @@ def _on_this_machine(
         return updater.save(*grade_pending(grader, work)) if isinstance(work, Pending) else work
 
     # Each worker starts a fork server of its own when it first needs a sandbox process.
+    grader.sandbox.close()
+    with in_parallel(turn, entries, jobs) as finished:
+        yield finished
+
+
+@contextmanager
+def _search_here(
+    updater: LinesUpdater, grader: Grader, jobs: int | None, entries: Sequence[Entry]
+) -> Iterator[Iterator[None]]:
+    def turn(entry: Entry) -> None:
+        if work := updater.read(entry):
+            updater.save(search(grader, work))
+
     grader.sandbox.close()
     with in_parallel(turn, entries, jobs) as finished:
         yield finished

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from grader.batch.lines import Tally
 from grader.batch.provenance import changes
 from grader.batch.student import StudentResult
 from grader.results.store import Manifest, Results
@@ -22,6 +23,8 @@ class Summary:
     students: list[StudentResult]
     # Graded by an earlier run, and not in this download.
     withdrawn: list[str]
+    # None until the search for faulty lines is over.
+    lines: Tally | None = None
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -70,6 +73,13 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
     yield "Set late penalties and overrides in policy.yaml and overrides.csv there, then export."
+
+
+def lines_found(tally: Tally) -> str:
+    return (
+        f"The scorecards point at a line for {tally.with_line} of "
+        f"{plural(tally.wrong, 'wrong answer')}. One edit from right: {tally.one_edit}."
+    )
 
 
 def _provenance(manifest: Manifest, earlier: Manifest | None) -> Iterator[str]:

@@ -18,15 +18,16 @@ from grader.child.calls import Printout, call, entry
 from grader.child.objects import Objects
 from grader.child.scratch import size_of
 from grader.limits import MIB
-from grader.loader.load import load
+from grader.loader.load import Loaded, load
 from grader.loader.parse import Statement
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job, Setup, frame, outcome_frames, read_frame
 from grader.protocol.steps import Reply, reply_frames
 from grader.protocol.work import Needs, Plan, Running, Wanted, Work
+from grader.repair.session import serve_search
 
 # Requests are read in place, since each page that a child writes to must first be copied.
-_MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]] | str)
+_MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]] | str | int)
 _TOO_SHORT_TO_WRITE = 0.0002
 _REHEARSAL = """
 import numpy as np
@@ -67,29 +68,21 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
     limits, printout = setup.limits, Printout(setup.limits.output_chars)
     message = _MESSAGE.decode(read_frame(inbox))
     room = size_of(setup.scratch) + limits.scratch_mib * MIB
+    loaded: Loaded
+
+    def report(record: object) -> None:
+        _send(outbox, frame(msgspec.json.encode(record)))
 
     def announce(number: int, statement: Statement) -> None:
-        running = Running(number, statement.place, statement.is_import)
-        _send(outbox, frame(msgspec.json.encode(running)))
+        report(Running(number, statement.place, statement.is_import))
 
     def exchange(reply: Reply) -> bytes:
         _send(outbox, reply_frames(reply))
         return read_frame(inbox)
 
-    while isinstance(job := message, Job):
-        if any(wanted.looks_up for wanted in job.wanted):
-            plots.watch()
-        random.seed(0)
-        printout.limit = math.inf  # What the top of a file prints is limited by its time alone.
-        with printout:
-            loaded = load(job, announce if job.plan else None)
-        printout.limit = limits.output_chars
-        if isinstance(loaded, Needs):
-            return _send(outbox, frame(msgspec.json.encode(loaded)))
-        wanted = {one.name: one for one in job.wanted}
-        functions = {name: entry(wanted[name], value) for name, value in loaded.values.items()}
-        _send(outbox, frame(msgspec.json.encode(loaded.report)))
-        while not isinstance(message := _MESSAGE.decode(read_frame(inbox)), Job):
+    def answer() -> Job | int:
+        """Serve calls and tests, until a message comes that is neither."""
+        while not isinstance(message := _MESSAGE.decode(read_frame(inbox)), Job | int):
             if isinstance(message, str):
                 loaded.begin(message)
                 Objects(loaded.look_up, exchange, limits, loaded).serve_test(read_frame(inbox))
@@ -103,6 +96,24 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
                     outcome.stop = "scratch_limit"
                 _send(outbox, outcome_frames(outcome, value))
         loaded.begin("")
+        return message
+
+    while isinstance(job := message, Job):
+        if any(wanted.looks_up for wanted in job.wanted):
+            plots.watch()
+        random.seed(0)
+        printout.limit = math.inf  # What the top of a file prints is limited by its time alone.
+        with printout:
+            result = load(job, announce if job.plan else None)
+        printout.limit = limits.output_chars
+        if isinstance(result, Needs):
+            return report(result)
+        loaded, wanted = result, {one.name: one for one in job.wanted}
+        functions = {name: entry(wanted[name], value) for name, value in loaded.values.items()}
+        report(loaded.report)
+        if job.search:
+            serve_search(job.search, loaded, functions, limits, report, answer)
+        message = answer()
     return None
 
 

@@ -66,6 +66,7 @@ def grade(
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--change-course", is_flag=True, help="Replace marks that another course gave.")
+@click.option("--marks-only", is_flag=True, help="Do not look for faulty lines afterwards.")
 @_fail_under
 @_unconfined
 def batch(
@@ -77,12 +78,13 @@ def batch(
     platform: str | None,
     scheduler: str | None,
     change_course: bool,
+    marks_only: bool,
     fail_under: float | None,
     unconfined: bool,
 ) -> None:
     """Grade a class, from a folder or a platform's download."""
     from grader.batch.run import run_batch
-    from grader.batch.summary import faults, summary_lines
+    from grader.batch.summary import faults, lines_found, summary_lines
     from grader.errors import CourseError
 
     summary = run_batch(
@@ -95,10 +97,13 @@ def batch(
         scheduler=scheduler,
         change_course=change_course,
         unconfined=unconfined,
+        marks_only=marks_only,
         track=_progress_bar,
+        marked=lambda summary: click.echo("\n".join(summary_lines(summary))),
         notify=lambda message: click.echo(message, err=True),
     )
-    click.echo("\n".join(summary_lines(summary)))
+    if summary.lines and summary.lines.wrong:
+        click.echo(lines_found(summary.lines))
     if fault := faults(summary):
         raise CourseError(fault)
     _exit_if_under(fail_under, [student.score for student in summary.students])
@@ -114,10 +119,10 @@ def doctor() -> None:
     sys.exit(0 if safe else 1)
 
 
-def _progress_bar(finished: Iterable[Item], count: int) -> Iterator[Item]:
+def _progress_bar(finished: Iterable[Item], count: int, label: str) -> Iterator[Item]:
     hidden = not sys.stderr.isatty()
     with click.progressbar(
-        finished, count, "Grading", hidden=hidden, show_pos=True, file=sys.stderr
+        finished, count, label, hidden=hidden, show_pos=True, file=sys.stderr
     ) as bar:
         yield from bar
 

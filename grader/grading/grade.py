@@ -13,6 +13,7 @@ from grader.engine import engine
 from grader.errors import InputError
 from grader.grading.exercises import feedback_only, mark_exercises
 from grader.grading.feedback import staff_note
+from grader.grading.lines import find_lines, wrong_answers
 from grader.grading.review import concerns, too_new
 from grader.grading.run import Runner, SandboxRunner
 from grader.key.make import make_key
@@ -24,6 +25,7 @@ from grader.sandbox.selftest import require_confinement
 from grader.scorecard import ExerciseResult, Graded, Isolation, Listing, Scorecard
 from grader.submission import Bundle, Refused, fetch, find_work
 from grader.submission.candidates import Signatures
+from grader.submission.choose import Submission
 from grader.submission.handin import Handin
 from grader.text import one_line
 
@@ -45,7 +47,7 @@ class Grader:
     def scorecard(self, student: str, read: Callable[[], Bundle]) -> Scorecard:
         """For work that is still to be read, and so may be refused unread."""
         try:
-            return self.grade(student, read()).scorecard
+            return self.with_lines(bundle := read(), self.grade(student, bundle)).scorecard
         except Refused as refusal:
             return refused(self.blank(student, ""), refusal)
 
@@ -62,13 +64,26 @@ class Grader:
             notes=tuple(map(one_line, (*submission.notes, *too_new(work, self.key.python)))),
             review=tuple(map(one_line, submission.review)),
         )
-        folder = work.main.path[: work.main.path.rfind("/") + 1]
-        beside = {name.removeprefix(folder): data for name, data in bundle.files.items()}
-        with SandboxRunner(self.sandbox, self.key, work, submission.attachments, beside) as runner:
+        with self._runner(submission, bundle) as runner:
             graded = grade_with(self.key, runner, blank)
         sources = (work.main, *work.siblings)
         code = (Listing(one.path, cell.number, cell.text) for one in sources for cell in one.cells)
         return replace(graded, code=tuple(code))
+
+    def with_lines(self, bundle: Bundle, graded: Graded) -> Graded:
+        """Look for the faulty lines of work that has its marks."""
+        if wrong_answers(graded.scorecard):
+            with feedback_only():
+                submission = find_work(bundle, self.key.name, self.key.tops, self.course)
+                with self._runner(submission, bundle) as runner:
+                    return find_lines(self.key, runner, submission.work, graded)
+        return graded
+
+    def _runner(self, submission: Submission, bundle: Bundle) -> SandboxRunner:
+        work = submission.work
+        folder = work.main.path[: work.main.path.rfind("/") + 1]
+        beside = {name.removeprefix(folder): data for name, data in bundle.files.items()}
+        return SandboxRunner(self.sandbox, self.key, work, submission.attachments, beside)
 
 
 def blank_scorecard(key: Key, student: str, digest: str, isolation: Isolation) -> Scorecard:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.key.records import Key, Trial
 from grader.protocol.messages import Job, Outcome
+from grader.protocol.search import Target
 from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Running, Work
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
 from grader.scorecard import Place, Stop
@@ -110,6 +111,16 @@ class SandboxRunner:
         if not (provided or whole):
             self._plan = plan
         return run
+
+    def searching(self, targets: tuple[Target, ...]) -> Child | None:
+        """A fresh child that has loaded the work, and is now looking for faulty lines."""
+        names = tuple(target.name for target in targets)
+        plan: Loading | Plan = self._plan
+        while isinstance(plan, Plan):
+            if self._time_left() <= 0 or self._last_stop:
+                return None
+            plan = self._load(Job(self._work, self._wanted, names, {}, plan, targets), plan, Run())
+        return self._child
 
     def _time_left(self) -> float:
         spent = self._spent_before + (self._child.spent if self._child else 0)

@@ -73,6 +73,13 @@ class Loaded:
             return module
         raise NameError(f"name {name!r} is not defined", name=name)
 
+    def code_of(self, name: str) -> list[Code]:
+        """The learner's functions that exercise `name` may run."""
+        return self._reach([self.values.get(name)]).code
+
+    def answers_but(self, name: str) -> list[Any]:
+        return [value for other, value in self._answers.items() if other != name]
+
     def _answer(self, wanted: Wanted) -> Any:
         file = self._program.file_of(wanted)
         value = file.space.get(wanted.top) if file else None

@@ -28,6 +28,7 @@ class Code(NamedTuple):
     names: Names
     text: Text
     scope: Mapping[str, Any]
+    function: FunctionType | None = None
 
 
 class Sources(NamedTuple):
@@ -159,7 +160,7 @@ class Reach:
             if not _first_line(top) <= line <= (top.end_lineno or 0):
                 continue
             if isinstance(top, FUNCTIONS) and _first_line(top) == line and top.name == name:
-                yield Code(top, statement.names, statement.text, scope)
+                yield Code(top, statement.names, statement.text, scope, function)
                 continue
             for node in ast.walk(top):
                 is_function = isinstance(node, (*FUNCTIONS, ast.Lambda))
@@ -167,7 +168,7 @@ class Reach:
                     name,
                     line,
                 ):
-                    yield Code(node, Names(node), statement.text, scope)
+                    yield Code(node, Names(node), statement.text, scope, function)
 
 
 def member(owner: object, name: str) -> Any:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from grader.limits import MIB, Limits
 from grader.protocol import wire
+from grader.protocol.search import Target
 from grader.protocol.work import Plan, Problem, Wanted, Work
 from grader.scorecard import Metric, Place, Stop
 
@@ -41,6 +42,8 @@ class Job(Struct, frozen=True):
     provided: dict[str, bytes]
     # With a plan, the replies are `Running` records and then `Needs` or `Loading`.
     plan: Plan | None = None
+    # The exercises in which to look for a faulty line, once the work is loaded.
+    search: tuple[Target, ...] = ()
 
 
 class Call(Struct, frozen=True, array_like=True):

@@ -78,7 +78,7 @@ class Child:
         self.send(job)
         return self.read(_LOADING, seconds)
 
-    def send(self, message: Job | Sequence[Call] | str) -> None:
+    def send(self, message: Job | Sequence[Call] | str | int) -> None:
         self.write(msgspec.msgpack.encode(message))
 
     def read(self, decoder: "msgspec.json.Decoder[Record]", seconds: float) -> Record:

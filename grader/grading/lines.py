@@ -1,0 +1,164 @@
+"""Pointing at faulty lines, once the marks are settled. `grader.repair` is the child's side.
+
+The child is given only inputs that a learner may see, and names its lines before it gets any other.
+The graded trials can then withdraw a line, and never move it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.errors import CourseError
+from grader.grading.marks import tidy
+from grader.grading.run import SandboxRunner
+from grader.key.records import ExerciseKey, Key, Trial
+from grader.key.verdicts import would_pass
+from grader.limits import MIB
+from grader.protocol import wire
+from grader.protocol.messages import Outcome
+from grader.protocol.search import MOST_ASKS, Ask, Case, Finding, Target
+from grader.protocol.work import Work
+from grader.sandbox.sandbox import Child, Stopped
+from grader.scorecard import Edit, ExerciseResult, Graded, Place, Scorecard, StaffNote
+from grader.text import printable
+
+_REPLY = msgspec.json.Decoder(Ask | Finding)
+_WRONG = ("failed", "partial", "error", "timeout")
+_CHECKS_SHOWN = 2
+_SMALL_BYTES, _LARGE_BYTES = 2000, MIB
+# The child's budget is a count that takes under a second. This ends code that escapes the count.
+_SECONDS = 5.0
+_LONGEST_EDIT = 1000
+
+
+def wrong_answers(card: Scorecard) -> list[ExerciseResult]:
+    return list(filter(_is_wrong, card.exercises))
+
+
+def _is_wrong(result: ExerciseResult) -> bool:
+    failure = result.first_failure
+    return result.status in _WRONG and failure is not None and failure.status in _WRONG
+
+
+def find_lines(key: Key, runner: SandboxRunner, work: Work, graded: Graded) -> Graded:
+    """Only places change on the scorecard, and only edits in the staff's notes."""
+    results = {result.name: result for result in graded.scorecard.exercises}
+    wrong = [
+        _Exercise(one, results[one.name], key.show_examples)
+        for one in key.exercises
+        if one.wanted.kind == "function" and one.name in results and _is_wrong(results[one.name])
+    ]
+    wrong = [one for one in wrong if one.trials]
+    staff = dict(graded.staff)
+    with suppress(Stopped, CourseError):
+        child = runner.searching(tuple(one.target() for one in wrong)) if wrong else None
+        for name, place, edit in _confirmed(child, wrong, key) if child else ():
+            if place := place and _in_work(place, work):
+                results[name] = replace(results[name], place=place)
+            if edit and (place := _in_work(edit[0], work)):
+                before, after = (printable(text[:_LONGEST_EDIT]) for text in edit[1:])
+                note = staff.get(name, StaffNote())
+                staff[name] = replace(note, edit=Edit(place, before, after))
+    exercises = tuple(_to_its_helper(result, results) for result in results.values())
+    return replace(graded, scorecard=replace(graded.scorecard, exercises=exercises), staff=staff)
+
+
+def _to_its_helper(result: ExerciseResult, results: dict[str, ExerciseResult]) -> ExerciseResult:
+    """An answer that passes with right helpers has its fault in one of them."""
+    helpers = result.follow_through if result.status == "passed" else ()
+    places = (results[name].place for name in helpers if name in results)
+    faulty = (one for one in places if one and not one.is_definition)
+    return replace(result, place=next(faulty, result.place))
+
+
+class _Exercise:
+    """One that lost marks, with the trials that its learner may see."""
+
+    def __init__(self, key: ExerciseKey, result: ExerciseResult, show_examples: bool) -> None:
+        self.key, self.result = key, result
+        marks = zip(key.checks, result.checks, strict=False)
+        self.failed = [check for check, mark in marks if mark.status != "passed"]
+        leading = self.failed[:_CHECKS_SHOWN]
+        self.trials: list[Trial] = []
+        for check in dict.fromkeys((*leading, *key.checks)):
+            own = [trial for trial in key.trials if trial.check is check and not trial.secret]
+            examples = key.examples(check) if show_examples else ()
+            # One small example of each other check keeps out edits that would break that check.
+            small = (one for one in examples[:1] if len(one.call.request) < _SMALL_BYTES)
+            own += examples if check in leading or not leading else small
+            own = [trial for trial in own if len(trial.call.request) < _LARGE_BYTES]
+            self.trials += sorted(own, key=lambda trial: len(trial.call.request))
+
+    def target(self) -> Target:
+        timed_out = any(check.status == "timeout" for check in self.result.checks)
+        cases = tuple(map(_case, self.trials))
+        return Target(self.key.name, cases, bool(self.key.argument_points), timed_out)
+
+
+@lru_cache(maxsize=512)
+def _case(trial: Trial) -> Case:
+    assert not trial.secret
+    if (check := trial.check).test:
+        return Case()
+    options = check.exact_shape, check.any_size, check.any_order
+    expected = wire.encode(trial.expected)
+    return Case(trial.call.request, expected, check.tolerance, options, bool(check.judge))
+
+
+def _confirmed(
+    child: Child, wrong: Sequence[_Exercise], key: Key
+) -> Iterator[tuple[str, Place | None, tuple[Place, str, str] | None]]:
+    findings = [_finding(child, one.trials, key) for one in wrong]
+    for number, (one, finding) in enumerate(zip(wrong, findings, strict=True)):
+        if not finding.rests_on_repair:
+            yield one.key.name, finding.place, None
+        if not (finding.rests_on_repair or finding.edit):
+            continue
+        child.send(number)
+        outcomes = _outcomes(child, one.key.trials, key)
+        failed = {trial.check for trial in outcomes if not would_pass(trial, outcomes[trial])}
+        changes = one.key.argument_points and any(outcome.changed for outcome in outcomes.values())
+        # Another slip may show only on a hidden input, so a repair need not mend every check.
+        if not failed or failed < set(one.failed):
+            yield one.key.name, finding.place, None if failed or changes else finding.edit
+
+
+def _finding(child: Child, trials: Sequence[Trial], key: Key) -> Finding:
+    deadline = child.spent + _SECONDS
+    for _ in range(MOST_ASKS + 2):
+        reply = child.read(_REPLY, deadline - child.spent)
+        if isinstance(reply, Finding):
+            return reply
+        if not 0 <= reply.case < len(trials) or child.spent > deadline:
+            break
+        trial = trials[reply.case]
+        child.send(int(would_pass(trial, _outcomes(child, [trial], key)[trial])))
+    raise Stopped("timeout")
+
+
+def _outcomes(child: Child, trials: Sequence[Trial], key: Key) -> dict[Trial, Outcome]:
+    """All of them together get the time of one call."""
+    deadline, outcomes = child.spent + max(key.limits.cpu_seconds, 1), {}
+    calls = [trial for trial in trials if not trial.check.test]
+    child.send([trial.call for trial in calls])
+    for trial in (*calls, *(trial for trial in trials if trial.check.test)):
+        if (left := deadline - child.spent) <= 0:
+            raise Stopped("timeout")
+        if test := trial.check.test:
+            learner = partial(child.play, trial.call.name, left)
+            outcomes[trial] = test.run(trial.call.request, key.limits, learner)
+        else:
+            outcomes[trial] = child.outcome(left, trial.entries)
+    return outcomes
+
+
+def _in_work(place: Place, work: Work) -> Place | None:
+    """The line as it was handed in. None of the child's own text reaches the scorecard."""
+    for source in (one for one in (work.main, *work.siblings) if one.path == place.file):
+        for cell in (one for one in source.cells if one.number == place.cell):
+            if 0 < place.line <= len(lines := cell.text.split("\n")):
+                return tidy(Place(source.path, place.line, cell.number, lines[place.line - 1]))
+    return None

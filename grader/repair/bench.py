@@ -1,0 +1,215 @@
+"""Running versions of the code on one exercise's cases, within a budget that is a count."""
+
+import builtins
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from grader.limits import Limits
+from grader.protocol import wire
+from grader.protocol.search import MOST_ASKS, Case
+from grader.repair.fit import PLAIN, RAISED, RIGHT, SHAPED, Fit, Input
+from grader.repair.functions import Fuel, Function, Lines, Version, text_of
+from grader.repair.sites import UNKNOWN, Draft, Value
+from grader.scorecard import Place
+
+# Work is counted in units of under a microsecond: so much for each run, each character compiled,
+# each byte of input, each turn of a loop, each call or return, and each question to the judge.
+_BUDGET = 1_200_000
+_RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 8, 0.5, _BUDGET / MOST_ASKS
+# The turns that one run may take, and the same where the learner's own code does not return.
+_MOST_TURNS, _FEW_TURNS = 20_000, 1500
+
+
+class Spent(Exception):
+    """The budget is used up."""
+
+
+class Bench:
+    def __init__(self, limits: Limits) -> None:
+        self._limits, self.fuel = limits, Fuel()
+        self._installed: dict[Function, Lines | None] = {}
+        self._left: float = 0
+        # Formatting arrays would take longer than all the rest.
+        vars(builtins)["print"] = lambda *values, **options: None
+        np.seterr(all="ignore")
+
+    def begin(
+        self, function: Any, subject: Any, cases: Sequence[Case], ask: Callable[[int], bool]
+    ) -> None:
+        """Turn to another exercise.
+
+        `subject` is what a check's script is given, and `ask` has the judge decide a case.
+        """
+        self._function, self._subject, self._ask = function, subject, ask
+        self.inputs = [Input(*one) for one in enumerate(cases)]
+        self._verdicts: dict[tuple[Input, bytes], bool] = {}
+        # For each input that has been watched: what its calls cost, and the turns that it may take.
+        self._allowances: dict[Input, tuple[float, int]] = {}
+        self._left = _BUDGET
+
+    def extend(self) -> None:
+        """Allow a last few runs, to settle on a line."""
+        self._left = _BUDGET / 20
+
+    def install(self, version: Version) -> None:
+        for function, lines in version.items():
+            if self._installed.get(function) is not lines:
+                text = text_of(lines)
+                self._left -= _CHARACTER * len(text)
+                function.install(text)
+                self._installed[function] = lines
+
+    def failure(self, version: Version) -> tuple[Input, Fit] | None:
+        fits = ((one, self.run(version, one)) for one in self.inputs)
+        return next(((one, fit) for one, fit in fits if not fit.is_right), None)
+
+    def run(self, version: Version, one: Input) -> Fit:
+        try:
+            self.install(version)
+        except (SyntaxError, ValueError):
+            return Fit((RAISED,) * len(one.parts), error=SyntaxError)
+        return self._run(one)
+
+    def _run(self, one: Input, arguments: Sequence[Any] | None = None) -> Fit:
+        if self._left <= 0:
+            raise Spent
+        calls, turns = self._allowances.get(one, (0, _MOST_TURNS))
+        self._left -= _RUN + calls + _BYTE * len(one.case.request)
+        self.fuel.left = turns
+        if not one.case.request:
+            return Fit((RIGHT if self._asked(one) else SHAPED,))
+        script, fresh = one.request()
+        given = fresh if arguments is None else arguments
+        try:
+            value = script(self._subject, *given) if script else self._function(*given)
+            if not _is_plain(value):
+                value = wire.decode(wire.encode(value, self._limits), self._limits)
+            fit = one.fit(value)
+            result = wire.encode(value, self._limits) if one.case.is_judged else b""
+        except BaseException as error:
+            return Fit((RAISED,) * len(one.parts), (), self._lines_of(error), type(error))
+        finally:
+            self._left -= _TURN * (turns - self.fuel.left)
+        if result and SHAPED <= fit.levels[0] < RIGHT:
+            if (one, result) not in self._verdicts:
+                self.fuel.left = turns
+                self._verdicts[one, result] = self._asked(one)
+            return Fit((RIGHT,)) if self._verdicts[one, result] else fit
+        return fit
+
+    def _asked(self, one: Input) -> bool:
+        self._left -= _ASK
+        return self._ask(one.number)
+
+    def _lines_of(self, error: BaseException) -> tuple[tuple[Function, int], ...]:
+        own = {function.filename: function for function in self._installed}
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = ((own.get(frame.f_code.co_filename), line - 1) for frame, line in frames)
+        return tuple((function, index) for function, index in lines if function)
+
+    def watch(
+        self, version: Version, one: Input, fit: Fit, edited: Sequence[Function]
+    ) -> list[Draft]:
+        """The functions that run on this input, with the kind of each of their values."""
+        names = [function.name for function in edited]
+        drafts = [Draft(function, version[function], names) for function in edited]
+        frames: list[dict[FrameType, None]] = [{} for _ in drafts]
+
+        def see(number: int, at: int, value: Any) -> Any:
+            if (site := drafts[number].all_sites[at]).value is UNKNOWN:
+                site.value = Value.of(value)
+                drafts[number].reached.add(site.index)
+                frames[number][sys._getframe(1)] = None
+            return value
+
+        vars(builtins)["__see__"] = see
+        self.install(version)
+        if one not in self._allowances:
+            self._allowances[one] = self._measure(one)
+        for number, draft in enumerate(drafts):
+            text, self._installed[draft.function] = draft.watched(number), None
+            self._left -= 2 * _CHARACTER * len(text)
+            with suppress(SyntaxError, ValueError):
+                draft.function.install(text)
+        self._run(one)
+        for draft, own in zip(drafts, frames, strict=True):
+            draft.reached |= {index for function, index in fit.raised if function is draft.function}
+            for name, value in (item for frame in own for item in frame.f_locals.items()):
+                if name.isidentifier():
+                    draft.variables.setdefault(name, Value.of(value))
+        return [draft for draft in drafts if draft.reached]
+
+    def _measure(self, one: Input) -> tuple[float, int]:
+        """Counting calls shows the work that libraries do, as counting turns shows the loops'."""
+        if not one.case.request:
+            return 0, _MOST_TURNS
+        calls: list[None] = []
+        sys.setprofile(None if one.case.is_judged else lambda *event: calls.append(None))
+        try:
+            fit = self._run(one)
+        finally:
+            sys.setprofile(None)
+        turns = _MOST_TURNS - int(self.fuel.left)
+        if fit.error:
+            return 0, _FEW_TURNS
+        return max(_CALL * len(calls) - _TURN * turns, 0), min(300 + 8 * turns, _MOST_TURNS)
+
+    def changing_input(self, version: Version) -> Input | None:
+        return next((one for one in self.inputs if self.changes(version, one)), None)
+
+    def changes(self, version: Version, one: Input) -> bool:
+        """Whether the code changes an argument."""
+        if not one.case.request:
+            return False
+        self.install(version)
+        before = _state(arguments := one.request()[1])
+        self._run(one, arguments)
+        return _state(arguments) != before
+
+    def changing_line(self, version: Version, one: Input) -> Place | None:
+        """The line during which an argument first changes."""
+        self.install(version)
+        own = {function.filename: function for function in version}
+        before = _state(arguments := one.request()[1])
+        running: dict[FrameType, int] = {}
+        found: list[Place] = []
+
+        def trace(frame: FrameType, event: str, _: object) -> Any:
+            if found or not (function := own.get(frame.f_code.co_filename)):
+                return None
+            if frame in running and _state(arguments) != before:
+                found.append(function.place(version[function][running[frame] - 1].number))
+            if event == "line":
+                running[frame] = frame.f_lineno
+            return trace
+
+        sys.settrace(trace)
+        try:
+            self._run(one, arguments)
+        finally:
+            sys.settrace(None)
+        return found[0] if found else None
+
+
+def _is_plain(value: Any) -> bool:
+    """Comparing it runs none of the learner's code, and needs no conversion."""
+    if type(value) in (tuple, list):
+        return all(map(_is_plain, value))
+    return type(value) in PLAIN
+
+
+def _state(arguments: Sequence[Any]) -> list[object]:
+    states: list[object] = []
+    for one in arguments:
+        if type(one) is np.ndarray and one.dtype != object:
+            states.append((one.shape, one.tobytes()))
+        elif not (callable(one) or isinstance(one, np.random.Generator)):
+            with suppress(Exception):  # It holds something that is not data.
+                states.append(wire.encode(one))
+    return states

@@ -1,0 +1,189 @@
+"""Choosing which edits to try, and in what order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.repair import expressions, statements
+from grader.repair.bench import Bench
+from grader.repair.fit import RIGHT, Fit, Input, is_beyond_luck
+from grader.repair.functions import Edit, Function, Version, text_of
+from grader.repair.sites import Draft, Site
+from grader.repair.suspects import fixed_sizes, narrow
+from grader.scorecard import Place
+
+Kind = Callable[[Draft], Iterator[Edit]]
+
+
+def _each(
+    texts: Callable[[Site, Draft], Iterator[str]], rank: Callable[[Site], int] = lambda site: 0
+) -> Kind:
+    def kind(draft: Draft) -> Iterator[Edit]:
+        for site in draft.sites:
+            if found := list(texts(site, draft)):
+                yield from draft.replacements(site, found, rank(site))
+
+    return kind
+
+
+def _rank_for_factor(site: Site) -> int:
+    """A missing factor belongs with the others, or else with the sum that it should divide."""
+    return 2 * ("/" in site.text) + expressions.is_reducing(site)
+
+
+# All that can be wrong with a function that only passes its arguments on.
+_MIX_UPS = [_each(expressions.order), _each(expressions.names)]
+# The edits of one round are equally likely, and likelier than those of the next.
+_ROUNDS: list[list[Kind]] = [
+    [_each(expressions.operators), _each(expressions.functions), statements.assignments],
+    [_each(expressions.constants), _each(expressions.removals)],
+    [_each(expressions.grouping), *_MIX_UPS],
+    [_each(expressions.factors, _rank_for_factor)],
+    [statements.deletions, statements.moves, statements.loops, statements.unrolled_loops],
+    [_each(expressions.lengths), _each(expressions.unused_operands)],
+    [_each(expressions.shapes), _each(expressions.selections)],
+    [_each(expressions.steps)],
+]
+_LAST_ROUND = [_each(expressions.operands)]
+_COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]
+# Lines are ruled out after this many rounds. Most searches are over sooner.
+_BEFORE_NARROWING = 2
+# A second edit is looked for in only this many rounds, unless the first was a clear gain.
+_FEW_ROUNDS = 4
+_MOST_EDITS = 4
+
+
+class _Step(NamedTuple):
+    """An edit that changes the result on a failing input, and does not make it worse."""
+
+    edit: Edit
+    fit: Fit
+
+
+class Search:
+    """For edits that make one version of the code pass every case, starting from one that fails.
+
+    `edited` are the functions that may hold the fault.
+    """
+
+    def __init__(
+        self, bench: Bench, edited: Sequence[Function], version: Version, probe: Input, fit: Fit
+    ) -> None:
+        self._bench, self._edited, self._version = bench, edited, version
+        self._probe, self._fit = probe, fit
+        self._drafts = bench.watch(version, probe, fit, edited)
+        self._tried = {(function, text_of(lines)) for function, lines in version.items()}
+        self._steps: list[_Step] = []
+        self._gains: list[Edit] = []
+        self._suspects: list[tuple[Function, int]] = []
+
+    def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
+        """The first edit is the one to name."""
+        for number, kinds in enumerate(_ROUNDS[:rounds]):
+            if number == _BEFORE_NARROWING:
+                self._suspects = narrow(
+                    self._bench, self._version, self._probe, self._fit, self._drafts
+                )
+            if found := self._round(kinds, any_will_do=depth > 1):
+                return found
+        for edit in self._gains[:2] if depth < _MOST_EDITS else ():
+            if found := self._after(edit, depth):
+                return found
+        return self._guess() if depth == 1 else []
+
+    def _guess(self) -> list[Edit]:
+        """Two slips in one value hide each other, so a first edit has to be taken on trust."""
+        steps = _best_first([step for step in self._steps if step.edit not in self._gains])
+        for number, (edit, fit) in enumerate(steps):
+            if number == 3 and (found := self._round(_LAST_ROUND)):
+                return found
+            is_promising = number < 3 and fit.levels > self._fit.levels
+            if found := self._after(edit, 1, None if is_promising else _FEW_ROUNDS):
+                return found
+        return self._round(_LAST_ROUND)
+
+    def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
+        version = edit.on(self._version)
+        if not (failure := self._bench.failure(version)):
+            return [edit]
+        rest = Search(self._bench, self._edited, version, *failure).repair(depth + 1, rounds)
+        return [edit, *rest] if rest else []
+
+    def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
+        for kind in kinds:
+            for draft in self._drafts:
+                if kind in _MIX_UPS or not draft.is_wrapper:
+                    yield from kind(draft)
+
+    def _round(self, kinds: Sequence[Kind], any_will_do: bool = False) -> list[Edit]:
+        repairs: dict[tuple[Function, int], Edit] = {}
+        bench, old, steps = self._bench, self._fit, []
+        for edit in self._edits(kinds):
+            line, text = (edit.function, edit.number), (edit.function, text_of(edit.lines))
+            if text in self._tried or (line in repairs and repairs[line].rank >= edit.rank):
+                continue
+            self._tried.add(text)
+            fit = bench.run(version := edit.on(self._version), self._probe)
+            if fit.is_right and not bench.failure(version):
+                repairs[line] = edit
+                if any_will_do:
+                    break
+            elif not fit.error and fit != old and fit.is_no_worse_than(old):
+                steps.append(_Step(edit, fit))
+        if repairs:
+            return [max(repairs.values(), key=self._likelihood)]
+        self._steps += steps
+        better = [step for step in steps if step.fit.levels.count(RIGHT) > old.levels.count(RIGHT)]
+        for step in _best_first(better)[:3] if len(self._gains) < 2 else ():
+            self._gains += [step.edit] * self._is_a_gain(step.edit)
+        return []
+
+    def _likelihood(self, edit: Edit) -> tuple[bool, int, int]:
+        """Of two lines that do not fit together, the later one had the other to go by."""
+        raised = [(one, self._version[one][index].number) for one, index in self._fit.raised[-1:]]
+        return (edit.function, edit.number) in raised, edit.rank, edit.number
+
+    @cached_property
+    def _fits(self) -> list[Fit]:
+        return [self._bench.run(self._version, one) for one in self._bench.inputs]
+
+    def _is_a_gain(self, edit: Edit) -> bool:
+        """It puts several results right, and none wrong."""
+        bench, before = self._bench, self._fits
+        after = [bench.run(edit.on(self._version), one) for one in bench.inputs]
+        changes = [
+            ((new == RIGHT) - (old == RIGHT), part)
+            for one, was, now in zip(bench.inputs, before, after, strict=True)
+            for part, old, new in zip(one.parts, was.levels, now.levels, strict=True)
+        ]
+        gained = sum(change for change, part in changes if is_beyond_luck(part))
+        return gained > 1 and all(change >= 0 for change, _ in changes)
+
+    def likeliest_line(self) -> Place | None:
+        """For when no whole repair was found."""
+        if self._gains:
+            return self._gains[0].place
+        lines = self._suspects if len(self._suspects) == 1 else []
+        if not lines and (fixed := fixed_sizes(self._drafts)):
+            self._bench.extend()
+            errors = {fit.error for fit in self._fits}
+            lines = fixed if IndexError in errors or any(fit.is_right for fit in self._fits) else []
+        return lines[0][0].place(lines[0][1]) if lines else None
+
+    def copy(self) -> list[Edit]:
+        """For code whose results are right: an edit that leaves the arguments alone too."""
+        bench, probe = self._bench, self._probe
+        for edit in self._edits(_COPIES):
+            version = edit.on(self._version)
+            is_cured = bench.run(version, probe).is_right and not bench.changes(version, probe)
+            if is_cured and not bench.failure(version):
+                return [edit]
+        return []
+
+
+def _best_first(steps: Sequence[_Step]) -> list[_Step]:
+    """One step for each different result."""
+    distinct: dict[Fit, _Step] = {}
+    for step in steps:
+        distinct.setdefault(step.fit, step)
+    return sorted(distinct.values(), key=lambda step: -sum(step.fit.levels))

@@ -1,0 +1,113 @@
+"""A child's search of one submission: a finding for each exercise, and then their repairs."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
+
+from grader.limits import Limits
+from grader.loader.load import Loaded
+from grader.protocol.search import Ask, Finding, Target
+from grader.repair.bench import Bench, Spent
+from grader.repair.fit import RIGHT, Fit, Input
+from grader.repair.functions import Edit, Function, Version, text_of
+from grader.repair.search import Search
+from grader.scorecard import Place
+
+
+class _Result(NamedTuple):
+    place: Place | None = None
+    # What it takes to pass every case, in the order in which it is done.
+    edits: Sequence[Edit] = ()
+    rests_on_repair: bool = False
+    # Some value is wrong, and no repair was found.
+    is_broken: bool = False
+
+    def finding(self) -> Finding:
+        is_single = len(self.edits) == 1 and self.edits[0].is_single
+        edit = self.edits[0].described() if is_single else None
+        return Finding(self.place, self.rests_on_repair, edit)
+
+
+def serve_search(
+    targets: Sequence[Target],
+    loaded: Loaded,
+    entries: Mapping[str, Callable[..., Any]],
+    limits: Limits,
+    send: Callable[[Ask | Finding], None],
+    listen: Callable[[], Any],
+) -> None:
+    """`listen` answers the judge's calls and tests, and returns the number that follows them."""
+
+    def ask(case: int) -> bool:
+        send(Ask(case))
+        return bool(listen())
+
+    code = {one.name: [c for c in loaded.code_of(one.name) if c.function] for one in targets}
+    functions = {c.function: Function(c.function, c.node, c.text) for c in chain(*code.values())}
+    bench, results = Bench(limits), dict[str, _Result]()
+    for target in targets:
+        name, others = target.name, loaded.answers_but(target.name)
+        results[name] = _Result()
+        reached = dict.fromkeys(one.function for one in code[name])
+        own = [functions[one] for one in reached if not any(one is other for other in others)]
+        # Of all that runs too long, only a `while` loop can be cut short by counting its turns.
+        can_end = not target.timed_out or any("while " in text_of(one.lines) for one in own)
+        if name in entries and can_end:
+            calls = loaded.report.definitions[name].calls
+            helpers = [results[one] for one in calls if one in results]
+            version = {functions[one]: functions[one].lines for one in reached}
+            bench.begin(entries[name], loaded.values[name], target.cases, ask)
+            with suppress(Spent):
+                results[name] = _examine(target, bench, version, own, helpers)
+        send(results[name].finding())
+    while True:
+        bench.fuel.left = math.inf
+        name = targets[listen()].name
+        version = {functions[one.function]: functions[one.function].lines for one in code[name]}
+        bench.install(version | {edit.function: edit.lines for edit in results[name].edits})
+
+
+def _examine(
+    target: Target,
+    bench: Bench,
+    version: Version,
+    own: Sequence[Function],
+    helpers: Sequence[_Result],
+) -> _Result:
+    """The repairs of the graded helpers come first, so that no edit here makes up for them."""
+    inherited = list(dict.fromkeys(edit for helper in helpers for edit in helper.edits))
+    for edit in inherited:
+        version = edit.on(version)
+    if failure := bench.failure(version):
+        result = _wrong_result(bench, version, own, *failure)
+        if not result.edits:
+            return _Result(is_broken=True) if any(one.is_broken for one in helpers) else result
+    elif changing := target.keeps_arguments and bench.changing_input(version):
+        result = _changed_argument(bench, version, own, changing)
+    else:
+        place = next((helper.place for helper in helpers if helper.edits), None)
+        return _Result(place, inherited, rests_on_repair=bool(inherited))
+    return result._replace(edits=[*inherited, *result.edits] if result.edits else ())
+
+
+def _wrong_result(
+    bench: Bench, version: Version, own: Sequence[Function], probe: Input, fit: Fit
+) -> _Result:
+    search = Search(bench, own, version, probe, fit)
+    with suppress(Spent):
+        if edits := search.repair():
+            # The scorecard has the line of an unknown name already, and none could be better.
+            return _Result(None if fit.error is NameError else edits[0].place, edits, True)
+    return _Result(None if fit.error else search.likeliest_line(), is_broken=True)
+
+
+def _changed_argument(
+    bench: Bench, version: Version, own: Sequence[Function], probe: Input
+) -> _Result:
+    edits: Sequence[Edit] = ()
+    place = bench.changing_line(version, probe)
+    with suppress(Spent):
+        edits = Search(bench, own, version, probe, Fit((RIGHT,))).copy()
+    return _Result(place, edits)

@@ -1,0 +1,239 @@
+"""The places in a function that can be edited, and what kind of value each held on one input."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from grader.repair.functions import Edit, Function, Line, Lines, text_of
+
+_ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
+_WATCHED = (
+    *(ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare),
+    *(ast.List, ast.ListComp, ast.IfExp, ast.BoolOp),
+)
+_UNEDITED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.expr_context, ast.operator, ast.cmpop)
+
+
+class Value(NamedTuple):
+    """`shape` is None for anything but numbers. `kind` is NumPy's letter, or else a type's name."""
+
+    shape: tuple[int, ...] | None
+    kind: str
+
+    @classmethod
+    def of(cls, value: Any) -> "Value":
+        if isinstance(value, np.ndarray | np.generic):
+            return cls(value.shape, value.dtype.kind)
+        if isinstance(value, int | float):
+            return cls((), type(value).__name__[0])
+        if type(value).__name__ in ("Tensor", "Series", "DataFrame"):
+            return cls(tuple(value.shape), "f")
+        return cls(None, type(value).__name__)
+
+
+# Of an expression that never had a value, as when it raised.
+UNKNOWN = Value(None, "")
+
+
+class Site:
+    """One expression. `index` is that of its line, and `start` and `end` are columns."""
+
+    def __init__(self, node: Any, parent: "Site | None", statement: Any, line: str) -> None:
+        self.node, self.parent, self.statement = node, parent, statement
+        self.index: int = node.lineno - 1
+        self._line = line
+        self.start, self.end = _column(line, node.col_offset), _column(line, node.end_col_offset)
+        self.text = line[self.start : self.end]
+        self.value = Value.of(node.value) if isinstance(node, ast.Constant) else UNKNOWN
+        self.outer: Any = parent.node if parent else statement
+        self.is_called = getattr(self.outer, "func", None) is node
+        self.is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+
+    def source(self, node: Any) -> str:
+        """The text of another expression on this line."""
+        line = self._line
+        return line[_column(line, node.col_offset) : _column(line, node.end_col_offset)]
+
+    def atom(self, node: Any) -> str:
+        """The same, in brackets if it needs them as an operand."""
+        return self.source(node) if isinstance(node, _ATOMS) else f"({self.source(node)})"
+
+    @property
+    def ndim(self) -> int:
+        """-1 for anything but numbers."""
+        return -1 if self.value.shape is None else len(self.value.shape)
+
+
+def _column(line: str, offset: int) -> int:
+    return offset if line.isascii() else len(line.encode()[:offset].decode())
+
+
+class Block(NamedTuple):
+    """Statements that follow each other, and the statement that holds them."""
+
+    owner: Any
+    body: list[Any]
+
+
+class Draft:
+    """One version of a function, taken apart."""
+
+    def __init__(self, function: Function, lines: Lines, others: Collection[str]) -> None:
+        """`others` are the names of the functions that are edited with it."""
+        self.function, self.lines = function, lines
+        self.tree = cast(ast.FunctionDef, ast.parse(text_of(lines)).body[0])
+        self.parameters = [one.arg for one in self.tree.args.posonlyargs + self.tree.args.args]
+        self.all_sites: list[Site] = []
+        self.blocks: list[Block] = []
+        self._take_apart(self.tree, None, self.tree)
+        self.is_wrapper = _only_calls(self.tree, others)
+        # Both are filled in by a run of `watched`.
+        self.variables: dict[str, Value] = {}
+        self.reached: set[int] = set()
+
+    def _take_apart(self, node: Any, parent: Site | None, statement: Any) -> None:
+        if isinstance(node, ast.stmt):
+            statement = node
+        elif isinstance(node, ast.expr) and node.lineno == node.end_lineno:
+            parent = Site(node, parent, statement, self.lines[node.lineno - 1].text)
+            self.all_sites.append(parent)
+        for field in node._fields:
+            value = getattr(node, field, None)
+            if isinstance(value, list) and value and isinstance(value[0], ast.stmt):
+                self.blocks.append(Block(node, value))
+            for inner in value if isinstance(value, list) else (value,):
+                if isinstance(inner, ast.AST) and not isinstance(inner, _UNEDITED):
+                    self._take_apart(inner, parent, statement)
+
+    def watched(self, number: int) -> str:
+        """Its text with each expression passed through `__see__(number, site, value)`."""
+        marks: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
+        for at, site in enumerate(self.all_sites):
+            if isinstance(site.node, _WATCHED) and site.is_read and not site.is_called:
+                marks[site.index] += [
+                    (site.start, at, f"__see__({number},{at},("),
+                    (site.end, -1, "))"),
+                ]
+        texts = [line.text for line in self.lines]
+        for index, own in marks.items():
+            for column, _, mark in sorted(own, reverse=True):
+                texts[index] = texts[index][:column] + mark + texts[index][column:]
+        return "\n".join(texts)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """An edit can change the result only on a line that ran."""
+        watched = {site.index for site in self.all_sites if site.is_read and _has_name(site)}
+        return [
+            one for one in self.all_sites if one.index in self.reached or one.index not in watched
+        ]
+
+    @cached_property
+    def unused(self) -> list[str]:
+        read = {site.text for site in self.all_sites if site.is_read}
+        return [name for name in self.variables if name not in read]
+
+    @cached_property
+    def sizes(self) -> list[str]:
+        """An expression for each different length among the arguments."""
+        found: dict[int, str] = {}
+        for name in self.parameters:
+            for axis, size in enumerate(self.variables.get(name, UNKNOWN).shape or ()):
+                found.setdefault(size, f"{name}.shape[{axis}]" if axis else f"len({name})")
+        return list(found.values())[:3]
+
+    def helpers(self, arguments: int) -> list[str]:
+        """Some of the learner's functions that take so many."""
+        return [
+            name
+            for name, value in self.function.space.items()
+            if isinstance(value, FunctionType)
+            and value.__globals__ is self.function.space
+            and value.__code__.co_argcount == arguments
+            and name != self.tree.name
+        ][:4]
+
+    def is_module(self, node: ast.AST) -> bool:
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        name = getattr(node, "id", "")
+        return isinstance(self.function.space.get(name), ModuleType) and name not in self.variables
+
+    def is_foreign(self, name: str) -> bool:
+        """It is neither an argument, nor a variable of this function, nor anything to call."""
+        value = self.function.space.get(name, vars(builtins).get(name))
+        return name not in self.variables and not (callable(value) or isinstance(value, ModuleType))
+
+    @cached_property
+    def _twins(self) -> dict[str, list[Site]]:
+        twins: dict[str, list[Site]] = defaultdict(list)
+        for site in self.all_sites:
+            twins[site.text] += [site] * site.is_read
+        return twins
+
+    def replacements(self, site: Site, texts: Iterable[str], rank: int = 0) -> Iterator[Edit]:
+        """A slip is often made twice, as in `dot(w, w)`, so its twins are also edited together."""
+        twins = self._twins[site.text]
+        groups = [[site]]
+        for group in ([one for one in twins if one.index == site.index], twins):
+            if len(group) > len(groups[-1]) and group[0] is site:
+                groups.append(group)
+        if isinstance(site.node, ast.Name) and not self.is_foreign(site.text):
+            groups = [group for group in groups if group[-1].index == site.index]
+        for text in texts:
+            if text != site.text:
+                yield from (self.replace(group, text, rank) for group in groups)
+
+    def replace(self, sites: Sequence[Site], text: str, rank: int = 0) -> Edit:
+        lines, first = list(self.lines), sites[0]
+        for site in sorted(sites, key=lambda site: site.start, reverse=True):
+            line = lines[site.index]
+            is_bare = isinstance(site.node, ast.Slice) or (
+                isinstance(site.outer, ast.Subscript) and site.outer.slice is site.node
+            )
+            new = text if is_bare else f"({text})"
+            lines[site.index] = Line(
+                line.text[: site.start] + new + line.text[site.end :], line.number
+            )
+        old = self.lines[first.index]
+        same = (
+            next((at for at, (a, b) in enumerate(zip(text, first.text, strict=False)) if a != b), 0)
+            if old.breaks
+            else 0
+        )
+        is_single = sites[-1].index == first.index
+        return Edit(self.function, tuple(lines), old.number_at(first.start + same), rank, is_single)
+
+    def span(self, statement: Any) -> Lines:
+        return self.lines[statement.lineno - 1 : statement.end_lineno]
+
+    def rewrite(
+        self, first: Any, last: Any, new: Iterable[Line], blamed: Any, rank: int = 0
+    ) -> Edit:
+        """With `new` in place of the statements from `first` to `last`."""
+        lines = (*self.lines[: first.lineno - 1], *new, *self.lines[last.end_lineno :])
+        return Edit(self.function, lines, self.lines[blamed.lineno - 1].number, rank)
+
+    def line(self, beside: Any, text: str) -> Line:
+        """A new statement, indented like another."""
+        line = self.lines[beside.lineno - 1]
+        return Line(line.indent + text, line.number)
+
+
+def _only_calls(function: ast.FunctionDef, names: Collection[str]) -> bool:
+    """Whether all that it does is to pass its arguments on to one of these."""
+    match function.body:
+        case [ast.Return(ast.Call() as call) | ast.Return(ast.Subscript(ast.Call() as call))]:
+            are_plain = all(isinstance(one, ast.Name) for one in call.args)
+            return are_plain and getattr(call.func, "id", "") in names
+    return False
+
+
+def _has_name(site: Site) -> bool:
+    return isinstance(site.node, ast.Name)
