@@ -154,6 +154,8 @@ def agreement(got: Array, expected: Array, tolerance: Tolerance) -> NDArray[np.b
     """For two arrays of one shape."""
     if is_numeric(got) and is_numeric(expected):
         return tolerance.accepts(widened(got), widened(expected))
+    if got.dtype == expected.dtype and got.dtype.kind in "mM":
+        return np.asarray((got == expected) | (np.isnat(got) & np.isnat(expected)))
     pairs = zip(map(label, got.flat), map(label, expected.flat), strict=True)
     agree = [have == want or _is_near(have, want, tolerance) for have, want in pairs]
     return np.array(agree, bool).reshape(expected.shape)

@@ -77,6 +77,8 @@ def _array_of(value: Any) -> Array | None:
         return None
     if _NUMBERS.issuperset(types := set(map(type, value))):
         return _of_numbers(value, types)
+    if types <= {str, type(None)}:
+        return objects(value)
     rows = [objects([None]).reshape(()) if item is None else _array_of(item) for item in value]
     return _stacked([row for row in rows if row is not None], len(value))
 

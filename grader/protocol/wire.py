@@ -8,6 +8,7 @@ NumPy's own types are written here, and those of other libraries as the records 
 import math
 import numbers
 import re
+from collections import Counter
 from collections.abc import (
     Callable,
     ItemsView,
@@ -277,6 +278,8 @@ class _Reader:
             )
         is_flat = tag in ("text", "scalar", "complex", "float", "int", "object")
         values = [self.value(field, depth + (not is_flat), revive) for field in fields]
+        if self.limits and tag in ("set", "frozenset", "dict"):
+            _require_distinct_hashes(values[:: 1 + (tag == "dict")])
         return _BUILDERS[tag](values) if tag in _BUILDERS else self._other(tag, values, revive)
 
     def _other(self, tag: str, values: list[Any], revive: bool) -> Any:
@@ -343,6 +346,12 @@ class _Reader:
         view: Array = np.ndarray(_checked(shape), _DTYPES[dtype], self.data, self.offset)
         self.offset += view.nbytes
         return view.copy()
+
+
+def _require_distinct_hashes(keys: Sequence[Any]) -> None:
+    """Keys that were chosen to collide take quadratic time to store."""
+    if len(keys) > 1000 and Counter(map(hash, keys)).most_common(1)[0][1] > 1000:
+        raise TooLarge
 
 
 def _checked(shape: Sequence[Any]) -> Sequence[int]:

@@ -23,6 +23,7 @@ from grader.testing.reference import Reference
 _FORWARDED_DUNDERS = ("__name__", "__doc__", "__dict__", "__sklearn_clone__", "__sklearn_tags__")
 # What a learner's object may not pass itself off as, since tests compare these as values.
 _VALUE_PACKAGES = ("builtins", "numpy", "pandas", "scipy", "datetime", "grader")
+_WITH_MIXINS = ("sklearn.", "torch.nn.modules.", "torch.optim.", "torch.utils.data.dataset")
 # The methods of a parameter that act on the parameter itself, beside those that end in `_`.
 _OF_THE_PARAMETER = ("detach", "backward", "retain_grad", "register_hook", "data_ptr")
 
@@ -304,7 +305,8 @@ def _library_class(lineage: Sequence[str]) -> type:
     own = lineage[0].partition(":")[2]
     if lineage[0] == "builtins:generator" or (len(bases) == 1 and bases[0].__name__ == own):
         return bases[0] if bases else GeneratorType
-    try:
-        return type(own, tuple(bases), {})
-    except Exception:  # Not every class can be derived from.
-        return bases[0] if bases else Handle
+    # Deriving from a class runs its code, so the learner may not choose just any.
+    if all(base.__module__.startswith(_WITH_MIXINS) for base in bases):
+        with suppress(Exception):
+            return type(own, tuple(bases), {})
+    return bases[0] if bases else Handle

@@ -2,13 +2,14 @@
 
 import datetime as dt
 import json
+import sys
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
@@ -165,7 +166,9 @@ def test_tensors_keep_their_dtype_and_their_need_of_a_gradient(values, dtype, ne
     assert (copy.dtype, copy.requires_grad) == (tensor.dtype, tensor.requires_grad)
     assert torch.equal(copy, tensor)
     assert complaint(tensor, tensor) is None
-    assert complaint(tensor + 1, tensor)
+    wrong = tensor.detach().clone()
+    wrong[-1, -1] = not wrong[-1, -1]
+    assert complaint(wrong, tensor)
 
 
 @given(frames(least=2), st.data())
@@ -184,6 +187,57 @@ def test_no_wrong_label_or_entry_of_a_frame_passes(frame, data):
         assert complaint(frame.iloc[1:], frame, any_order=any_order)
     assert "another order" in complaint(frame.iloc[::-1], frame)
     assert complaint(frame.iloc[::-1], frame, any_order=True) is None
+
+
+def are_apart(one, other):
+    """Beyond any tolerance, and without the help of the comparer."""
+    if pd.isna(one) or pd.isna(other):
+        return pd.isna(one) != pd.isna(other)
+    if isinstance(one, float | complex | np.inexact):
+        one, other = complex(one), complex(other)
+        return one != other and not abs(one - other) < 1e-3 * (1 + min(abs(one), abs(other), 1e300))
+    return one != other
+
+
+@given(st.sampled_from(list(COLUMNS)), st.sampled_from(INDEXES), st.data())
+def test_no_wrong_label_or_entry_of_a_series_passes(dtype, index, data):
+    entries = data.draw(st.lists(COLUMNS[dtype], min_size=4, max_size=4))
+    right, wrong = (pd.Series(one, index(3), dtype) for one in (entries[:3], entries[1:]))
+    assume(any(map(are_apart, right, wrong)))
+    for any_order in (False, True):
+        assert complaint(wrong, right, any_order=any_order)
+        assert complaint(wrong.to_frame("x"), right.to_frame("x"), any_order=any_order)
+        assert complaint(right.set_axis(index(4)[1:]), right, any_order=any_order)
+        assert complaint(right.copy(), right, any_order=any_order) is None
+
+
+@given(ARRAYS, st.data())
+def test_no_wrong_entry_of_an_array_passes(array, data):
+    assume(array.size)
+    at, wrong = data.draw(st.integers(0, array.size - 1)), array.copy()
+    wrong.flat[at] = data.draw(WORDS if array.dtype.kind == "U" else hnp.from_dtype(array.dtype))
+    assume(are_apart(array.flat[at], wrong.flat[at]))
+    assert complaint(wrong, array)
+
+
+@given(
+    st.lists(WORDS | st.integers() | st.dates() | st.none(), min_size=3, max_size=3, unique=True)
+)
+def test_no_wrong_key_or_item_of_a_container_passes(items):
+    kept, right, wrong = items
+    for make in (
+        lambda x: {kept, x},
+        lambda x: {kept: 1, x: 2},
+        lambda x: {"k": x},
+        lambda x: (kept, x),
+    ):
+        assert complaint(make(right), make(right)) is None
+        assert complaint(make(wrong), make(right))
+
+
+def test_keys_that_were_chosen_to_collide_are_refused():
+    with pytest.raises(wire.TooLarge):
+        copied({number * sys.hash_info.modulus for number in range(1002)})
 
 
 MEANS = pd.Series([1.0, 2.0], ["a", "b"])
