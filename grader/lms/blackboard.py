@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.lms.gradebook import Column, Filled, Gradebook
-from grader.lms.listing import Attempt, Item, Listing, shared_prefixes
+from grader.lms.gradebook import Filled, Gradebook
+from grader.lms.tree import Attempt, FileTree, Item, shared_prefixes
 from grader.sheets.cells import csv_text, name_cell
 from grader.sheets.people import FIRST_NAME, KEYS, LAST_NAME, read_people
 from grader.sheets.table import heading, read_table
@@ -42,15 +42,14 @@ def recognise(items: list[Item], told: bool) -> list[Item]:
     return [item for item, _ in found] if sure or told else []
 
 
-def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
+def attempts(tree: FileTree, items: list[Item]) -> list[Attempt]:
     files: dict[tuple[str, datetime], list[tuple[Item, str]]] = defaultdict(list)
     for item in items:
-        parts = _parts(item)
-        assert parts
-        files[parts[:2]].append((item, parts[2]))
+        if parts := _parts(item):
+            files[parts[:2]].append((item, parts[2]))
     # Both the assignment's name and a username may hold underscores.
     prefix = shared_prefixes([head for head, _ in files], "_")[0]
-    return [_attempt(listing, head, prefix, time, found) for (head, time), found in files.items()]
+    return [_attempt(tree, head, prefix, time, found) for (head, time), found in files.items()]
 
 
 def _parts(item: Item) -> tuple[str, datetime, str] | None:
@@ -65,10 +64,10 @@ def _parts(item: Item) -> tuple[str, datetime, str] | None:
 
 
 def _attempt(
-    listing: Listing, head: str, prefix: str, time: datetime, files: list[tuple[Item, str]]
+    tree: FileTree, head: str, prefix: str, time: datetime, files: list[tuple[Item, str]]
 ) -> Attempt:
     receipt = next((item for item, name in files if not name), None)
-    data = listing.read(receipt, _RECEIPT_MIB) if receipt else b""
+    data = tree.read(receipt, _RECEIPT_MIB) if receipt else b""
     text = decode(data, ["cp1252"], is_western) or ""
     who = _WHO.fullmatch(text.partition("\n")[0][:300].strip())
     username = head.removeprefix(prefix)
@@ -79,7 +78,7 @@ def _attempt(
     original = {stored: re.split(r"[\\/]", name)[-1] for name, stored in _FILE.findall(text)}
     items = [(item, original.get(item.name) or name) for item, name in files if name]
     if receipt and items:
-        listing.leave_out(receipt, "It is Blackboard's receipt.", routine=True)
+        tree.leave_out(receipt, "It is Blackboard's receipt.", routine=True)
     elif receipt:
         items = [(receipt, "receipt.txt")]
     return Attempt({head: student}, items, time)
@@ -92,15 +91,12 @@ class Blackboard(Gradebook):
             lambda row, _: bool(row.headings & KEYS["username"]),
             "'Username', as Blackboard's Grade Center download has",
         )
-        cells = enumerate(table.header.cells)
-        parts = {at: found for at, cell in cells if (found := _COLUMN.fullmatch(cell.strip()))}
-        columns = [
-            Column(at, found["title"], found["id"])
-            for at, found in parts.items()
-            if column or not (found["calculated"] or heading(found["title"]) in _TOTALS)
-        ]
-        self.column = self.choose(columns, column, "Lab 3 [Total Pts: 20 Score] |553201")
-        chosen = parts[self.column.at]
+        chosen = self.choose_column(
+            _COLUMN,
+            column,
+            "Lab 3 [Total Pts: 20 Score] |553201",
+            lambda parts: bool(parts["calculated"]) or heading(parts["title"]) in _TOTALS,
+        )
         if heading(chosen["kind"]) in _NOT_POINTS:
             raise InputError(
                 f"{path}: '{self.column.title}' shows a {chosen['kind']}, not points. "

@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from grader.errors import InputError
-from grader.lms.gradebook import Column, Filled, Gradebook
-from grader.lms.listing import Attempt, Item, Listing
+from grader.lms.gradebook import Filled, Gradebook
+from grader.lms.tree import Attempt, FileTree, Item
 from grader.sheets.cells import csv_text, name_cell
 from grader.sheets.people import Person, read_people
 from grader.sheets.table import heading, read_table
@@ -22,7 +22,7 @@ _ANONYMOUS = re.compile(r"(LATE_|late_)?anon_([A-Za-z0-9]{5})_(?:(\d+)_)?(.+)", 
 # A lookahead, because a group's name or a file's may hold numbers too.
 _IDS = re.compile(r"(?=_([1-9]\d{0,19})_(?:([1-9]\d{0,19})_(.+)|((?:text|link)\.html$)))", re.S)
 _CLASH_SUFFIX = re.compile(r"-(\d{1,3}|[0-9a-f-]{36})(?=\.\w+$)")
-_ASSIGNMENT = re.compile(r"(.*?)[\s_]*[(（](\d+)[)）]", re.DOTALL)
+_COLUMN = re.compile(r"(?P<title>.*?)[\s_]*[(（](?P<id>\d+)[)）]", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def recognise(items: list[Item], told: bool) -> list[Item]:
     return [upload.item for upload in uploads]
 
 
-def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
+def attempts(tree: FileTree, items: list[Item]) -> list[Attempt]:
     by_user = defaultdict(list)
     for upload in _choose([_readings(item) for item in items]):
         by_user[f"{upload.label}_{upload.user}"].append(upload)
-    return [_attempt(listing, identity, uploads) for identity, uploads in by_user.items()]
+    return [_attempt(tree, identity, uploads) for identity, uploads in by_user.items()]
 
 
 def _readings(item: Item) -> list[Upload]:
@@ -90,7 +90,7 @@ def _choose(files: list[list[Upload]]) -> list[Upload]:
     return [next(filter(plausible, found), found[0]) for found in files]
 
 
-def _attempt(listing: Listing, identity: str, uploads: list[Upload]) -> Attempt:
+def _attempt(tree: FileTree, identity: str, uploads: list[Upload]) -> Attempt:
     # Canvas calls a second `hw.py` `hw-1.py`. The attachment's number gives the order.
     versions = defaultdict(list)
     for upload in sorted(uploads, key=lambda upload: upload.attachment):
@@ -104,7 +104,7 @@ def _attempt(listing: Listing, identity: str, uploads: list[Upload]) -> Attempt:
             continue
         kept.append((same[-1], name))
         for upload in same[:-1]:
-            listing.leave_out(upload.item, "A later upload is graded.", superseded=True)
+            tree.leave_out(upload.item, "A later upload is graded.", superseded=True)
 
     first = kept[0][0]
     student = Student(first.user, first.label, {"canvas": first.user})
@@ -128,9 +128,7 @@ class Canvas(Gradebook):
             lambda row, _: "id" in row.headings and bool(row.headings & {"student", "lastname"}),
             "'Student' and 'ID', as Canvas's gradebook export has",
         )
-        titles = enumerate(_ASSIGNMENT.fullmatch(cell.strip()) for cell in table.header.cells)
-        columns = [Column(at, found[1], found[2]) for at, found in titles if found]
-        self.column = self.choose(columns, column, "Lab 3 (5501)")
+        self.choose_column(_COLUMN, column, "Lab 3 (5501)")
         self.people = [_with_canvas_id(each) for each in read_people(table) if "id" in each.keys]
 
         # Where its label is translated, it is the row above the students that holds numbers.

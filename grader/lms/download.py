@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from grader.errors import InputError
 from grader.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
-from grader.lms.listing import Item, Listing, latest_entries, may_hold_code
 from grader.lms.roster import Enrolled, enrol, read_roster
+from grader.lms.tree import FileTree, Item, latest_entries, may_hold_code
 from grader.sheets.people import read_people
 from grader.submission.handin import Download, Student
 from grader.text import one_line, printable
@@ -54,29 +54,27 @@ def read_download(
     people = read_people(table) if table else []
     known = {key.casefold() for each in people for key in (*each.keys.values(), each.group)}
     with ExitStack() as stack:
-        listing, layout = _open(source, assignment, platform, stack)
+        tree, layout = _open(source, assignment, platform, stack)
         if platform not in (None, layout.name):
             raise InputError(
                 f"Nothing in {source} is named as {platform} names a student's work. "
                 "Give the download as it came, or leave --from out."
             )
-        _leave_out_the_rest(listing, layout)
+        _leave_out_the_rest(tree, layout)
         if layout.name == "plain":
             attempts = plain.attempts(layout.items, assignment, known)
         elif layout.name == "repositories":
             attempts = plain.repository_attempts(layout.folders[-1], layout.items, known)
         else:
-            attempts = _PLATFORMS[layout.name][1](listing, layout.items)
-        entries = latest_entries(listing, attempts)
+            attempts = _PLATFORMS[layout.name][1](tree, layout.items)
+        entries = latest_entries(tree, attempts)
     if not entries:
-        example = next((f" {each.path}: {each.reason}" for each in listing.left_out), "")
+        example = next((f" {each.path}: {each.reason}" for each in tree.left_out), "")
         raise InputError(
             f"{source} holds no submissions. Give the platform's download, or a folder with a file "
             f"or a subfolder for each student.{example and ' Left out: ' + one_line(example)}"
         )
-    if listing.has_unknown_letters and any(
-        "\ufffd" in str(one.student) for one in entries.values()
-    ):
+    if tree.has_unknown_letters and any("\ufffd" in str(one.student) for one in entries.values()):
         raise InputError(
             f"The students' names in {source} are not stored as UTF-8, so they could be misread. "
             "Unzip it on the computer that made it and give the folder, or zip it again with UTF-8 "
@@ -94,71 +92,71 @@ def read_download(
         tuple(
             replace(found.entries[key], student=named[key]) for key in named if key in found.entries
         ),
-        (*listing.left_out, *found.left_out),
+        (*tree.left_out, *found.left_out),
         tuple(named[key] for key in named if key in found.absent),
     )
 
 
 def _open(
     source: Path, assignment: str, platform: str | None, stack: ExitStack
-) -> tuple[Listing, Layout]:
-    listing = Listing(source, stack)
-    layout = _recognise(listing, assignment, platform)
+) -> tuple[FileTree, Layout]:
+    tree = FileTree(source, stack)
+    layout = _recognise(tree, assignment, platform)
     only = layout.items[0] if layout.name == "plain" and len(layout.items) == 1 else None
     if only is None or not only.name.lower().endswith(".zip"):
-        return listing, layout
+        return tree, layout
     # The folder into which the class's zip was saved is not a class of one.
-    path, whole_class = listing.path / only.member, _is_named_for_a_class(only)
-    if listing.archive is None and not path.is_symlink():
+    path, whole_class = tree.path / only.member, _is_named_for_a_class(only)
+    if tree.archive is None and not path.is_symlink():
         with suppress(InputError):
-            inner = Listing(path, stack)
+            inner = FileTree(path, stack)
             found = _recognise(inner, assignment, platform)
             if whole_class or found.name != "plain":
-                _leave_out_the_rest(listing, layout)
-                inner.left_out += listing.left_out
+                _leave_out_the_rest(tree, layout)
+                inner.left_out += tree.left_out
                 return inner, found
     if whole_class:
         raise InputError(f"{source} holds only {one_line(only.name)}. Give that zip itself.")
-    return listing, layout
+    return tree, layout
 
 
-def _recognise(listing: Listing, assignment: str, platform: str | None) -> Layout:
-    folders = [listing.top]
+def _recognise(tree: FileTree, assignment: str, platform: str | None) -> Layout:
+    folders = [tree.top]
     while True:
-        if found := _platform(listing, folders, platform):
+        if found := _platform(tree, folders, platform):
             return found
-        inner = _only_folder(listing, folders[-1])
+        inner = _only_folder(tree, folders[-1])
         if inner is None or len(folders) > _MAX_WRAPPERS:
             break
         folders.append(inner)
 
     # A lone folder is either wrapping or a class of one.
-    while len(folders) > 1 and not _holds_a_class(listing, folders, assignment):
+    while len(folders) > 1 and not _holds_a_class(tree, folders, assignment):
         folders.pop()
-    items = _work(listing, folders[-1])
+    items = _work(tree, folders[-1])
     stems = set(map(plain.stem, items))
     data = [
         item
-        for item in listing.children(folders[-1])
+        for item in tree.children(folders[-1])
         if not plain.is_work(item) and not item.is_folder and plain.stem(item) in stems
     ]
-    clones = plain.are_repositories(listing, folders[-1], items)
+    clones = plain.are_repositories(tree, folders[-1], items)
     guess = "repositories" if clones else "plain"
     return Layout(
         platform if platform in ("plain", "repositories") else guess, folders, items + data
     )
 
 
-def _leave_out_the_rest(listing: Listing, layout: Layout) -> None:
+def _leave_out_the_rest(tree: FileTree, layout: Layout) -> None:
     used = {*layout.folders, *layout.items}
     for folder in layout.folders:
-        for item in listing.children(folder):
+        for item in tree.children(folder):
             if item not in used:
-                _leave_out(listing, item, layout.name)
+                _leave_out(tree, item, layout.name)
 
 
-def _platform(listing: Listing, folders: list[Item], platform: str | None) -> Layout | None:
-    items = [item for item in listing.children(folders[-1]) if not _is_system_file(item)]
+def _platform(tree: FileTree, folders: list[Item], platform: str | None) -> Layout | None:
+    items = [item for item in tree.children(folders[-1]) if not _is_system_file(item)]
     for name, (recognised, _) in _PLATFORMS.items():
         found = recognised(items, bool(platform)) if platform in (None, name) else []
         others = set(items).difference(found)
@@ -174,27 +172,25 @@ def _is_system_file(item: Item) -> bool:
     return item.name.startswith("._") or item.name == "__MACOSX"
 
 
-def _work(listing: Listing, folder: Item) -> list[Item]:
-    work = filter(plain.is_work, listing.children(folder))
-    return [item for item in work if not _is_results(listing, item)]
+def _work(tree: FileTree, folder: Item) -> list[Item]:
+    work = filter(plain.is_work, tree.children(folder))
+    return [item for item in work if not _is_results(tree, item)]
 
 
-def _is_results(listing: Listing, item: Item) -> bool:
-    return item.is_folder and all(
-        listing.holds(item, name) for name in ("batch.json", "scorecards")
-    )
+def _is_results(tree: FileTree, item: Item) -> bool:
+    return item.is_folder and all(tree.holds(item, name) for name in ("batch.json", "scorecards"))
 
 
-def _only_folder(listing: Listing, folder: Item) -> Item | None:
+def _only_folder(tree: FileTree, folder: Item) -> Item | None:
     """The one folder here, beside which may lie paperwork and the zip that it came from."""
-    work = _work(listing, folder)
+    work = _work(tree, folder)
     folders = [item for item in work if item.is_folder]
     if len(folders) != 1:
         return None
     inner = folders[0]
     beside = [item for item in work if item is not inner and item.name != f"{inner.name}.zip"]
     # Such as a solution, kept next to `submissions`.
-    strays = _is_named_for_a_class(inner) and len(beside) < min(4, len(_work(listing, inner)))
+    strays = _is_named_for_a_class(inner) and len(beside) < min(4, len(_work(tree, inner)))
     return inner if not beside or strays else None
 
 
@@ -202,30 +198,30 @@ def _is_named_for_a_class(item: Item) -> bool:
     return bool(_CLASS_WORDS.search(item.name))
 
 
-def _holds_a_class(listing: Listing, folders: list[Item], assignment: str) -> bool:
+def _holds_a_class(tree: FileTree, folders: list[Item], assignment: str) -> bool:
     folder = folders[-1]
-    work = _work(listing, folder)
+    work = _work(tree, folder)
     stems = {plain.stem(item) for item in work if may_hold_code(item)}
     if len(stems) < 4 and any(plain.stem(i) == assignment and not i.is_folder for i in work):
         return False
     if _is_named_for_a_class(folder) or folder.name == folders[-2].name:
         return True
     # Splitting one student in two shows at once. Merging a class into one student might not.
-    return len(stems) > 1 and not listing.holds(folder, ".git")
+    return len(stems) > 1 and not tree.holds(folder, ".git")
 
 
-def _leave_out(listing: Listing, item: Item, layout: str) -> None:
-    if _is_results(listing, item):
-        listing.leave_out(item, "It is a results folder.", routine=True)
+def _leave_out(tree: FileTree, item: Item, layout: str) -> None:
+    if _is_results(tree, item):
+        tree.leave_out(item, "It is a results folder.", routine=True)
     elif plain.is_clutter(item):
         harmless = _is_system_file(item) or item.is_folder or not may_hold_code(item)
-        listing.leave_out(item, "It is hidden, or a system's own.", routine=harmless)
+        tree.leave_out(item, "It is hidden, or a system's own.", routine=harmless)
     elif not plain.is_work(item):
-        listing.leave_out(item, "It is not a student's work.", routine=item.name == "index.html")
+        tree.leave_out(item, "It is not a student's work.", routine=item.name == "index.html")
     elif layout in _PLATFORMS:
-        listing.leave_out(item, f"It is not named as {layout.title()} names a student's work.")
+        tree.leave_out(item, f"It is not named as {layout.title()} names a student's work.")
     else:
-        listing.leave_out(item, "It lies outside the folder that holds the class.")
+        tree.leave_out(item, "It lies outside the folder that holds the class.")
 
 
 def _safe_id(name: str) -> str:

@@ -1,6 +1,8 @@
 """What the platforms' gradebooks have in common."""
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +17,9 @@ Filled = list[tuple[Person, str]]
 
 
 @dataclass(frozen=True)
-class Column:
+class MarksColumn:
     at: int
     title: str
-    id: str = ""
 
 
 class Gradebook(ABC):
@@ -26,7 +27,7 @@ class Gradebook(ABC):
 
     table: Table
     people: list[Person]
-    column: Column
+    column: MarksColumn
     maximum: float
     # How the platform spells "excused", if it can be imported.
     excused = ""
@@ -42,27 +43,37 @@ class Gradebook(ABC):
     def is_locked(self, person: Person) -> bool:
         return False
 
-    def choose(self, columns: list[Column], wanted: str | None, example: str) -> Column:
+    def choose_column(
+        self,
+        pattern: re.Pattern[str],
+        wanted: str | None,
+        example: str,
+        is_total: Callable[[re.Match[str]], bool] = lambda parts: False,
+    ) -> re.Match[str]:
+        """Sets `column`, and returns the parts of its heading: a `title`, and perhaps an `id`."""
         source, headers = self.table.source, self.table.header.cells
+        columns = {
+            at: parts
+            for at, cell in enumerate(headers)
+            if (parts := pattern.fullmatch(cell.strip())) and (wanted or not is_total(parts))
+        }
         if not columns:
             raise InputError(
                 f"{source} has no column for marks, such as '{example}'. "
                 "Create the assignment on the platform, then export the gradebook again."
             )
-        found = columns
+        found = list(columns)
         if wanted is not None:
-            exact = [each for each in columns if wanted in (headers[each.at], each.title, each.id)]
-            loose = [
-                each
-                for each in columns
-                if heading(wanted) in (heading(each.title), heading(headers[each.at]))
-            ]
-            found = exact or loose
+            names = {at: (headers[at], columns[at]["title"]) for at in columns}
+            ids = {at: columns[at].groupdict().get("id") for at in columns}
+            exact = [at for at in columns if wanted in (*names[at], ids[at])]
+            found = exact or [at for at in columns if heading(wanted) in map(heading, names[at])]
         if len(found) != 1:
             problem = "several columns for marks" if found else f"no column '{wanted}'"
-            choices = "".join(f"\n  {one_line(headers[each.at])}" for each in found or columns)
+            choices = "".join(f"\n  {one_line(headers[at])}" for at in found or columns)
             raise InputError(f"{source} has {problem}. Choose one with --column:{choices}")
-        return found[0]
+        self.column = MarksColumn(found[0], columns[found[0]]["title"])
+        return columns[found[0]]
 
     def read_maximum(self, text: str, line: int) -> float:
         with at_line(self.table.source, line):

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from grader.errors import InputError
-from grader.lms.listing import Attempt, Item, Listing
+from grader.lms.tree import Attempt, FileTree, Item, time_in
 from grader.sheets.people import read_people
 from grader.sheets.table import parse_table
 from grader.submission.handin import Student
@@ -22,14 +22,14 @@ _MANIFESTS = ("submission_metadata.yml", "submission_metadata.csv")
 def recognise(items: list[Item], told: bool) -> list[Item]:
     if not any(item.name in _MANIFESTS for item in items):
         return []
-    return [item for item in items if not item.name.startswith(".") and item.name != "__MACOSX"]
+    return [item for item in items if not item.name.startswith(".")]
 
 
-def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
+def attempts(tree: FileTree, items: list[Item]) -> list[Attempt]:
     manifests = [item for item in items if item.name in _MANIFESTS]
     for item in manifests:
-        listing.leave_out(item, "It is Gradescope's list of submissions.", routine=True)
-    records = _read_manifest(listing, manifests[-1])
+        tree.leave_out(item, "It is Gradescope's list of submissions.", routine=True)
+    records = _read_manifest(tree, manifests[-1])
 
     found = []
     for item in items:
@@ -37,7 +37,7 @@ def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
             continue
         people, time = records.pop(item.name, ([], None))
         if not people and not item.is_folder:
-            listing.leave_out(item, f"{manifests[-1].name} does not say whose it is.")
+            tree.leave_out(item, f"{manifests[-1].name} does not say whose it is.")
             continue
         # An account is an email address. Student numbers are typed in, and can be shared.
         students = {
@@ -54,15 +54,15 @@ def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
         )
     for name in records:
         missing = Item(name, name, True)
-        listing.leave_out(missing, f"{manifests[-1].name} lists it, but the download lacks it.")
+        tree.leave_out(missing, f"{manifests[-1].name} lists it, but the download lacks it.")
     return found
 
 
-def _read_manifest(listing: Listing, file: Item) -> Records:
+def _read_manifest(tree: FileTree, file: Item) -> Records:
     import yaml
 
-    source = str(listing.path / file.member)
-    data = listing.read(file, _MAX_MIB)
+    source = str(tree.path / file.member)
+    data = tree.read(file, _MAX_MIB)
     if file.name.endswith(".csv"):
         return _from_table(data, source)
     try:
@@ -137,10 +137,5 @@ def _student(name: str, fields: dict[str, str]) -> Student:
 
 
 def _time(text: str) -> datetime | None:
-    from grader.sheets.times import parse_time
-
-    try:
-        time = parse_time(text)
-    except ValueError:
-        return None
-    return time if time.tzinfo else None
+    time = time_in(text)
+    return time if time and time.tzinfo else None

@@ -12,8 +12,8 @@ from itertools import compress
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.lms.gradebook import Column, Filled, Gradebook
-from grader.lms.listing import Attempt, Item, Listing
+from grader.lms.gradebook import Filled, Gradebook, MarksColumn
+from grader.lms.tree import Attempt, FileTree, Item
 from grader.sheets.cells import csv_text, name_cell
 from grader.sheets.people import GROUP, Person, read_people, team_key
 from grader.sheets.table import Row, Table, heading, read_table
@@ -42,7 +42,7 @@ def recognise(items: list[Item], told: bool) -> list[Item]:
     return [item for item in items if "_assignsubmission_" in item.name and _NAME.match(item.name)]
 
 
-def attempts(listing: Listing, items: list[Item]) -> list[Attempt]:
+def attempts(tree: FileTree, items: list[Item]) -> list[Attempt]:
     found: dict[str, Attempt] = {}
     for item in items:
         parts = _NAME.match(item.name)
@@ -242,7 +242,7 @@ class Moodle(Gradebook):
                 f"{path} has no grade with a maximum beside it. Set the grade type to points, "
                 f"or {advice}."
             )
-        self.column = Column(sheet.grade, table.header.text(sheet.grade))
+        self.column = MarksColumn(sheet.grade, table.header.text(sheet.grade))
         self.people = sheet.people()
         rows = [person.row for person in self.people]
         maxima = {self.read_maximum(row.text(sheet.maximum), row.line): row.line for row in rows}

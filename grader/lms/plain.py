@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from grader.lms.listing import Attempt, Item, Listing, may_hold_code, shared_prefixes
+from grader.lms.tree import Attempt, FileTree, Item, may_hold_code, shared_prefixes
 from grader.submission import clutter
 from grader.submission.handin import Student
 
@@ -37,8 +37,8 @@ def stem(item: Item) -> str:
     return item.name if item.is_folder else _ENDINGS.sub("", item.name)
 
 
-def are_repositories(listing: Listing, folder: Item, items: list[Item]) -> bool:
-    clones = sum(listing.holds(item, ".git") for item in items if item.is_folder)
+def are_repositories(tree: FileTree, folder: Item, items: list[Item]) -> bool:
+    clones = sum(tree.holds(item, ".git") for item in items if item.is_folder)
     return 2 * clones > len(items) or bool(_slug(folder, items))
 
 

@@ -70,17 +70,15 @@ def on_disk(path: str, name: str) -> ArchiveFile:
         return _refusing(name, f"cannot be read: {error.strerror}.")
     if not stat.S_ISREG(status.st_mode):
         return _refusing(name, "is not an ordinary file.")
-    return ArchiveFile(
-        name, status.st_size, functools.partial(_read_file, path, name, status.st_size)
-    )
 
+    def read() -> bytes:
+        try:
+            with open(os.open(path, _OPEN_FLAGS), "rb") as file:
+                return file.read(status.st_size)
+        except OSError as error:
+            raise Refused("unreadable", f"{name} cannot be read: {error.strerror}.") from error
 
-def _read_file(path: str, name: str, size: int) -> bytes:
-    try:
-        with open(os.open(path, _OPEN_FLAGS), "rb") as file:
-            return file.read(size)
-    except OSError as error:
-        raise Refused("unreadable", f"{name} cannot be read: {error.strerror}.") from error
+    return ArchiveFile(name, status.st_size, read)
 
 
 def in_folder(top: str) -> Iterator[ArchiveFile]:
@@ -91,8 +89,7 @@ def in_folder(top: str) -> Iterator[ArchiveFile]:
         try:
             with os.scandir(folder) as scan:
                 for item in scan:
-                    if (count := count + 1) > limits.ENTRIES:
-                        raise limits.too_many("files and folders", limits.ENTRIES)
+                    limits.check_entries(count := count + 1)
                     name = prefix + safe_name(item.name)
                     if not item.is_dir(follow_symlinks=False) or is_link(item.path):
                         yield on_disk(item.path, name)
@@ -137,8 +134,7 @@ def in_zip(name: str, data: bytes, prefix: str) -> list[ArchiveFile]:
         archive = zipfile.ZipFile(_Guarded(data))
     except ZIP_ERRORS as error:
         raise Refused("unreadable", f"{name} is a damaged or cut-off zip. Zip it again.") from error
-    if len(archive.filelist) > limits.ENTRIES:
-        raise limits.too_many("files and folders", limits.ENTRIES)
+    limits.check_entries(len(archive.filelist))
     return [
         zip_member(archive, info, prefix + safe_name(readable_name(info)))
         for info in archive.infolist()

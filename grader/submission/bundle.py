@@ -91,8 +91,7 @@ class _Reader:
     def _sift(self, listing: Iterable[ArchiveFile]) -> list[ArchiveFile]:
         listed = list(listing)
         self._listed += len(listed)
-        if self._listed > limits.ENTRIES:
-            raise limits.too_many("files and folders", limits.ENTRIES)
+        limits.check_entries(self._listed)
         found = [entry for entry in listed if len(entry.name) <= limits.PATH_CHARACTERS]
         tools = clutter.tool_folders(entry.name for entry in found)
         return [
@@ -141,8 +140,7 @@ class _Reader:
         if depth >= limits.NESTED_ZIPS:
             message = f"{entry.name} lies inside {limits.NESTED_ZIPS} other zips. Zip only once."
             raise Refused("too_large", message)
-        if self._listed > limits.ENTRIES:
-            raise limits.too_many("files and folders", limits.ENTRIES)
+        limits.check_entries(self._listed)
         self.take(archive.in_zip(entry.name, data, prefix), depth + 1)
 
     def _read(self, entry: ArchiveFile) -> bytes:

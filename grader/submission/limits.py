@@ -41,6 +41,11 @@ def too_large(what: str, limit: int) -> Refused:
     )
 
 
+def check_entries(count: int) -> None:
+    if count > ENTRIES:
+        raise too_many("files and folders", ENTRIES)
+
+
 def too_many(what: str, limit: int) -> Refused:
     return Refused(
         "too_large", f"The submission holds over {limit:,} {what}. Hand in only your own work."

@@ -36,7 +36,7 @@ class Item:
     contents: dict[tuple[str, bool], "Item"] | None = None
 
 
-class Listing:
+class FileTree:
     def __init__(self, source: Path, stack: ExitStack) -> None:
         self.path = source.absolute()
         self.left_out: list[LeftOut] = []
@@ -169,6 +169,15 @@ def may_hold_code(item: Item) -> bool:
     return item.is_folder or bool(_CODE.search(item.name))
 
 
+def time_in(text: str) -> datetime | None:
+    from grader.sheets.times import parse_time  # Most downloads have no use for its libraries.
+
+    try:
+        return parse_time(text)
+    except ValueError:
+        return None
+
+
 def shared_prefixes(names: list[str], separator: str) -> list[str]:
     """What all names start with, cut after each separator: the longest first, and "" last."""
     first, last = min(names, default=""), max(names, default="")
@@ -176,20 +185,20 @@ def shared_prefixes(names: list[str], separator: str) -> list[str]:
     return [*(cut for cut in reversed(cuts) if last.startswith(cut)), ""]
 
 
-def latest_entries(listing: Listing, attempts: Iterable[Attempt]) -> dict[str, Entry]:
+def latest_entries(tree: FileTree, attempts: Iterable[Attempt]) -> dict[str, Entry]:
     """Each student's entry, by identity. The files of attempts that nobody keeps are left out."""
     history: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         for identity in attempt.students:
             history[identity].append(attempt)
 
-    chosen = {identity: _latest(listing, tries) for identity, tries in history.items()}
+    chosen = {identity: _latest(tree, tries) for identity, tries in history.items()}
     settled = set(chosen.values())
     entries = {}
     for identity, attempt in chosen.items():
         entries[identity] = Entry(
             attempt.students[identity],
-            _handin(listing, attempt),
+            _handin(tree, attempt),
             attempt.submitted,
             attempt.late,
             attempt.group,
@@ -199,11 +208,11 @@ def latest_entries(listing: Listing, attempts: Iterable[Attempt]) -> dict[str, E
         for other in history[identity]:
             if other not in settled and attempt.submitted and other.submitted:
                 settled.add(other)
-                _pass_over(listing, other, newer=other.submitted > attempt.submitted)
+                _pass_over(tree, other, newer=other.submitted > attempt.submitted)
     return entries
 
 
-def _latest(listing: Listing, tries: list[Attempt]) -> Attempt:
+def _latest(tree: FileTree, tries: list[Attempt]) -> Attempt:
     if len(tries) == 1:
         return tries[0]
     if not all(attempt.submitted for attempt in tries):
@@ -215,32 +224,32 @@ def _latest(listing: Listing, tries: list[Attempt]) -> Attempt:
         ]
         return Attempt(tries[-1].students, items, return_to=tries[-1].return_to)
     # A report or a comment sent afterwards does not withdraw the code.
-    with_code = [attempt for attempt in tries if _has_code(listing, attempt)]
+    with_code = [attempt for attempt in tries if _has_code(tree, attempt)]
     return max(reversed(with_code or tries), key=lambda attempt: attempt.submitted or datetime.min)
 
 
-def _has_code(listing: Listing, attempt: Attempt) -> bool:
-    files = (name for item, given in attempt.items for _, name in listing.files(item, given))
+def _has_code(tree: FileTree, attempt: Attempt) -> bool:
+    files = (name for item, given in attempt.items for _, name in tree.files(item, given))
     return any(_CODE.search(name) for name in files)
 
 
-def _pass_over(listing: Listing, attempt: Attempt, newer: bool) -> None:
+def _pass_over(tree: FileTree, attempt: Attempt, newer: bool) -> None:
     for item, _ in attempt.items:
         if newer:
-            listing.leave_out(item, "This attempt holds no code, so an earlier one is graded.")
+            tree.leave_out(item, "This attempt holds no code, so an earlier one is graded.")
         else:
-            listing.leave_out(item, "A later attempt is graded.", superseded=True)
+            tree.leave_out(item, "A later attempt is graded.", superseded=True)
 
 
-def _handin(listing: Listing, attempt: Attempt) -> Handin:
-    if listing.archive is None and len(attempt.items) == 1:
+def _handin(tree: FileTree, attempt: Attempt) -> Handin:
+    if tree.archive is None and len(attempt.items) == 1:
         item, name = attempt.items[0]
         if name == ("" if item.is_folder else item.name):
-            return Handin(str(listing.path / item.member))
+            return Handin(str(tree.path / item.member))
     members: dict[str, str] = {}
     names: set[str] = set()
     for item, given in attempt.items:
-        for file, name in listing.files(item, given):
+        for file, name in tree.files(item, given):
             members[file.member] = f"copy {len(names)}/{name}" if name in names else name
             names.add(members[file.member])
-    return Handin(str(listing.path), members)
+    return Handin(str(tree.path), members)
