@@ -17,8 +17,11 @@ ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
 
 
-def grader(*arguments, cwd=None, env=None, expect=0):
+def grader(*arguments, cwd=None, env=None, expect=0, lines=False):
+    """A batch looks for faulty lines only with `lines`, since few tests need them."""
     arguments, env = list(map(str, arguments)), env or {}
+    if "batch" in arguments and not lines:
+        arguments.append("--marks-only")
     if warm.can_run(cwd, env):
         done = warm.run(arguments, cwd, env, timeout=240)
     else:

@@ -121,7 +121,7 @@ def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
     def kill_at(file, jobs, *right):
         command = [sys.executable, "-m", "grader", "batch", "toy", source, "--out", out]
         env = {**os.environ, "PYTHONPATH": str(tmp_path), "KILL_AT": file}
-        done = subprocess.run([*command, "--jobs", str(jobs)], cwd=course, env=env)
+        done = subprocess.run([*command, "--marks-only", "--jobs", str(jobs)], cwd=course, env=env)
         assert done.returncode == -signal.SIGKILL
         with FileLock(out / ".lock", timeout=60):  # Its workers end with it.
             for student, card in scorecards(out).items():

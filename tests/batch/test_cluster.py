@@ -65,7 +65,7 @@ def class_of(folder, count):
 def test_marks_equal_the_local_ones_though_the_last_worker_dies_twice(tmp_path, cluster):
     address, _, worker = cluster
     source, out = class_of(tmp_path, 24), tmp_path / "out"
-    local = batch("cost_function", source, tmp_path / "local")
+    local = batch("cost_function", source, tmp_path / "local", lines=True)
     arguments = ["batch", "cost_function", source, "--out", out, "--scheduler", address]
 
     worker(doomed=True)
