@@ -106,7 +106,7 @@ print(json.dumps([name for name, test in results.results.items() if test.passed_
     def grade(self, paths: list[Path]) -> dict[str, set[str]]:
         def one(path):
             done = run(
-                [self.python, "-c", self.SCRIPT, str(path)], self.folder, **_on_path(self.python)
+                [self.python, "-c", self.SCRIPT, str(path)], self.folder, **on_path(self.python)
             )
             return path.stem, {self.checks[n] for n in json.loads(done.stdout.splitlines()[-1])}
 
@@ -151,9 +151,9 @@ class Nbgrader:
 
     def _nbgrader(self, course: Path, command: str, *options: str) -> None:
         arguments = [self.python, "-m", "nbgrader", command, "work", *options]
-        done = run(arguments, course, PYTHONPATH=str(self.folder), **_on_path(self.python))
+        done = run(arguments, course, PYTHONPATH=str(self.folder), **on_path(self.python))
         if done.returncode:  # It fails on a notebook now and then. A second run does only those.
-            done = run(arguments, course, PYTHONPATH=str(self.folder), **_on_path(self.python))
+            done = run(arguments, course, PYTHONPATH=str(self.folder), **on_path(self.python))
         assert done.returncode == 0, done.stderr[-2000:]
 
 
@@ -162,7 +162,7 @@ def _cell(source: str, name: str, **roles):
     return v4.new_code_cell(source, metadata={"nbgrader": {"grade_id": name, **metadata}})
 
 
-def _on_path(python: str) -> dict[str, str]:
+def on_path(python: str) -> dict[str, str]:
     return {"PATH": f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"}
 
 

@@ -143,6 +143,7 @@ class Sandbox:
         self._rules, self._role, self._ours = rules, role, ours
         self._starters: dict[tuple[str, ...], ForkServer | Spawner] = {}
         self._watchdog: Watchdog | None = None
+        self._siblings: dict[tuple[str, ...], Sandbox] = {}
 
     @contextmanager
     def child(self, files: Mapping[str, bytes], imports: Collection[str] = ()) -> Iterator[Child]:
@@ -180,7 +181,15 @@ class Sandbox:
         self._starters[modules] = starter
         return starter
 
+    def sibling(self, name: str, role: Role, ours: Sequence[str]) -> "Sandbox":
+        """Another under the same rules, for a child at the same time. It closes with this one."""
+        if (key := (name, *ours)) not in self._siblings:
+            self._siblings[key] = Sandbox(self._rules, self.limits, role, ours)
+        return self._siblings[key]
+
     def close(self) -> None:
+        while self._siblings:
+            self._siblings.popitem()[1].close()
         if self._watchdog:
             self._watchdog.close()
             self._watchdog = None

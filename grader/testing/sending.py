@@ -70,7 +70,8 @@ class Sender:
         ):
             with suppress(TypeError):  # A class goes as its source, and what a library has by name.
                 return "value", pack(value)
-        if isinstance(value, FunctionType | MethodType | partial | Iterator):
+        is_file = isinstance(value, io.IOBase)
+        if isinstance(value, FunctionType | MethodType | partial | Iterator) and not is_file:
             number = self._number(value)
             self.functions[number] = value if callable(value) else partial(next, value)
             return "function" if callable(value) else "iterator", number
