@@ -5,6 +5,7 @@ run of its own, which has no hidden input in it, and which ends before the full 
 """
 
 import dataclasses
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.errors import CourseError, GraderError
 from grader.files import write_atomically
-from grader.grading.grade import Grader, confined_grader, grade_file
+from grader.grading.grade import Grader, confined_grader
 from grader.key.make import Practice
 from grader.scorecard import CheckResult, ExerciseResult, Scorecard, to_json
 from grader.submission import fetch
@@ -124,7 +125,8 @@ _PRIVATE = ("source", "results", "submission", "submission_metadata.json")
 
 def prove(root: Path) -> None:
     assignment = _assignment(root)
-    card = grade_file(assignment, assignment.files.solution, unconfined=True)
+    with confined_grader(assignment, [], root, unconfined=True) as grader:
+        card = grader.grade("", assignment.as_submission).scorecard
     most = round(card.max_score - _by_hand(card), 6)
     if card.score != most:
         raise CourseError(f"The solution loses marks in this image:\n{plain_text(card)}")
@@ -143,7 +145,16 @@ def grade(root: Path) -> None:
 
 
 def _card(grader: Grader, root: Path) -> Scorecard:
-    return grader.scorecard("", lambda: fetch(Handin(str(root / "submission"))))
+    student, *aliases = _ids(root) if grader.key.student_id else [""]
+    return grader.scorecard(student, lambda: fetch(Handin(str(root / "submission"))), aliases)
+
+
+def _ids(root: Path) -> list[str]:
+    """Those of whoever handed the work in. A test by staff may have nobody."""
+    users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or ()
+    return [str(one[key]) for key in ("sid", "email", "name") for one in users if one.get(key)] or [
+        ""
+    ]
 
 
 def _assignment(root: Path) -> LoadedAssignment:

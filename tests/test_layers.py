@@ -9,7 +9,7 @@ from commands import ROOT
 # A layer may import those before it, and itself.
 LAYERS = """
     import_path engine errors text files limits scorecard protocol loader repair child draw
-    submission sandbox parallel course testing key hints grading views kit sheets
+    submission sheets sandbox parallel course testing key hints grading views kit
     lms results batch verify release gradescope scaffold api cli
 """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"

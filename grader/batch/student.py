@@ -33,6 +33,7 @@ class Pending(Struct, frozen=True):
 
     student: str
     bundle: Bundle
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class ResultsUpdater:
             return _result(card) if card == saved else self.save(Graded(card, {}))
         if saved and self._still_holds(saved, bundle):
             return _result(saved)
-        return Pending(student, bundle)
+        return Pending(student, bundle, (entry.student.name, *entry.student.keys.values()))
 
     def save(self, graded: Graded, fault: str = "") -> StudentResult:
         previous = self.results.last_score(graded.scorecard.student)
@@ -73,7 +74,7 @@ class ResultsUpdater:
 def grade_pending(grader: Grader, pending: Pending) -> tuple[Graded, str]:
     """A fault of ours leaves one student without a grade, and does not stop the class."""
     try:
-        return grader.grade(pending.student, pending.bundle), ""
+        return grader.grade(pending.student, pending.bundle, pending.aliases), ""
     except Exception as error:
         card = faulted(grader.blank(pending.student, pending.bundle.digest))
         fault = str(error) if isinstance(error, CourseError) else f"The grader failed: {error!r}"

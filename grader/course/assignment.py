@@ -1,51 +1,44 @@
 """One assignment's files, loaded: the solution, the exercises and what is known about them."""
 
-import ast
 import hashlib
-import inspect
-import itertools
+import os
 import re
-import sys
 from contextlib import suppress
 from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from grader.child import plots
 from grader.course.authoring import Assignment, Exercise, Function, Question
 from grader.course.edited import edited
 from grader.course.files import Files, read_bytes, read_text
-from grader.course.packing import PACKAGE_PREFIX, reached
-from grader.course.solution import Solution, run_module
+from grader.course.solution import Solution, files_in
+from grader.course.validate import fault_at, validate
+from grader.course.wanted import libraries_of, reads_plots, used_by, wanted_for
 from grader.errors import CourseError
-from grader.loader.names import Names, leading_to
 from grader.protocol.work import Wanted
+from grader.submission import Bundle
 
 if TYPE_CHECKING:
     from grader.sandbox.course_process import CourseProcess
-
-_serial = itertools.count()
 
 
 class LoadedAssignment:
     """Its modules form a package of their own, so that two courses never share a name."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, place: Path | None = None) -> None:
         self.files, self.name = files, files.name
         self._getters: dict[str, Function] = {}
-        self._package = ModuleType(f"{PACKAGE_PREFIX}{next(_serial)}")
-        self._package.__path__ = [str(files.folder)]
-        sys.modules[self._package.__name__] = self._package
-        self.source = Solution(files, self._package)
+        self.source = Solution(files, place)
         self.solution = self.source.main
-        declared = vars(self._run("public")).values()
-        self._run("hidden")
+        declared = vars(self.source.run("public")).values()
+        self.source.run("hidden")
         self.equivalent: dict[str, str] = {}
         if (files.folder / "mistakes.py").exists():
-            self.equivalent = getattr(self._run("mistakes"), "equivalent", {})
+            self.equivalent = getattr(self.source.run("mistakes"), "equivalent", {})
         self.settings = next((v for v in declared if isinstance(v, Assignment)), Assignment())
         # `a, b = Exercise(...), Exercise(...)` and a list of them declare several at once.
         listed = (one for v in declared for one in (v if type(v) in (list, tuple) else [v]))
@@ -53,7 +46,7 @@ class LoadedAssignment:
         self.items: list[Exercise | Question] = list(found.values())
         self.exercises = [one for one in self.items if isinstance(one, Exercise)]
         self.questions = [one for one in self.items if isinstance(one, Question)]
-        self._validate()
+        validate(self)
         for one in self.exercises:
             for edit in one.edits:
                 one.add_mistake(edited(self._value(one.name), edit), edit.hint, edit.cause)
@@ -73,14 +66,47 @@ class LoadedAssignment:
 
     @cached_property
     def data(self) -> dict[str, bytes]:
-        return {name: read_bytes(self.files.data / name) for name in self.settings.data}
+        """The files that a learner's code finds in its working folder."""
+        answers = {one.name for one in self.exercises}
+        own = {name: path for name, path in self.source.assets.items() if path.name not in answers}
+        paths = {name: self.files.data / name for name in self.settings.data} | own
+        return {name: read_bytes(path) for name, path in paths.items()}
+
+    @cached_property
+    def answer_files(self) -> dict[str, bytes]:
+        """For each exercise that is a file: the one beside the checks, else the solution's."""
+        found = {}
+        for name in (one.name for one in self.exercises if one.is_file):
+            folders = (self.files.folder, self.source.place or self.files.folder)
+            if not (path := next(filter(Path.exists, (up / name for up in folders)), None)):
+                message = f"put the right values in {self.files.folder / name}."
+                raise fault_at(self.files, message, name)
+            found[name] = read_bytes(path)
+        return found
+
+    @cached_property
+    def _tables(self) -> dict[str, SimpleNamespace]:
+        found = {}
+        for name, data in self.answer_files.items():
+            from grader.course.predictions import read_reference
+
+            found[name] = SimpleNamespace(**{Wanted(name).top: read_reference(data, name)})
+        return found
+
+    @property
+    def as_submission(self) -> Bundle:
+        """The solution, as a student would hand it in."""
+        texts = {path: text.encode() for path, text in self.source.texts.items()}
+        return Bundle(texts | self.answer_files, "")
 
     @cached_property
     def marking_files(self) -> dict[str, bytes]:
         """Everything that decides a mark or a message, by its path in the course."""
-        code = [path for path in sorted(self.files.folder.glob("*.py")) if path.stem != "demo"]
+        inside = files_in(self.files.folder).values()
+        code = [path for path in inside if path.name not in ("demo.py", "handout.md")]
         data = [self.files.data / name for name in self.settings.data]
-        paths = [*self.source.paths, *code, *data, *filter(Path.exists, [self.files.seed])]
+        paths = [*self.source.paths, *self.source.assets.values(), *code, *data]
+        paths += [*filter(Path.exists, [self.files.seed])]
         return {path.relative_to(self.files.root).as_posix(): read_bytes(path) for path in paths}
 
     @property
@@ -101,74 +127,32 @@ class LoadedAssignment:
     @cached_property
     def wanted(self) -> dict[str, Wanted]:
         """What a learner is asked for, by name."""
-        return {item.name: self._wanted(item) for item in self.items}
-
-    def _wanted(self, item: Exercise | Question) -> Wanted:
-        if isinstance(item, Question) or item.name.endswith(".csv"):
-            return Wanted(item.name, kind="answer" if isinstance(item, Question) else "file")
-        value, forbid = self._value(item.name), (*self.settings.forbid, *item.forbid)
-        parameters = tuple(inspect.signature(value).parameters) if is_code(value) else ()
-        tests = [plan.function for plan in item.checks if plan.is_test]
-        codes = [
-            one.__code__
-            for test in tests
-            for one in (test, *reached(test))
-            if hasattr(one, "__code__")
-        ]
-        words = {Wanted(item.name).top, *(word for code in codes for word in _words(code))}
-        known = {name for module in self._modules for name in vars(module)}
-        return Wanted(
-            item.name,
-            parameters[parameters[:1] == ("self",) :],
-            forbid,
-            "function" if is_code(value) else "variable",
-            looks_up=tuple(sorted(words & known)) if tests else (),
-            builds_on=tuple(item.builds_on) if tests or Wanted(item.name).method else (),
-        )
+        return {item.name: wanted_for(self, item) for item in self.items}
 
     @property
-    def _modules(self) -> list[ModuleType]:
+    def modules(self) -> list[ModuleType]:
+        """Those of the solution that hold exercises."""
         names = dict.fromkeys(Wanted(exercise.name).module for exercise in self.exercises)
         return list(filter(None, map(self.source.module, ("", *names))))
 
     @cached_property
     def libraries(self) -> frozenset[str]:
         """Those that the solution or the checks use, which a learner's process will need too."""
-        own = [vars(self._package)[name] for name in ("public", "hidden")]
-        values = (value for module in (*self._modules, *own) for value in vars(module).values())
-        names = (one.__name__ if isinstance(one, ModuleType) else _home(one) for one in values)
-        found = {name.partition(".")[0] for name in names} - {"", "grader", "numpy"}
-        found |= {"matplotlib"} if _reads_plots(self.files) else set()
-        return frozenset(n for n in found - sys.stdlib_module_names if not n.startswith("_"))
+        own = [vars(self.source.package)[name] for name in ("public", "hidden")]
+        return libraries_of([*self.modules, *own], self.files)
 
     @cached_property
     def helpers(self) -> dict[str, list[str]]:
         """For each exercise, those that it may build on, at any remove."""
-        direct = {one.name: self._used_by(one.name) | set(one.builds_on) for one in self.exercises}
+        direct = {one.name: used_by(self, one.name) | set(one.builds_on) for one in self.exercises}
         try:
             order = list(TopologicalSorter(direct).static_order())
         except CycleError as error:
-            raise self._fault(
-                f"{' -> '.join(error.args[1])} build on each other. Break the cycle."
-            ) from None
+            message = f"{' -> '.join(error.args[1])} build on each other. Break the cycle."
+            raise fault_at(self.files, message) from None
         for name in order:
             direct[name] = direct[name].union(*(direct[helper] for helper in direct[name]))
         return {name: sorted(helpers) for name, helpers in direct.items()}
-
-    def _used_by(self, name: str) -> set[str]:
-        wanted, others = self.wanted[name], [one.name for one in self.exercises if one.name != name]
-        if wanted.kind == "variable":
-            reads = _computed_from(wanted.top, self.owner(name)[0])
-            return {other for other in others if self.wanted[other].top in reads}
-        used = reached(self.reference(name)) if wanted.kind == "function" else set()
-        words = _words(getattr(self.reference(name), "__code__", None)) if wanted.method else ()
-        return {
-            other
-            for other in others
-            if self.reference(other) in used
-            or (self.wanted[other].top == wanted.top and self.wanted[other].method in words)
-            or (self.wanted[other].method and not wanted.method and self.owner(other)[0] in used)
-        }
 
     @cached_property
     def functions(self) -> list[Function]:
@@ -191,8 +175,12 @@ class LoadedAssignment:
         """Where the assignment's functions run. It loads the same files for itself."""
         from grader.sandbox.course_process import CourseProcess
 
-        load = partial(_load_again, self.files, self.digest)
+        load = partial(_load_again, self.files, self.digest, self.source.place)
         return CourseProcess(load, self.settings.limits, "grader.key.cases", is_trusted=True)
+
+    def close(self) -> None:
+        self.process.close()
+        self.source.close()
 
     def reference(self, name: str) -> Any:
         """The solution's function, class or method. For a variable, a function that returns it."""
@@ -203,6 +191,8 @@ class LoadedAssignment:
     def owner(self, name: str) -> tuple[Any, str]:
         """The module or class that holds an exercise, and its name there."""
         wanted = Wanted(name)
+        if name.endswith(".csv"):
+            return self._tables[name], wanted.top
         module = self.source.module(wanted.module)
         if wanted.method:
             return getattr(module, wanted.top, None), wanted.method
@@ -211,7 +201,8 @@ class LoadedAssignment:
     def look_up(self, name: str) -> Any:
         """What a test gets as `work.NAME` when the work is the solution."""
         own_first = sorted(self.wanted.values(), key=lambda one: one.top != name)
-        for module in map(self.source.module, (*(one.module for one in own_first), "")):
+        modules = map(self.source.module, (*(one.module for one in own_first), ""))
+        for module in (*self._tables.values(), *modules):
             if hasattr(module, name):
                 return getattr(module, name)
         if module := self.source.module(name):
@@ -221,73 +212,16 @@ class LoadedAssignment:
     def _value(self, name: str) -> Any:
         return getattr(*self.owner(name))
 
-    def _run(self, name: str) -> ModuleType:
-        return run_module(self._package, name, self.files.folder / f"{name}.py", self.files.root)
 
-    def _validate(self) -> None:
-        names = [item.name for item in self.items]
-        if not names or len(set(names)) < len(names):
-            raise self._fault('declare each exercise once, as `name = Exercise("name", points=5)`.')
-        for exercise in self.exercises:
-            name = exercise.name
-            if not name.endswith(".csv") and not hasattr(*self.owner(name)):
-                message = f"{self.files.solution} defines no {name}. Add it, or fix the name."
-                raise self._fault(message, name)
-        for exercise in self.exercises:
-            name = exercise.name
-            is_function = self.wanted[name].kind == "function"
-            if is_function and not exercise.checks:
-                raise self._fault(f"{name} has no check. Add one.", name)
-            if not is_function and not all(plan.is_test for plan in exercise.checks):
-                message = f"{name} is not a function, so a check cannot call it. Use `.test`."
-                raise self._fault(message, name)
-            if not is_function and exercise.edits:
-                message = f"{name} is not a function, so a mistake cannot be an edit to it."
-                raise self._fault(message, name)
-            for helper in set(exercise.builds_on) - {one.name for one in self.exercises}:
-                raise self._fault(f"builds_on names {helper}, which is not an exercise.", helper)
-
-    def _fault(self, message: str, quoted: str = "") -> CourseError:
-        path = self.files.folder / "public.py"
-        lines = enumerate(read_text(path).replace("'", '"').splitlines(), 1)
-        line = next((f", line {number}" for number, text in lines if f'"{quoted}"' in text), "")
-        return CourseError(f"{path}{line}: {message}")
-
-
-def _reads_plots(files: Files) -> bool:
-    paths = (path for path in files.folder.glob("*.py") if path.stem != "demo")
-    return any(re.search(r"\bplots\(", read_text(path)) for path in paths)
-
-
-def _load_again(files: Files, digest: str) -> LoadedAssignment:
-    if _reads_plots(files):
+def _load_again(files: Files, digest: str, place: Path | None) -> LoadedAssignment:
+    os.environ["MPLBACKEND"] = "Agg"
+    if reads_plots(files):
         with suppress(ImportError):
             import_module("matplotlib.pyplot").switch_backend("Agg")
             plots.watch()
-    assignment = LoadedAssignment(files)
+    assignment = LoadedAssignment(files, place)
     if assignment.digest != digest:
         raise CourseError(f"{files.folder} was changed during this run. Run the command again.")
+    if place and assignment.data:  # A test reads a data file by its name, as it does in a kit.
+        os.chdir(place)
     return assignment
-
-
-def is_code(value: object) -> bool:
-    """A fitted model may be callable too, but it is a value."""
-    is_routine = inspect.isroutine(value) or inspect.isclass(value) or hasattr(value, "__wrapped__")
-    return is_routine or (callable(value) and _home(value).startswith(("functools", "numpy")))
-
-
-def _home(value: object) -> str:
-    return str(
-        (value if inspect.isroutine(value) or inspect.isclass(value) else type(value)).__module__
-    )
-
-
-def _words(code: CodeType | None) -> set[str]:
-    inner = (one for one in code.co_consts if isinstance(one, CodeType)) if code else ()
-    return set(code.co_names if code else ()).union(*map(_words, inner))
-
-
-def _computed_from(name: str, module: ModuleType) -> set[str]:
-    """The names that are read on the way to a variable."""
-    body = list(map(Names, ast.parse(read_text(Path(str(module.__file__)))).body))
-    return set[str]().union(*(body[at].reads for at in leading_to(name, body)))

@@ -29,7 +29,7 @@ class Assignment:
     forbid: Sequence[str] = ()
     examples: bool = True
     follow_through: bool = True
-    # A given variable of the solution that stands for each student's own id.
+    # The variable of the solution that holds a student's id, from which their numbers are made.
     student_id: str | None = None
 
     def __post_init__(self) -> None:
@@ -154,6 +154,10 @@ class Exercise:
         self.variants: list[Function] = []
         self.default_judge: JudgePlan | None = None
 
+    @property
+    def is_file(self) -> bool:
+        return self.name.endswith(".csv")
+
     def check(
         self,
         draw: Function | None = None,
@@ -171,7 +175,9 @@ class Exercise:
 
         def register(draw: Function) -> Function:
             own = (self.rtol if rtol is None else rtol, self.atol if atol is None else atol)
-            return self._add(CheckPlan(draw, _title(draw), trials, weight, *own, script, own_judge))
+            return self._add(
+                CheckPlan(draw, title_of(draw), trials, weight, *own, script, own_judge)
+            )
 
         return register(draw) if draw else register
 
@@ -184,7 +190,7 @@ class Exercise:
             if list(inspect.signature(function).parameters) not in (["work"], ["work", "rng"]):
                 raise TypeError(f"Write the test as {function.__name__}(work) or (work, rng).")
             usual = 3 if function.__code__.co_argcount > 1 else 1
-            title = _title(function, required=False)
+            title = title_of(function, required=False)
             count = usual if trials is None else trials
             return self._add(CheckPlan(function, title, count, weight, is_test=True))
 
@@ -267,7 +273,7 @@ class Question:
             raise TypeError('Write the rubric as {"What earns the points": 2}.')
 
 
-def _title(function: Function, required: bool = True) -> str:
+def title_of(function: Function, required: bool = True) -> str:
     title = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
     if not title and required:
         raise ValueError(f"Give the check {function.__name__} a docstring: it is its title.")

@@ -7,23 +7,40 @@ from pathlib import Path
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import read_bytes
-from grader.course.starter import Starter, make_starter, read_demo
+from grader.course.starter import Block, Starter, make_starter, read_demo
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
+from grader.submission.identity import with_id
+from grader.submission.written import INVITATION, answer_cell
 from grader.text import plural
 
 _HOW_TO = """## Your work
 
 Replace each `raise NotImplementedError` with your code and run its cell. The cell below each
 function runs its public checks. Save the notebook before you hand it in."""
+_HOW_TO_FILL = """## Your work
+
+Replace each `...` and each `raise NotImplementedError` with your code, and run the cells in order.
+The cell below each answer runs its public checks. Save the notebook before you hand it in."""
+_HOW_TO_EDIT = """## Your work
+
+Write your code in {files}, and save it. The cells below run the public checks on the saved files.
+`grader submit` packs them for you to hand in."""
+
+
+def student_files(assignment: LoadedAssignment) -> dict[str, str]:
+    """The modules and the notebook, by their paths in a student's folder."""
+    starter = make_starter(assignment)
+    return {**starter.texts, f"{assignment.name}.ipynb": _notebook(assignment, starter)}
+
+
+def starter_folder(assignment: LoadedAssignment) -> Path:
+    return assignment.files.root / "starter" / (assignment.name * assignment.source.is_package)
 
 
 def starter_files(assignment: LoadedAssignment) -> dict[Path, str]:
-    starter = make_starter(assignment)
-    return {
-        assignment.files.starter(".py"): starter.script,
-        assignment.files.starter(".ipynb"): _notebook(assignment, starter),
-    }
+    folder = starter_folder(assignment)
+    return {folder / path: text for path, text in student_files(assignment).items()}
 
 
 def stale_starters(assignment: LoadedAssignment) -> dict[Path, str]:
@@ -43,22 +60,30 @@ def build(assignment: LoadedAssignment) -> list[Path]:
     return list(stale)
 
 
-def start(assignment: LoadedAssignment, folder: Path, notebook: bool) -> list[Path]:
-    """Returns the files written, the one to work in first. No existing file is touched."""
-    work = folder / f"{assignment.name}{'.ipynb' if notebook else '.py'}"
-    if work.exists():
+def start(
+    assignment: LoadedAssignment, folder: Path, notebook: bool, student: str = ""
+) -> list[Path]:
+    """Returns what to check, then the other files written. No existing file is touched."""
+    starter, is_package = make_starter(assignment), assignment.source.is_package
+    if student and not (name := assignment.settings.student_id):
+        raise InputError(f"{assignment.name} is the same for every student, so it takes no id.")
+    if student and name:
+        starter = starter.edited(lambda text: with_id(text, name, student))
+    texts, own = dict(starter.texts), list(starter.modules)
+    if notebook:
+        texts = {f"{assignment.name}.ipynb": _notebook(assignment, starter), **texts}
+    if notebook and not is_package:
+        del texts[assignment.source.main_path]
+        own = list(texts)[:1]
+    for work in filter(Path.exists, (folder / path for path in own)):
         raise InputError(f"{work} already exists, and was left as it is. Choose another folder.")
-    starter = make_starter(assignment)
-    files = {
-        work: (_notebook(assignment, starter) if notebook else starter.script).encode(),
-        folder / f"{assignment.name}.md": assignment.handout.encode(),
-        **{folder / path.name: read_bytes(path) for path in student_data(assignment)},
-    }
-    make_folder(folder)
-    new = [path for path in files if not path.exists()]
-    for path in new:
-        write_atomically(path, files[path])
-    return new
+    texts[f"{assignment.name}.md"] = assignment.handout
+    files = {path: text.encode() for path, text in texts.items()} | student_data(assignment)
+    new = {folder / path: data for path, data in files.items() if not (folder / path).exists()}
+    for path, data in new.items():
+        make_folder(path.parent)
+        write_atomically(path, data)
+    return [folder, *new] if is_package else list(new)
 
 
 def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:
@@ -68,7 +93,9 @@ def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:
 
     makers = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [
-        makers[kind](text, id=f"cell-{number}")
+        v4.new_markdown_cell(answer_cell(text), id=f"cell-{number}", metadata={"answer_to": text})
+        if kind == "answer"
+        else makers[kind](text, id=f"cell-{number}")
         for number, (kind, text) in enumerate(_cells(assignment, starter), 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -78,13 +105,20 @@ def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:
 
 def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str, str]]:
     yield "markdown", assignment.handout.strip()
-    yield "markdown", _HOW_TO
-    yield "code", starter.preamble
-    yield "code", "import grader"
-    for exercise in assignment.exercises:
-        yield "markdown", f"### `{exercise.name}` ({plural(exercise.points, 'point')})"
-        yield "code", starter.stubs[exercise.name]
-        yield "code", f'grader.check("{assignment.name}", "{exercise.name}")'
+    if assignment.source.is_package:
+        files = ", ".join(f"`{path}`" for path in starter.modules)
+        yield "markdown", _HOW_TO_EDIT.format(files=files)
+        yield "code", "import grader"
+        blocks = [Block("", (one.name,)) for one in assignment.exercises]
+    else:
+        first, *blocks = starter.modules[assignment.source.main_path].blocks
+        are_functions = all(one.kind == "function" for one in assignment.wanted.values())
+        yield "markdown", _HOW_TO if are_functions else _HOW_TO_FILL
+        yield from [("code", first.text)] if first.text else ()
+        yield "code", "import grader"
+        blocks += [Block("", (one.name,)) for one in assignment.exercises if one.is_file]
+    for block in blocks:
+        yield from _block_cells(assignment, block)
     if demo := read_demo(assignment):
         yield "markdown", "## See it work"
         for cell in re.split(r"^# %%", demo, flags=re.MULTILINE)[1:]:
@@ -95,10 +129,25 @@ def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str
                 yield "code", f"with grader.see_it_work():\n{textwrap.indent(text.strip(), '    ')}"
 
 
-def student_data(assignment: LoadedAssignment) -> list[Path]:
-    """The data files that go beside a starter: those it declares, and those its demo names."""
+def _block_cells(assignment: LoadedAssignment, block: Block) -> Iterator[tuple[str, str]]:
+    exercises = [one for one in assignment.exercises if one.name in block.names]
+    if exercises:
+        titles = (f"`{one.name}` ({plural(one.points, 'point')})" for one in exercises)
+        yield "markdown", f"### {', '.join(titles)}"
+    if block.text and (exercises or not block.names):
+        yield "code", block.text
+    if exercises:
+        calls = (f'grader.check("{assignment.name}", "{one.name}")' for one in exercises)
+        yield "code", "\n".join(calls)
+    for one in (one for one in assignment.questions if one.name in block.names):
+        heading = f"### `{one.name}` ({plural(one.points, 'point')})"
+        comment = re.sub(r"(?m)^# ?", "", block.text.partition(f"{one.name} = r")[0]).strip()
+        yield "markdown", "\n\n".join(filter(None, [heading, one.prompt or comment, INVITATION]))
+        yield "answer", one.name
+
+
+def student_data(assignment: LoadedAssignment) -> dict[str, bytes]:
+    """The data files that go beside a starter: the assignment's own, and those its demo names."""
     demo = read_demo(assignment)
     named = (path for path in sorted(assignment.files.data.glob("*.*")) if f'"{path.name}"' in demo)
-    return list(
-        dict.fromkeys([*(assignment.files.data / n for n in assignment.settings.data), *named])
-    )
+    return assignment.data | {path.name: read_bytes(path) for path in named}

@@ -2,6 +2,7 @@
 
 import difflib
 import filecmp
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,7 +109,16 @@ class Course:
     def signatures(self) -> dict[str, Signatures]:
         """What each assignment's solution defines, to tell whose work a file is. Runs nothing."""
         paths = filter(Path.is_file, sorted(self.root.glob("solutions/*.py")))
-        return {path.stem: signatures(path.read_text("utf-8", "replace")) for path in paths}
+        # A module that solutions import is no assignment, and a student's copy of it no stray.
+        own = (path for path in paths if not self._is_imported(path))
+        return {path.stem: signatures(path.read_text("utf-8", "replace")) for path in own}
+
+    def _is_imported(self, module: Path) -> bool:
+        if module.stem in self.names:
+            return False
+        pattern = rf"(?m)^\s*(?:from|import) .*\b{re.escape(module.stem)}\b"
+        texts = (path.read_text("utf-8", "replace") for path in module.parent.glob("*.py"))
+        return any(re.search(pattern, text) for text in texts)
 
     def signature_files(self) -> dict[str, bytes]:
         """Stand-ins for the solutions, from which another machine reads the same `signatures`."""

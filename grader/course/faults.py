@@ -15,7 +15,9 @@ def location(function: Any) -> str:
     code = getattr(function, "__code__", None)
     if code:
         return f"{code.co_filename}, line {code.co_firstlineno}"
-    return str(getattr(sys.modules[function.__module__], "__file__", function.__module__))
+    # `__file__` is in the working folder, where the solution itself is not.
+    module = vars(sys.modules[function.__module__])
+    return str(module.get("__source__") or module.get("__file__", function.__module__))
 
 
 @contextmanager
@@ -31,6 +33,6 @@ def course_faults(root: Path, fallback: str) -> Iterator[None]:
         where = fallback
         for frame, line in traceback.walk_tb(error.__traceback__):
             path = Path(frame.f_code.co_filename)
-            if path.is_relative_to(root / "assignments") or path.parent == root / "solutions":
+            if any(path.is_relative_to(root / part) for part in ("assignments", "solutions")):
                 where = f"{path}, line {line}"
         raise CourseError(f"{where}: {type(error).__name__}: {error}") from error

@@ -20,7 +20,9 @@ class Files:
 
     @property
     def solution(self) -> Path:
-        return self.root / "solutions" / f"{self.name}.py"
+        """One file, or a folder of modules."""
+        file, folder = (self.root / "solutions" / f"{self.name}{end}" for end in (".py", ""))
+        return folder if folder.is_dir() and not file.exists() else file
 
     @property
     def handout(self) -> Path:

@@ -20,6 +20,11 @@ from grader.protocol.recipes import MODULE, Code, Imported, Seeded
 
 PACKAGE_PREFIX = "_course_"
 _PLAIN = (type(None), int, float, complex, str, bytes, set, frozenset, np.ndarray, np.generic, Kind)
+_NAMESPACE = "module = __import__('types').SimpleNamespace(**members)"
+
+
+class Members(dict[str, Any]):
+    """Stands for one of the solution's modules, with only what some code takes from it."""
 
 
 def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) -> Any:
@@ -30,6 +35,10 @@ def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) 
     if isinstance(value, list | tuple | range):
         items = [pack(item, from_solution, within) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
+    if isinstance(value, Members):
+        if not from_solution:
+            raise _sends_solution("a module of the solution", within)
+        return Code("module", _NAMESPACE, pack({"members": {**value}}, True, within), (), {})
     if isinstance(value, dict):
         return {key: pack(item, from_solution, within) for key, item in value.items()}
     if isinstance(value, np.random.Generator):
@@ -40,11 +49,7 @@ def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) 
     if isinstance(value, ModuleType) or (
         module.split(".")[1:2] == ["solution"] and not from_solution
     ):
-        user = location(within[-1]) if within else "A check's argument"
-        raise CourseError(
-            f"{user} refers to {value.__name__}, which would send the solution to the learner's "
-            "process. Write what it needs in the check's own file."
-        )
+        raise _sends_solution(value.__name__.rpartition(".")[2], within)
     if value in within:
         raise CourseError(f"{location(value)}: functions that call each other cannot be sent.")
     inner = (*within, value)
@@ -53,6 +58,14 @@ def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) 
     defaults = pack(getattr(value, "__defaults__", None) or (), from_solution, inner)
     keywords = pack(getattr(value, "__kwdefaults__", None) or {}, from_solution, inner)
     return Code(name, source, scope, defaults, keywords)
+
+
+def _sends_solution(name: str, within: tuple[Any, ...]) -> CourseError:
+    user = location(within[-1]) if within else "A check's argument"
+    return CourseError(
+        f"{user} refers to {name}, which would send the solution to the learner's "
+        "process. Write what it needs in the check's own file."
+    )
 
 
 def references(defined: Any) -> dict[str, Any]:
@@ -64,8 +77,19 @@ def references(defined: Any) -> dict[str, Any]:
     else:
         visible = vars(sys.modules[defined.__module__])
     own_name, source = _source(defined)
-    names = _names_read(source)
-    return {name: visible[name] for name in names if name in visible and name != own_name}
+    found: dict[str, Any] = {}
+    for name, *attributes in _paths_read(source):
+        if name in visible and name != own_name:
+            _take(found, name, visible[name], attributes)
+    return found
+
+
+def _take(found: dict[str, Any], name: str, value: Any, attributes: list[str]) -> None:
+    is_inner = isinstance(value, ModuleType) and value.__name__.split(".")[1:2] == ["solution"]
+    if not (is_inner and is_authors(value) and attributes and attributes[0] in vars(value)):
+        found[name] = value
+    elif isinstance(members := found.setdefault(name, Members()), Members):
+        _take(members, attributes[0], vars(value)[attributes[0]], attributes[1:])
 
 
 def reached(defined: Any) -> set[Any]:
@@ -107,8 +131,13 @@ def _imported(value: Any) -> Imported:
 
 
 @cache
-def _names_read(source: str) -> list[str]:
-    return sorted(name for name in Names(ast.parse(source).body[0]).reads if name[:2] != "__")
+def _paths_read(source: str) -> list[tuple[str, ...]]:
+    uses = Names(ast.parse(source).body[0]).uses
+    return sorted({(use.name, *use.attributes) for use in uses if use.name[:2] != "__"})
+
+
+def source_of(defined: Any) -> str:
+    return _source(defined)[1]
 
 
 def _source(defined: Any) -> tuple[str, str]:

@@ -13,7 +13,9 @@ from grader.engine import engine
 from grader.errors import InputError
 from grader.grading.exercises import feedback_only, mark_exercises
 from grader.grading.feedback import staff_note
+from grader.grading.files import WithFiles
 from grader.grading.lines import find_lines, wrong_answers
+from grader.grading.own_numbers import with_own_numbers
 from grader.grading.review import concerns, too_new
 from grader.grading.run import Runner, SandboxRunner
 from grader.key.make import make_key
@@ -44,20 +46,25 @@ class Grader:
     def blank(self, student: str, digest: str) -> Scorecard:
         return blank_scorecard(self.key, student, digest, self.sandbox.isolation)
 
-    def scorecard(self, student: str, read: Callable[[], Bundle]) -> Scorecard:
+    def scorecard(
+        self, student: str, read: Callable[[], Bundle], aliases: Sequence[str] = ()
+    ) -> Scorecard:
         """For work that is still to be read, and so may be refused unread."""
         try:
-            return self.with_lines(bundle := read(), self.grade(student, bundle)).scorecard
+            return self.with_lines(bundle := read(), self.grade(student, bundle, aliases)).scorecard
         except Refused as refusal:
             return refused(self.blank(student, ""), refusal)
 
-    def grade(self, student: str, bundle: Bundle) -> Graded:
+    def grade(self, student: str, bundle: Bundle, aliases: Sequence[str] = ()) -> Graded:
+        """`aliases` are the student's other ids, such as an email address."""
         blank = self.blank(student, bundle.digest)
         try:
-            submission = find_work(bundle, self.key.name, self.key.tops, self.course)
+            submission = find_work(bundle, self.key.name, self.key.asked, self.course)
         except Refused as refusal:
             return Graded(refused(blank, refusal), {})
+        key, submission = with_own_numbers(self.key, submission, student, aliases)
         work = submission.work
+        files = {name: (path, bundle.files[path]) for name, path in submission.tables.items()}
         blank = replace(
             blank,
             file=one_line(work.main.path),
@@ -65,7 +72,7 @@ class Grader:
             review=tuple(map(one_line, submission.review)),
         )
         with self._runner(submission, bundle) as runner:
-            graded = grade_with(self.key, runner, blank)
+            graded = grade_with(key, WithFiles(key, runner, files), blank)
         sources = (work.main, *work.siblings)
         code = (Listing(one.path, cell.number, cell.text) for one in sources for cell in one.cells)
         return replace(graded, code=tuple(code))
@@ -74,7 +81,7 @@ class Grader:
         """Look for the faulty lines of work that has its marks."""
         if wrong_answers(graded.scorecard):
             with feedback_only():
-                submission = find_work(bundle, self.key.name, self.key.tops, self.course)
+                submission = find_work(bundle, self.key.name, self.key.asked, self.course)
                 with self._runner(submission, bundle) as runner:
                     return find_lines(self.key, runner, submission.work, graded)
         return graded
@@ -146,9 +153,10 @@ def confined_grader(
 ) -> Iterator[Grader]:
     """A grader whose children can read neither the course nor `private`, nor write `results`."""
     files = assignment.files
-    course_files = [files.solution, files.folder / "hidden.py", files.seed]
+    course_files = [*assignment.source.paths, files.folder / "hidden.py", files.seed]
     # A course may be put together from links to files elsewhere.
     secrets = [*Course(files.root).secrets, *course_files, *private]
+    secrets += [assignment.source.place.parent] if assignment.source.place else []
     with (
         nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as policy,
         Sandbox(policy, assignment.settings.limits) as sandbox,

@@ -9,9 +9,9 @@ import linecache
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,14 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Case, Function
 from grader.course.faults import course_faults, location
 from grader.course.packing import pack
+from grader.course.solution import Solution
 from grader.key import tests
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
 from grader.protocol.work import Problem
 from grader.scorecard import Place
+from grader.submission.identity import with_id
 
 
 class _SmallGenerator(np.random.Generator):
@@ -110,7 +112,17 @@ def run_function(
     assignment: LoadedAssignment, function: int, request: bytes, limits: Limits
 ) -> Outcome:
     """A reference, a variant or a mistake, on a call or on a test."""
-    name, answer = assignment.functions_by_exercise[function]
+    return _run(assignment, *assignment.functions_by_exercise[function], request, limits)
+
+
+def run_idle(assignment: LoadedAssignment, name: str, request: bytes, limits: Limits) -> Outcome:
+    """An answer that does nothing."""
+    return _run(assignment, name, lambda *arguments, **options: None, request, limits)
+
+
+def _run(
+    assignment: LoadedAssignment, name: str, answer: Function, request: bytes, limits: Limits
+) -> Outcome:
     wanted, test = assignment.wanted[name], tests.function_of(request)
     with assignment.source.working_folder():
         if test is None and not wanted.method:
@@ -123,6 +135,29 @@ def run_function(
                 return call_in_process(entry(wanted, owner), request, limits)
             learner = tests.in_this_process(assignment.look_up, limits, _origin(answer))
             return tests.run_here(assignment.functions[test], request, limits, learner)
+
+
+def test_table(
+    assignment: LoadedAssignment, name: str, table: Any, request: bytes, limits: Limits
+) -> Outcome:
+    """A test of a file that was handed in, which it finds as `work.NAME`."""
+    test = assignment.functions[tests.function_of(request) or 0]
+    with _replaced(*assignment.owner(name), table):
+        learner = tests.in_this_process(assignment.look_up, limits, _File(""))
+        return tests.run_here(test, request, limits, learner)
+
+
+def values_for(
+    assignment: LoadedAssignment, student: str, names: Sequence[str], limits: Limits
+) -> dict[str, Outcome]:
+    """These variables, from a run of the solution with this student's id."""
+    source, variable = assignment.source, assignment.settings.student_id or ""
+    edits = {path: with_id(text, variable, student) for path, text in source.texts.items()}
+    with closing(Solution(assignment.files, source.place, edits)) as own:
+        wanted = [assignment.wanted[name] for name in names]
+        getters = {w.name: partial(getattr, own.module(w.module), w.top) for w in wanted}
+        request = wire.encode((None, ()))
+        return {name: call_in_process(one, request, limits) for name, one in getters.items()}
 
 
 @contextmanager
@@ -148,7 +183,7 @@ def run_altered(
     stop_at_nan: bool,
 ) -> Outcome:
     """The reference on inputs of our making, or its namesake in an edited `source`."""
-    function = _edited(source, name) if source else assignment.reference(name)
+    function = _edited(assignment, source, name) if source else assignment.reference(name)
     # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
     guard = np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext()
     if (wanted := assignment.wanted[name]).method:
@@ -158,8 +193,9 @@ def run_altered(
 
 
 @cache
-def _edited(source: str, name: str) -> Function:
-    namespace: dict[str, Any] = {"__name__": "mutant"}
+def _edited(assignment: LoadedAssignment, source: str, name: str) -> Function:
+    namespace = {key: vars(assignment.solution)[key] for key in ("__builtins__", "__file__")}
+    namespace["__name__"] = "mutant"
 
     def function(*args: Any, **options: Any) -> Any:
         if name not in namespace:

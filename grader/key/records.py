@@ -15,9 +15,12 @@ from grader.protocol.compare import Tolerance, size_of
 from grader.protocol.messages import Call, Outcome
 from grader.protocol.recipes import Code, Imported, Seeded
 from grader.protocol.work import Wanted
+from grader.submission.candidates import Asked
 
 # The parameter of the probe that changes none, and so makes one call twice.
 NO_PARAMETER = ""
+# The request with which a variable is read.
+NO_ARGUMENTS = wire.encode((None, ()))
 _ANY_SIZE = 10**9
 
 
@@ -130,6 +133,8 @@ class ExerciseKey:
     pending_points: float = 0.0
     prompt: str = ""
     rubric: Mapping[str, float] = field(default_factory=dict)
+    # For a file: the table whose rows and columns it must have. A kit's holds no values.
+    table: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -157,6 +162,11 @@ class Key:
     close: Callable[[], None]
     # The packages beyond NumPy that the assignment uses.
     libraries: frozenset[str] = frozenset()
+    # The modules that students are given, by path, unless that is one file of blank functions.
+    starter: Mapping[str, str] = field(default_factory=dict)
+    # Where each student has their own numbers: the variable with their id, and the key for one.
+    student_id: str = ""
+    for_student: "Callable[[str], Key] | None" = None
 
     @property
     def points(self) -> float:
@@ -167,9 +177,13 @@ class Key:
         return [exercise.name for exercise in self.exercises]
 
     @property
-    def tops(self) -> list[str]:
-        """The top-level names that a learner's file must define."""
-        return list(dict.fromkeys(exercise.wanted.top for exercise in self.exercises))
+    def wanted(self) -> list[Wanted]:
+        return [exercise.wanted for exercise in self.exercises]
+
+    @cached_property
+    def asked(self) -> Asked:
+        """What to look for in a hand-in."""
+        return Asked(self.wanted, self.starter)
 
 
 def total(points: Sequence[float]) -> float:

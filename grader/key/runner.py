@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Function
-from grader.course.files import read_text
 from grader.errors import CourseError
 from grader.key import cases, tests
 from grader.protocol.compare import Mismatch, standard
@@ -63,9 +62,9 @@ class ExerciseRunner:
     @cached_property
     def source(self) -> str | None:
         """The solution, if this exercise is a function that an edited copy of it would define."""
-        wanted, paths = self.assignment.wanted[self.name], self.assignment.source.paths
-        is_plain = wanted.kind == "function" and wanted.name == wanted.top and len(paths) == 1
-        return read_text(paths[0]) if is_plain else None
+        wanted, source = self.assignment.wanted[self.name], self.assignment.source
+        is_plain = wanted.kind == "function" and wanted.name == wanted.top
+        return source.texts[source.main_path] if is_plain else None
 
     def graded(self, request: bytes) -> Outcome:
         """The reference, on a trial that marks depend on."""

@@ -102,6 +102,8 @@ class RecordedExercise(Struct, frozen=True, kw_only=True):
     # Kits in use hold them under this name.
     mistakes: list[RecordedMistake] = msgspec.field(name="lookalikes")
     outcomes: list[RecordedOutcome]
+    # For a file: its ids and the kinds of its columns, in the wire format.
+    table: bytes = b""
 
 
 class Recording(Struct, frozen=True, kw_only=True):
@@ -115,6 +117,8 @@ class Recording(Struct, frozen=True, kw_only=True):
     exercises: Annotated[list[RecordedExercise], Meta(min_length=1, max_length=1000)]
     python: tuple[int, int] | None = None
     libraries: frozenset[str] = frozenset()
+    starter: dict[str, str] = {}
+    student_id: Annotated[str, Meta(pattern=r"^\w*$")] = ""
 
 
 def draws_digest() -> str:
@@ -146,9 +150,9 @@ def read_recording(path: Path) -> Recording:
 
 
 def _validate(recording: Recording) -> None:
-    for name in recording.data:
+    for name in (*recording.data, *recording.starter):
         if not is_plain_path(name):
-            raise ValueError(f"the data file {name!r} would lie outside the working folder")
+            raise ValueError(f"the file {name!r} would lie outside the working folder")
     if not all(limit > 0 for limit in msgspec.structs.astuple(recording.limits)):
         raise ValueError("a limit is not a positive number")
     names = [exercise.wanted.name for exercise in recording.exercises]
@@ -193,6 +197,8 @@ def play(recording: Recording) -> Practice:
         python=recording.python,
         close=process.close,
         libraries=recording.libraries,
+        starter=recording.starter,
+        student_id=recording.student_id,
     )
     worth = {one.wanted.name: one.worth for one in recording.exercises}
     notes = {_OTHER_DRAWS: unsure, _LOWER_LIMITS: limits != recording.limits}
@@ -241,7 +247,20 @@ def _exercise(
         mistakes=lambda: list(map(mistake, recorded.mistakes)),
         examples=examples.__getitem__,
         probes=lambda: probes,
+        table=_table(recorded),
     )
+
+
+def _table(recorded: RecordedExercise) -> dict[str, np.ndarray]:
+    if recorded.wanted.kind != "file":
+        return {}
+    table = dict(wire.decode(recorded.table, revive=False))
+    is_sound = all(
+        type(k) is str and type(v) is np.ndarray and v.ndim == 1 for k, v in table.items()
+    )
+    if not (table and is_sound) or any(check.test for check in recorded.checks):
+        raise ValueError("a file's table is damaged")
+    return table
 
 
 def _check(one: RecordedCheck, process: CourseProcess) -> Check:

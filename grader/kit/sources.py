@@ -3,6 +3,7 @@
 A kit that is found is data. Only its recordings are read, and its copy of the engine never runs.
 """
 
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -14,10 +15,13 @@ from pathlib import Path
 from grader import __version__
 from grader.course.assignment import LoadedAssignment
 from grader.course.course import BUILTIN, Course
-from grader.errors import InputError
+from grader.course.files import Files
+from grader.course.starter import given_modules
+from grader.errors import CourseError, InputError
 from grader.key.make import Practice
 from grader.kit import recording
 from grader.sandbox.paths import PACKAGE
+from grader.submission.candidates import Asked
 
 # `pip install` puts each kit in a folder of its own below this one.
 INSTALLED_KITS = "mlgrader_kits"
@@ -29,20 +33,41 @@ class InCourse:
     name: str
 
     @cached_property
+    def _loaded(self) -> LoadedAssignment | CourseError:
+        """An assignment that has an error stops only what needs that assignment."""
+        try:
+            return self.course.assignment(self.name)
+        except CourseError as error:
+            return error
+
+    @property
     def _assignment(self) -> LoadedAssignment:
-        return self.course.assignment(self.name)
+        if isinstance(self._loaded, CourseError):
+            raise self._loaded
+        return self._loaded
+
+    @property
+    def is_package(self) -> bool:
+        return Files(self.course.root, self.name).solution.is_dir()
+
+    @cached_property
+    def asked(self) -> Asked:
+        with suppress(CourseError):
+            return Asked(list(self._assignment.wanted.values()), given_modules(self._assignment))
+        return Asked()
 
     @property
     def title(self) -> str:
-        return self._assignment.title
+        one = self._loaded
+        return f"Cannot be loaded. {one}" if isinstance(one, CourseError) else one.title
 
     @property
     def points(self) -> dict[str, float]:
-        return {exercise.name: exercise.points for exercise in self._assignment.exercises}
+        return {item.name: item.points for item in getattr(self._loaded, "items", ())}
 
     @property
     def order(self) -> tuple[float, ...]:
-        return (self._assignment.settings.order,)
+        return (math.inf if isinstance(self._loaded, CourseError) else self._loaded.settings.order,)
 
     @property
     def secrets(self) -> list[Path]:
@@ -69,6 +94,17 @@ class InKit:
             for sentence in self._upgrade_advice():
                 raise InputError(f"Cannot read the checks in {self.kit}. {sentence}") from None
             raise
+
+    @cached_property
+    def asked(self) -> Asked:
+        return Asked([one.wanted for one in self._recording.exercises], self._recording.starter)
+
+    @property
+    def is_package(self) -> bool:
+        # One damaged kit among those installed must not stop the others from being checked.
+        with suppress(InputError):
+            return self.asked.is_package
+        return False
 
     @property
     def title(self) -> str:

@@ -16,11 +16,13 @@ from typing import Any, get_args
 import pytest
 from msgspec.structs import replace
 
+from grader.child.calls import entry
 from grader.key.records import ExerciseKey, Trial
 from grader.kit.check import check
 from grader.kit.locate import SavedWork, locate
 from grader.kit.sources import CheckSource, check_sources
 from grader.protocol import wire
+from grader.protocol.work import Wanted
 from grader.scorecard import Scorecard, Stop
 from grader.views.terminal import plain_text
 
@@ -41,6 +43,13 @@ class _Work:
     @cached_property
     def functions(self) -> dict[str, Any]:
         """Those that an ordinary import reaches. A notebook has none."""
+        if self.source.is_package:
+            sys.path.insert(0, str(self.saved.file.resolve().parent))
+            found = {}
+            for one in self.source.asked.wanted:
+                with suppress(Exception, SystemExit):
+                    found[one.top] = getattr(importlib.import_module(one.module), one.top)
+            return found
         spec = importlib.util.spec_from_file_location(self.source.name, self.saved.file.resolve())
         if not spec or not spec.loader:
             return {}
@@ -68,7 +77,8 @@ def _names(exercise: ExerciseKey) -> list[str]:
 
 def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
     own = exercise.checks[index : index + 1]
-    trials = [trial for trial in exercise.trials if trial.check in own]
+    # A test, and the check of a value's form, run only in `grader check`'s own way.
+    trials = [t for t in exercise.trials if t.check in own and not (t.check.test or t.check.form)]
 
     def test() -> None:
         __tracebackhide__ = True
@@ -85,7 +95,7 @@ def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
         if is_safe and verdict.status in ("passed", "failed", "error"):
             with suppress(*(() if verdict.status == "error" else (Exception, SystemExit))):
                 for trial in trials:
-                    _call(work.functions.get(exercise.name), trial)
+                    _call(work.functions.get(exercise.wanted.top), exercise.wanted, trial)
         if verdict.status != "passed":
             hint = f" {result.diagnosis.message}" if result.diagnosis else ""
             pytest.fail(f"{verdict.message}{hint}", pytrace=False)
@@ -93,12 +103,10 @@ def _test(work: _Work, exercise: ExerciseKey, index: int) -> Callable[[], None]:
     return test
 
 
-def _call(function: Callable[..., Any] | None, trial: Trial) -> None:
+def _call(function: Callable[..., Any] | None, wanted: Wanted, trial: Trial) -> None:
     __tracebackhide__ = True
-    if trial.check.test or trial.check.form:  # These run only in `grader check`'s own way.
-        return
     script, arguments = wire.decode(trial.call.request)
     if function and script:
         script(function, *arguments)
     elif function:
-        function(*arguments)
+        entry(wanted, function)(*arguments)

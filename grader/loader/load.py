@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from grader.loader.names import FUNCTIONS
 from grader.loader.parse import Statement, does_nothing
 from grader.loader.reach import Code, Reach, Sources, member
 from grader.loader.run import Announce, File, Program
+from grader.loader.unfinished import is_unfinished, waits_for_a_blank
 from grader.protocol import wire
 from grader.protocol.messages import Job
 from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Wanted
@@ -113,6 +114,8 @@ class Loaded:
             for code in reach.code[:1]:
                 place = code.text.place(vars(code.node)["lineno"])
                 is_blank = isinstance(code.node, FUNCTIONS) and does_nothing(code.node.body)
+        if isinstance(self._answers[name], FunctionType) and reach.code:
+            is_blank = is_blank or is_unfinished(reach.code[0].node)
         calls = self._in_order({*reach.calls, *wanted.builds_on} - {name})
         if problem := forbid.find_shortcut(reach, wanted.forbid):
             return Definition(place, replace(problem, place=problem.place or place), calls=calls)
@@ -141,10 +144,13 @@ class Loaded:
         value, binder = file.space.get(name, ...), file.bound_by.get(name)
         is_blank = wanted.is_blank(value)
         problem = forbid.find_shortcut(reach, wanted.forbid)
-        if is_blank or value is None:
+        if waits_for_a_blank(name, file, steps, program.failures):
+            is_blank = True
+        elif name not in file.space:
+            failed = explain.failed_value(program, file, name)
+            problem = problem or failed or explain.missing(program, file, name)
+        elif is_blank or value is None:
             problem = problem or explain.failed_value(program, file, name)
-        if name not in file.space:
-            problem = problem or explain.missing(program, file, name)
         self.values[wanted.name] = value
         place = binder.place if binder else None
         return Definition(place, problem, is_blank, calls, **self._doubts(wanted))

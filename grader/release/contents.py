@@ -9,19 +9,23 @@ from string import Template
 
 from grader import __version__
 from grader.course.assignment import LoadedAssignment
-from grader.course.build import starter_files, student_data
+from grader.course.build import student_data, student_files
 from grader.course.course import Course
 from grader.course.files import read_bytes
+from grader.course.starter import make_starter
 from grader.kit import recording
 from grader.kit.sources import INSTALLED_KITS
 from grader.release.recorder import record
 from grader.sandbox.paths import PACKAGE
+from grader.text import decode
 
 
 def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     name = assignment.name
-    starters = {path.suffix: text for path, text in starter_files(assignment).items()}
-    libraries = json.dumps(_requirements(_NOT_IN_KIT), indent=4)
+    starters = student_files(assignment)
+    libraries = json.dumps(
+        [*_requirements(_NOT_IN_KIT), *_course_requirements(assignment)], indent=4
+    )
     package = {
         "kits": INSTALLED_KITS,
         "name": _package_name(name),
@@ -29,12 +33,14 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
         "libraries": libraries,
     }
     return {
-        **{_beside(assignment, path): read_bytes(path) for path in student_data(assignment)},
-        f"{name}.py": starters[".py"].encode(),
-        f"{name}.ipynb": _with_set_up(starters[".ipynb"]),
+        **student_data(assignment),
+        **{path: text.encode() for path, text in starters.items()},
+        f"{name}.ipynb": _with_set_up(starters[f"{name}.ipynb"]),
         f"{name}.md": assignment.handout.encode(),
         f"test_{name}.py": template("test_public.py", name=name),
-        "README.md": template("README.md", name=name, title=assignment.title),
+        "README.md": template(
+            "README.md", name=name, title=assignment.title, work=_work(assignment)
+        ),
         "pyproject.toml": template("pyproject.toml", **package),
         "grader/install/grader.py": template("launcher.py", kits=INSTALLED_KITS),
         f"{recording.FOLDER}/{name}{recording.SUFFIX}": record(assignment),
@@ -44,12 +50,11 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
 
 def autograder_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     course = Course(assignment.files.root).signature_files() | assignment.grading_files
-    own = assignment.files.root / "requirements.txt"
     libraries = "\n".join([*_requirements(_NOT_IN_AUTOGRADER), ""]).encode()
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
-        "requirements.txt": libraries + (read_bytes(own) if own.exists() else b""),
+        "requirements.txt": libraries + _text(assignment.files.root / "requirements.txt").encode(),
         **{f"course/{path}": data for path, data in course.items()},
         **_engine_files(_NOT_IN_AUTOGRADER),
     }
@@ -62,8 +67,24 @@ def _package_name(assignment: str) -> str:
     return f"kit_{hashlib.sha256(assignment.encode()).hexdigest()[:12]}"
 
 
-def _beside(assignment: LoadedAssignment, data: Path) -> str:
-    return data.relative_to(assignment.files.data).as_posix()
+def _work(assignment: LoadedAssignment) -> str:
+    if assignment.source.is_package:
+        return ", ".join(f"`{path}`" for path in make_starter(assignment).modules)
+    return f"either `{assignment.name}.py` or `{assignment.name}.ipynb`"
+
+
+def _text(path: Path) -> str:
+    """PowerShell's `pip freeze > requirements.txt` writes UTF-16."""
+    text = decode(read_bytes(path), ["cp1252"], bool) if path.exists() else ""
+    return (text or "").replace("\r", "")
+
+
+def _course_requirements(assignment: LoadedAssignment) -> list[str]:
+    """A package's metadata can hold none of pip's own options, such as an index's address."""
+    lines = _text(assignment.files.root / "requirements.txt").replace("\\\n", " ").splitlines()
+    bare = (re.sub(r"(?:^|\s)(?:#|--).*", "", line).strip() for line in lines)
+    # Installing the full package would put the built-in solutions beside the kit.
+    return [one for one in bare if re.match(r"(?!mlgrader\b|\w+\+\w+:|\w+://)\w", one, re.I)]
 
 
 def _with_set_up(text: str) -> bytes:
@@ -80,8 +101,9 @@ def _with_set_up(text: str) -> bytes:
 # The engine goes whole but for these, so that a new module or library is never left behind.
 # `builtin` is the course inside a wheel, with its solutions.
 _NEVER_SHIPPED = {
-    *("builtin", "recorded", "api", "batch", "lms", "sheets", "results", "verify", "release"),
+    *("builtin", "recorded", "api", "batch", "lms", "results", "verify", "release"),
     *("scaffold", "cli/author", "cli/instructor", "cli/results", "views/templates/report"),
+    *("sheets/cells", "sheets/people", "sheets/times"),
 }
 _STAFF_LIBRARIES = {
     *("babel", "filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil"),

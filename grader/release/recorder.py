@@ -1,16 +1,15 @@
 """Recording an assignment's public key, with each named mistake reduced to its results."""
 
 import ast
-import inspect
+import hashlib
 import re
-import textwrap
 from functools import partial
 
 import msgspec
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.faults import course_faults
-from grader.course.packing import pack, reached
+from grader.course.packing import is_authors, pack, reached, source_of
 from grader.errors import CourseError
 from grader.key.cases import pack_answer
 from grader.key.make import Practice
@@ -39,7 +38,7 @@ def record(assignment: LoadedAssignment) -> bytes:
     recording = Recording(
         name=key.name,
         title=key.title,
-        digest=key.digest,
+        digest="",
         limits=key.limits,
         data=key.data,
         show_examples=key.show_examples,
@@ -47,7 +46,12 @@ def record(assignment: LoadedAssignment) -> bytes:
         exercises=exercises,
         python=key.python,
         libraries=key.libraries,
+        starter=dict(key.starter),
+        student_id=key.student_id,
     )
+    # Not the assignment's digest, against which each choice of an answer could be tried.
+    digest = hashlib.sha256(msgspec.msgpack.encode(recording, order="deterministic")).hexdigest()
+    recording = msgspec.structs.replace(recording, digest=digest)
     data = msgspec.msgpack.encode(recording)
     if len(data) > MAX_BYTES:
         raise CourseError(
@@ -74,6 +78,7 @@ def _exercise(assignment: LoadedAssignment, key: ExerciseKey, worth: float) -> R
         checks=[_check(assignment, key, check) for check in key.checks],
         mistakes=mistakes,
         outcomes=list(outcomes),
+        table=wire.encode(key.table) if key.table else b"",
     )
 
 
@@ -121,8 +126,7 @@ def _method(assignment: LoadedAssignment, name: str) -> bytes:
     """The words in the code of the reference and its helpers, without their prose."""
     reference = assignment.reference(name)
     trees = [
-        ast.parse(textwrap.dedent(inspect.getsource(one)))
-        for one in (reference, *reached(reference))
+        ast.parse(source_of(one)) for one in (reference, *reached(reference)) if is_authors(one)
     ]
     nodes = (node for tree in trees for node in ast.walk(tree))
     return " ".join(getattr(node, "attr", getattr(node, "id", "")) for node in nodes).encode()

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 
-from grader.protocol.work import Cell, Source
+from grader.protocol.work import Cell, Source, Wanted
 from grader.submission import limits
 from grader.submission.decode import check_kind, decode, is_notebook, plain_lines, read_cells
+from grader.submission.written import from_comments, with_answers
 
 _NOISE = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|#.*')
 _BLOCK_END = re.compile(r"\n(?=[^\s)])")
@@ -22,6 +23,7 @@ _SIGNATURE = re.compile(
     re.MULTILINE,
 )
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_NO_ANSWER = re.compile(r"""r?("{3}|'{3}|"|')\s*\1(?!["'])|\.\.\.""")
 
 # The parameters of each function and class, by its name.
 Signatures = dict[str, tuple[str, ...]]
@@ -36,9 +38,34 @@ class Completion(IntEnum):
     WRITTEN = 4
 
 
+class Asked:
+    """What an assignment asks for. `starter` has each module that its students are given."""
+
+    def __init__(
+        self, wanted: Sequence[Wanted] = (), starter: Mapping[str, str] | None = None
+    ) -> None:
+        self.wanted = [one for one in wanted if one.kind != "file"]
+        self.files = [one.name for one in wanted if one.kind == "file"]
+        self.starter = starter or {}
+        self.is_package = any(one.module for one in self.wanted)
+        # By the top-level names that the work must define.
+        self.kinds = {one.top: one.kind for one in self.wanted}
+        self.names = list(self.kinds)
+        self.questions = [name for name in self.names if self.kinds[name] == "answer"]
+        # The names that each module of a package must define, by its path.
+        self.modules: dict[str, list[str]] = {}
+        for one in self.wanted if self.is_package else ():
+            stem = one.module.replace(".", "/") or "answers"
+            path = f"{stem}/__init__.py" if f"{stem}/__init__.py" in self.starter else f"{stem}.py"
+            self.modules.setdefault(path, []).append(one.top)
+        self.untouched: set[tuple[str, str]] = set()
+        for text in self.starter.values():
+            self.untouched |= set(Candidate(Source("", (Cell(None, text),)), self).answers.items())
+
+
 class Candidate:
-    def __init__(self, source: Source, names: Sequence[str], notes: Sequence[str] = ()) -> None:
-        self.source = source
+    def __init__(self, source: Source, asked: Asked, notes: Sequence[str] = ()) -> None:
+        self.source, names = source, asked.names
         self.notes = notes
         self.path = source.path
         self.stem = posixpath.basename(source.path).partition(".")[0]
@@ -49,7 +76,26 @@ class Candidate:
         if mentioned := [name for name in names if name in self.text]:
             code = "\n".join(_NOISE.sub("", cell.text) for cell in source.cells)
             for name in mentioned:
-                self.progress[name] = self._assess(name, code)
+                is_code = asked.kinds[name] == "function"
+                self.progress[name] = self._assess(name, code) if is_code else self._value(name)
+                if (name, self.answers.get(name)) in asked.untouched:
+                    self.progress[name] = Completion.BLANK
+
+    def _value(self, name: str) -> Completion:
+        """A variable may also be assigned with others, or inside a loop."""
+        binding = rf"^[ \t(]{{0,80}}(?:\w{{1,80}}, *){{0,9}}{name}\b[\w ,:)]{{0,200}}=(?!=)[ \t]*"
+        found = [one.end() for one in re.finditer(binding, self.text, re.MULTILINE)]
+        if not (filled := [end for end in found if not _NO_ANSWER.match(self.text, end)]):
+            return Completion.BLANK if found else Completion.ABSENT
+        if len(filled) == 1:
+            line = self.text[filled[0] :].partition("\n")[0]
+            self.answers[name] = "".join(_NOISE.sub("", line).split())
+        return Completion.WRITTEN
+
+    @property
+    def blanks(self) -> int:
+        """Also those in code that leads to an answer, and has no graded name of its own."""
+        return self.text.count(" = ...") + self.text.count("  # Your code here.")
 
     def _assess(self, name: str, code: str) -> Completion:
         definition, binding, hint, mention = _patterns(name)
@@ -106,7 +152,7 @@ def _is_blank(function: str) -> bool:
     return bool(signature and _BLANK_BODY.match(function, signature.end()))
 
 
-def read(path: str, data: bytes, names: Sequence[str]) -> Iterator[Candidate]:
+def read(path: str, data: bytes, asked: Asked) -> Iterator[Candidate]:
     """The file, and any module that it writes with `%%writefile`. May raise `Refused`."""
     check_kind(path, data)
     if not is_notebook(path, data):
@@ -114,29 +160,28 @@ def read(path: str, data: bytes, names: Sequence[str]) -> Iterator[Candidate]:
         _check_length(path, len(data) // 4)
         text = plain_lines(decode(path, data))
         _check_length(path, len(text))
-        yield Candidate(Source(path, (Cell(None, text),)), names)
+        yield Candidate(Source(path, (Cell(None, from_comments(text, asked.questions)),)), asked)
         return
-    code, prose = read_cells(path, data)
+    code, prose, _ = with_answers(read_cells(path, data), asked.questions)
     _check_length(path, sum(len(cell.text) for cell in code))
     own = []
     for cell in code:
         if magic := _WRITEFILE.match(cell.text):
             module = posixpath.join(posixpath.dirname(path), posixpath.basename(magic[1]))
-            yield Candidate(Source(module, (Cell(None, cell.text[magic.end() + 1 :]),)), names)
+            yield Candidate(Source(module, (Cell(None, cell.text[magic.end() + 1 :]),)), asked)
         else:
             own.append(cell)
-    yield _with_retyped(Candidate(Source(path, tuple(own)), names), prose)
+    yield _with_retyped(Candidate(Source(path, tuple(own)), asked), prose, asked)
 
 
-def _with_retyped(notebook: Candidate, prose: list[Cell]) -> Candidate:
+def _with_retyped(notebook: Candidate, prose: list[Cell], asked: Asked) -> Candidate:
     """One key turns a code cell into text. Such a cell counts where no code cell replaces it."""
-    names = list(notebook.progress)
     answers, helpers = [], []
     for cell in prose:
         if len(cell.text) > limits.CODE_CHARACTERS // 16 or "```" in cell.text:
             continue
         if "def " in cell.text or "class " in cell.text or _OPENS_WITH_CODE.match(cell.text):
-            written = Candidate(Source("", (cell,)), names).progress
+            written = Candidate(Source("", (cell,)), asked).progress
             is_new = all(not written[name] for name in notebook.written)
             if is_new and Completion.WRITTEN in written.values():
                 answers.append(cell)
@@ -148,7 +193,7 @@ def _with_retyped(notebook: Candidate, prose: list[Cell]) -> Candidate:
     cells = (*helpers, *notebook.source.cells, *answers)
     _check_length(notebook.path, sum(len(cell.text) for cell in cells))
     notes = [f"Cell {cell.number} is not a code cell, but was read as one." for cell in answers[:5]]
-    return Candidate(Source(notebook.path, cells), names, notes)
+    return Candidate(Source(notebook.path, cells), asked, notes)
 
 
 def _check_length(path: str, characters: int) -> None:

@@ -1,17 +1,20 @@
 """Finds the work among a submission's files by what they define."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.protocol.work import Work
+from grader.protocol.work import Cell, Source, Wanted, Work
 from grader.submission import candidates, limits
 from grader.submission.bundle import CODE_ENDINGS, Bundle
-from grader.submission.candidates import Candidate, Completion, Signatures
+from grader.submission.candidates import Asked, Candidate, Completion, Signatures
 from grader.submission.limits import Refused
 from grader.submission.needs import Mentions, attachments, with_modules
 from grader.submission.other_assignment import nearest, resembled
+from grader.submission.package import Package
 
 # Beside other files, these are handouts, exports and data, even where they quote a definition.
 _NOT_WORK = (".md", ".rst", ".html", ".htm", ".tex", ".csv", ".tsv", ".toml", ".yml", ".yaml")
@@ -30,17 +33,87 @@ class Submission(Struct, frozen=True):
     attachments: dict[str, bytes] = {}
     notes: tuple[str, ...] = ()
     review: tuple[str, ...] = ()
+    # The path of each file that is itself an answer, by the name that was asked for.
+    tables: dict[str, str] = {}
 
 
 def find_work(
     bundle: Bundle,
     assignment: str,
-    names: Sequence[str],
+    wanted: Asked | Sequence[str],
     course: Mapping[str, Signatures] | None = None,
 ) -> Submission:
     """`course` is what each assignment's solution defines, where that is known."""
-    found, refusals = _read_all(bundle, names)
+    asked = wanted if isinstance(wanted, Asked) else Asked(list(map(Wanted, wanted)))
+    tables = {name: path for name in asked.files if (path := _table(name, bundle, asked))}
+    code = {path: data for path, data in bundle.files.items() if path not in tables.values()}
+    found, refusals = _read_all(code, asked)
     refusals += [Refused(*reason) for reason in bundle.unread]
+    try:
+        if asked.is_package:
+            submission = _package(bundle, assignment, asked, found, refusals)
+        else:
+            submission = _one_file(bundle, assignment, asked, found, refusals, course)
+    except Refused as refusal:
+        if asked.names and not tables:
+            raise
+        nothing = Work.from_text(next(iter(tables.values()), asked.files[0]), "")
+        submission = Submission(nothing, review=(refusal.message,) if asked.names else ())
+    return replace(submission, tables=tables)
+
+
+def _table(name: str, bundle: Bundle, asked: Asked) -> str | None:
+    """By its name, else by a name like it, else as the only table that is not a given one."""
+    stem = name.lower().removesuffix(".csv")
+    names = {path: posixpath.basename(path).lower() for path in bundle.files}
+    tables = [p for p in names if ".csv" in names[p] and names[p] not in {*asked.files} - {name}]
+    alike = [path for path in tables if stem in names[path]]
+    alone = tables if len(tables) == len(asked.files) == 1 and len(names) <= 2 else []
+    order = {
+        p: (len(_SECONDARY.findall(p.lower())), names[p] != name.lower(), len(p)) for p in tables
+    }
+    return min(alike or alone, key=order.__getitem__, default=None)
+
+
+def _package(
+    bundle: Bundle, assignment: str, asked: Asked, found: list[Candidate], refusals: list[Refused]
+) -> Submission:
+    package = Package(sorted(found, key=lambda one: _rank(one, assignment)), asked)
+    if not package.is_found:
+        raise refusals[0] if refusals else _refusal(found, {}, assignment, asked.names)
+    homes = list(package.homes.values())
+    near = tuple({package.root, *(one.path[: one.path.rfind("/") + 1] for one in homes)})
+    offered = [one for one in found if one.path.startswith(near) and one.path.endswith(".py")]
+    needed, mentions = with_modules(homes, lambda _: offered)
+    _check_length(needed)
+    sources = package.sources(needed)
+    # The loader imports from the folder of the main file, so even an empty one marks the root.
+    main = sources.pop(f"{package.root}answers.py", None) if asked.questions else None
+    main = main or Source(package.root + assignment, ())
+    notes = package.notes
+    unread = [refusal.message for refusal in refusals[:_MOST_LISTED] if package.absent]
+    return Submission(
+        Work(main, tuple(sources.values())),
+        attachments(bundle.files, main.path, mentions),
+        tuple(notes),
+        (*notes[len(notes) - len(package.absent) :], *unread),
+    )
+
+
+def _check_length(needed: Sequence[Candidate]) -> None:
+    if sum(len(candidate.text) for candidate in needed) > 2 * limits.CODE_CHARACTERS:
+        raise limits.too_large("The code in all its files", 2 * limits.CODE_CHARACTERS)
+
+
+def _one_file(
+    bundle: Bundle,
+    assignment: str,
+    asked: Asked,
+    found: list[Candidate],
+    refusals: list[Refused],
+    course: Mapping[str, Signatures] | None,
+) -> Submission:
+    names = asked.names
     ranked = sorted(found, key=lambda candidate: _rank(candidate, assignment))
     likeness = {one: resembled(one, assignment, course or {}) for one in ranked[:_MOST_COMPARED]}
     strays = {one: like.assignment for one, like in likeness.items() if like and like.wholly}
@@ -54,8 +127,13 @@ def find_work(
     main, *others = *ranked, *strays
     homes = _homes(main, others)
     needed, mentions = with_modules([main, *homes.values()], lambda _: others)
-    if sum(len(candidate.text) for candidate in needed) > 2 * limits.CODE_CHARACTERS:
-        raise limits.too_large("The code in all its files", 2 * limits.CODE_CHARACTERS)
+    _check_length(needed)
+    siblings = [sibling.source for sibling in needed[1:]]
+    # Students rarely hand back a module that they were given.
+    for path, text in list(asked.starter.items())[1:]:
+        if mentions.imports(path) and not any(f"/{o.path}".endswith(f"/{path}") for o in needed):
+            beside = posixpath.join(posixpath.dirname(main.path), path)
+            siblings.append(Source(beside, (Cell(None, text),)))
     elsewhere = {name: home.path for name, home in homes.items()}
     review = list(_rivalries(main, homes, others))
     if not main.written.union(homes).issuperset(names):
@@ -64,26 +142,26 @@ def find_work(
     if (like := likeness.get(main)) and not homes:
         review.append(f"Most of {main.path} looks like work for {like.assignment}.")
     return Submission(
-        Work(main.source, tuple(sibling.source for sibling in needed[1:]), elsewhere),
+        Work(main.source, tuple(siblings), elsewhere),
         attachments(bundle.files, main.path, mentions),
         (*main.notes, *(f"`{name}` is taken from {path}." for name, path in elsewhere.items())),
         tuple(review),
     )
 
 
-def _read_all(bundle: Bundle, names: Sequence[str]) -> tuple[list[Candidate], list[Refused]]:
+def _read_all(files: dict[str, bytes], asked: Asked) -> tuple[list[Candidate], list[Refused]]:
     found: dict[str, Candidate] = {}
     refusals = []
-    has_code = any(path.lower().endswith(CODE_ENDINGS) for path in bundle.files)
+    has_code = any(path.lower().endswith(CODE_ENDINGS) for path in files)
     characters = 0
-    for path, data in bundle.files.items():
+    for path, data in files.items():
         is_code = path.lower().endswith(CODE_ENDINGS)
-        if len(bundle.files) > 1 and not is_code and not _may_be_work(path, data, names, has_code):
+        if len(files) > 1 and not is_code and not _may_be_work(path, data, asked.names, has_code):
             continue
         try:
-            for candidate in candidates.read(path, data, names):
+            for candidate in candidates.read(path, data, asked):
                 characters += len(candidate.text)
-                if candidate.path == path or candidate.path not in bundle.files:
+                if candidate.path == path or candidate.path not in files:
                     found[candidate.path] = candidate
         except Refused as refusal:
             refusals += [refusal] if is_code or not has_code else []
@@ -109,6 +187,7 @@ def _rank(candidate: Candidate, assignment: str) -> tuple[object, ...]:
     return (
         -progress.count(Completion.WRITTEN),
         -sum(progress),
+        candidate.blanks,
         len(_SECONDARY.findall(path)),
         not path.endswith(CODE_ENDINGS),
         candidate.stem != assignment,

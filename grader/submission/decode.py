@@ -65,7 +65,12 @@ def plain_lines(text: str) -> str:
 _OPENING = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
 
 
+class _Metadata(Struct):
+    answer_to: object = None
+
+
 class _Cell(Struct):
+    metadata: _Metadata | list[object] | None = None
     cell_type: str | None = None
     source: str | list[str] | None = None
     input: str | list[str] | None = None
@@ -83,6 +88,8 @@ class _Notebook(Struct):
 class Cells(NamedTuple):
     code: list[Cell]
     prose: list[Cell]
+    # The question that a cell was made for, by the cell's number.
+    marked: dict[int, str]
 
 
 def is_notebook(name: str, data: bytes) -> bool:
@@ -97,11 +104,13 @@ def read_cells(name: str, data: bytes) -> Cells:
     if notebook.cells is None and notebook.worksheets is None:
         raise Refused("unreadable", f"{name} is JSON, but not a notebook: it has no cells.")
     stored = notebook.cells or [c for sheet in notebook.worksheets or () for c in sheet.cells]
-    cells = Cells([], [])
+    cells = Cells([], [], {})
     for number, cell in enumerate(stored, 1):
         if text := _joined(cell.source or cell.input or ""):
             kind = cells.code if cell.cell_type in ("code", None) else cells.prose
             kind.append(Cell(number, text))
+            if isinstance(question := getattr(cell.metadata, "answer_to", None), str):
+                cells.marked[number] = question
     return cells
 
 

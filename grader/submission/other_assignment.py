@@ -31,7 +31,8 @@ def resembled(
     file: Candidate, assignment: str, course: Mapping[str, Signatures]
 ) -> Resemblance | None:
     """Students paste earlier work into their file, so that alone is never held against it."""
-    if len(course) < 2 or assignment not in course:
+    # Only functions and classes have signatures to tell work by.
+    if len(course) < 2 or assignment not in course or file.written - course[assignment].keys():
         return None
     own, defined = course[assignment], signatures(file.text)
     asked = {name: own.get(name, ()) for name in file.progress}

@@ -15,13 +15,15 @@ from grader.grading.run import Run
 from grader.hints.diagnose import EXACT_CAUSES, diagnose
 from grader.hints.evidence import Evidence, alike
 from grader.hints.exceptions import headline
-from grader.key.records import ExerciseKey, Key, Trial
+from grader.key import cases
+from grader.key.records import Check, ExerciseKey, Key, Trial
 from grader.key.runner import run_limited
 from grader.key.verdicts import Verdict, assess
 from grader.protocol import wire
 from grader.protocol.compare import Mismatch, Tolerance, require_close, standard
 from grader.protocol.messages import Outcome
 from grader.protocol.work import Definition
+from grader.sandbox.sandbox import Stopped
 
 _MARGIN = 10
 Filler = Callable[[Any], Any]
@@ -73,8 +75,14 @@ class Examiner:
     plan: Exercise
     exercise: ExerciseKey
 
+    @property
+    def _is_code(self) -> bool:
+        return self.exercise.wanted.kind == "function"
+
     def rejected(self) -> Iterator[Gap]:
-        for function in (self.assignment.reference(self.plan.name), *self.plan.variants):
+        # A value is compared with itself. That its file gives it is proved by submitting that.
+        own = [self.assignment.reference(self.plan.name)] * self._is_code
+        for function in (*own, *self.plan.variants):
             name, verdicts = function.__name__, list(self._verdicts(function))
             subject = f"{location(function)}: {name}"
             if lost := next((one for one in verdicts if loses_marks(one, self.exercise)), None):
@@ -85,7 +93,7 @@ class Examiner:
 
     def unsteady(self) -> Iterator[Gap]:
         reference = self.assignment.reference(self.plan.name)
-        for verdict in self._verdicts(reference):
+        for verdict in (one for one in self._verdicts(reference) if not one.trial.check.test):
             again = verdict.outcome.returned and standard(verdict.outcome.value)
             if wire.encode(again) != wire.encode(verdict.trial.expected):
                 yield Gap(
@@ -94,7 +102,7 @@ class Examiner:
                 return
 
     def uncaught(self) -> Iterator[Gap]:
-        for hidden, kind in ((False, "public"), (True, "hidden")):
+        for hidden, kind in ((False, "public"), (True, "hidden"))[not self._is_code :]:
             if all(check.hidden != hidden for check in self.exercise.checks):
                 yield Gap(f"{self.plan.name} has no {kind} check.", f"Add one to {kind}.py.")
         for mistake in self.plan.mistakes:
@@ -140,18 +148,38 @@ class Examiner:
         """This also shows that no judge raises on a result that it did not foresee."""
         for check in self.exercise.checks:
             trials = [trial for trial in self.exercise.trials if trial.check is check]
-            for words, answer in self._lazy_answers(check.parameters).items():
+            for words, answer in self._lazy_answers(check, trials).items():
                 if all([assess(trial, answer(trial)).passed for trial in trials]):  # noqa: C419
                     yield Gap(
                         f"{self.plan.name}: returning {words} passes the check {check.name}.",
-                        "Add a trial that needs real work.",
+                        f"Add {'an assertion' if check.test else 'a trial'} that needs real work.",
                         "whether it earns marks",
                     )
                     break
 
-    def _lazy_answers(self, parameters: tuple[str, ...]) -> dict[str, Callable[[Trial], Outcome]]:
+    def _idle(self, trial: Trial) -> Outcome:
+        arguments = (self.plan.name, trial.call.request, self.key.limits)
+        try:
+            return self.assignment.process.ask(cases.run_idle, *arguments)
+        except Stopped as stopped:
+            return Outcome(stop=stopped.stop)
+
+    def _lazy_answers(
+        self, check: Check, trials: Sequence[Trial]
+    ) -> dict[str, Callable[[Trial], Outcome]]:
+        if check.test:
+            return {"nothing": self._idle}
+        # A fixed answer may well be 1 or False, and that to an edge case may be empty.
+        if not (check.judge or any(trial.args and trial.entries for trial in trials)):
+            return {}
+        ids = dict(list(self.exercise.table.items())[:1])
+
         def filled(filler: Filler) -> Callable[[Trial], Outcome]:
-            return lambda trial: Outcome(_fill(trial.expected, filler))
+            def answer(trial: Trial) -> Outcome:
+                value = _fill(trial.expected, filler)
+                return Outcome(value | ids if ids else value)
+
+            return answer
 
         def handed_back(name: str) -> Callable[[Trial], Outcome]:
             def answer(trial: Trial) -> Outcome:
@@ -169,10 +197,11 @@ class Examiner:
 
         return {
             **{words: filled(filler) for words, filler in _NONSENSE.items()},
-            **{f"{name} unchanged": handed_back(name) for name in parameters},
+            **{f"{name} unchanged": handed_back(name) for name in check.parameters},
             **{
                 f"what {name} returns": delegated(name)
                 for name in self.assignment.helpers[self.plan.name]
+                if self._is_code and self.assignment.wanted[name].kind == "function"
             },
         }
 
@@ -199,7 +228,7 @@ def _near_miss(verdict: Verdict) -> str | None:
     check = verdict.trial.check
     strict = Tolerance(check.tolerance.rtol / _MARGIN, check.tolerance.atol / _MARGIN)
     try:
-        if not check.judge:
+        if not (check.judge or check.test):
             require_close(verdict.got, verdict.trial.expected, strict)
     except Mismatch as mismatch:
         return f"of {check.name}, so another seed may fail it. {mismatch}"
@@ -211,5 +240,8 @@ def _fill(expected: Any, filler: Filler) -> Any:
         return {key: _fill(item, filler) for key, item in expected.items()}
     if isinstance(expected, list | tuple):
         return [_fill(item, filler) for item in expected]
+    if not isinstance(expected, np.ndarray | np.generic) or expected.dtype.kind not in "biufc":
+        is_text = isinstance(expected, np.ndarray) and expected.dtype.kind == "U"
+        return np.full(expected.shape, "") if is_text else ""
     with np.errstate(all="ignore"):
-        return "" if isinstance(expected, str) else np.asarray(filler(expected))
+        return np.asarray(filler(expected))

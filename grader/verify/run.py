@@ -19,7 +19,7 @@ from grader.text import plural, printable
 from grader.verify.answers import Examiner, Gap
 from grader.verify.forbid import forbid_gaps
 from grader.verify.materials import handout_gaps, starter_gaps
-from grader.verify.submitted import helper_gaps, mutation_gaps, submission_gaps
+from grader.verify.submitted import helper_gaps, mutation_gaps, own_number_gaps, submission_gaps
 
 DEFAULT_SEEDS = 10
 _OWN_HINTS = "Each mistake gets its own hint"
@@ -58,7 +58,7 @@ def verify(
 def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
     try:
         assignment = course.assignment(name)
-        with closing(assignment.process):
+        with closing(assignment):
             key = make_key(assignment)
             claims = _claims(assignment, key, seeds, mutate)
             found = [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
@@ -94,14 +94,17 @@ def _claims(
     yield "Each `forbid` entry can match something", forbid_gaps(assignment)
     yield "The handout is true", handout_gaps(assignment)
     yield "Submitted, the solution passes and the starters do not", submission_gaps(assignment, key)
+    if key.student_id:
+        yield "Each student has their own numbers", own_number_gaps(assignment, key)
     found: dict[str, list[Gap]] = {}
     for number in range(seeds):
         drawn = make_key(assignment, seed=f"{assignment.seed}/{number}") if number else key
         proofs = _ON_EVERY_SEED if number else _ON_EVERY_SEED | _ON_THE_COURSES_SEED
-        for plan, exercise in zip(assignment.exercises, drawn.exercises, strict=True):
+        keys = {one.name: one for one in drawn.exercises}
+        for plan in assignment.exercises:
             for title, proof in proofs.items():
                 found.setdefault(title, []).extend(
-                    proof(Examiner(assignment, drawn, plan, exercise))
+                    proof(Examiner(assignment, drawn, plan, keys[plan.name]))
                 )
     for title, gaps in found.items():
         yield title, _tallied(gaps, seeds if title in _ON_EVERY_SEED else 1)

@@ -78,4 +78,4 @@ FAIR = {
 
 @pytest.mark.parametrize(("code", "given"), FAIR.values(), ids=FAIR)
 def test_help_that_leaves_the_work_to_do_is_kept(tmp_path, code, given):
-    assert starter(tmp_path, code, given).script.count("raise NotImplementedError") == 2
+    assert starter(tmp_path, code, given).texts["toy.py"].count("raise NotImplementedError") == 2

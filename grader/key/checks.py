@@ -1,0 +1,292 @@
+"""One exercise's checks and tests, drawn and run on the reference."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from grader.course.assignment import LoadedAssignment
+from grader.course.authoring import CheckPlan, Exercise, title_of
+from grader.course.faults import location
+from grader.course.packing import pack, reached
+from grader.errors import CourseError
+from grader.key import cases, tests
+from grader.key.judges import Judge
+from grader.key.mistakes import mistakes
+from grader.key.records import (
+    NO_ARGUMENTS,
+    NO_PARAMETER,
+    Check,
+    ExerciseKey,
+    Probe,
+    Trial,
+)
+from grader.key.runner import SLACK, ExerciseRunner, expected_from
+from grader.key.verdicts import assess, judged
+from grader.key.wrong_arguments import another_value, with_arguments
+from grader.protocol import wire
+from grader.protocol.cells import Compound
+from grader.protocol.compare import Tolerance, conform, default_tolerance
+from grader.protocol.kinds import Tensor
+from grader.protocol.messages import Call, Outcome
+from grader.sandbox.course_process import SET_UP_SECONDS
+from grader.sandbox.sandbox import Stopped
+
+_PROBES_PER_PARAMETER = 2
+_ARGUMENT_SHARE = 0.1
+
+
+class Maker:
+    def __init__(
+        self, assignment: LoadedAssignment, exercise: Exercise, public_only: bool, seed: str | None
+    ) -> None:
+        self.assignment, self.exercise, self.public_only = assignment, exercise, public_only
+        self.seed = assignment.seed if seed is None else seed
+        self.is_for_grading = seed is None
+        self.runner = ExerciseRunner(assignment, exercise.name)
+        self.drawing_seconds: dict[str, float] = {}
+        self.plans = {plan.name: plan for plan in exercise.checks}
+        self.wanted = assignment.wanted[exercise.name]
+        self.trials: list[Trial] = []
+        self.samples: dict[str, Any] = {}
+
+    def key(self) -> ExerciseKey:
+        assignment, exercise = self.assignment, self.exercise
+        argument_points = round(exercise.points * _ARGUMENT_SHARE, 2) * self._guards_arguments()
+        shares = self._shares(exercise.points - argument_points)
+        checks = [
+            self._check(plan, share, () if plan.is_test else self._sample(plan.name))
+            for plan, share in zip(exercise.checks, shares, strict=True)
+            if not (self.public_only and plan.hidden)
+        ]
+        self.trials = [trial for check in checks for trial in self._trials(check)]
+        examples = cache(lambda check: list(self._examples(check)))
+        if checks and assignment.settings.examples and self.is_for_grading:
+            # Every submission is asked one of these, and right work should need no course process.
+            examples(checks[0])
+        return ExerciseKey(
+            self.wanted,
+            checks,
+            self.trials,
+            argument_points,
+            helpers=cache(self._helpers),
+            mistakes=cache(lambda: mistakes(self.runner, exercise, self.trials)),
+            examples=examples,
+            probes=cache(lambda: self._probes([one for c in checks for one in examples(c)[-1:]])),
+        )
+
+    def of_a_value(self, outcome: Outcome) -> ExerciseKey:
+        """For a variable or a file that has no test. `outcome` has the reference's value."""
+        exercise, judge = self.exercise, self.exercise.default_judge
+        title = title_of(judge.function, required=False) if judge else "Has the right value."
+        plan = CheckPlan(self.of_a_value, title, 1, 1, exercise.rtol, exercise.atol)
+        check = replace(self._check(plan, exercise.points, outcome.value), name="value")
+        trials = [self._trial(check, NO_ARGUMENTS, b"", outcome, True)]
+        known = cache(lambda: mistakes(self.runner, exercise, trials))
+        helpers = cache(self._helpers)
+        return ExerciseKey(self.wanted, [check], trials, 0, helpers, known, lambda _: [], list)
+
+    def _guards_arguments(self) -> bool:
+        """Decided by the first check alone, so that a kit and the full key agree on the points."""
+        plan = next((plan for plan in self.exercise.checks if not plan.is_test), None)
+        if not plan or self.exercise.in_place:
+            return False
+        changeable = (np.ndarray, list, dict, set, Compound, Tensor)
+        return any(isinstance(argument, changeable) for argument in self._sample(plan.name))
+
+    def _sample(self, name: str) -> Any:
+        """One draw of a check's arguments, which is the same for a kit and for the full key."""
+        if name not in self.samples:
+            ((request, _),) = self._drawn(name, ["shape"], [0])
+            self.samples[name] = wire.decode(request, revive=False)[1]
+        return self.samples[name]
+
+    def _shares(self, points: float) -> list[float]:
+        """In hundredths that add up exactly."""
+        weights = list(accumulate((plan.weight for plan in self.exercise.checks), initial=0))
+        marks = [*(round(points * weight / weights[-1], 2) for weight in weights[:-1]), points]
+        shares = [round(high - low, 6) for low, high in pairwise(marks)]
+        if min(shares) <= 0:
+            raise CourseError(f"A check of {self.exercise.name} is worth nothing. Add points.")
+        return shares
+
+    def _check(self, plan: CheckPlan, points: float, inputs: Any) -> Check:
+        assignment, exercise = self.assignment, self.exercise
+        own_judge, judge, test = plan.judge or exercise.default_judge, None, None
+        if plan.is_test:
+            test = tests.Test(assignment.process, assignment.functions.index(plan.function))
+        elif own_judge:
+            number = assignment.functions.index(own_judge.function)
+            judge = Judge(assignment.process, number, location(own_judge.function))
+        usual = default_tolerance(inputs)
+        parameters = _parameters(plan.script)[1:] if plan.script else self.wanted.parameters
+        return Check(
+            plan.name,
+            plan.title,
+            plan.hidden,
+            points,
+            () if test else parameters,
+            Tolerance(
+                usual.rtol if plan.rtol is None else plan.rtol,
+                usual.atol if plan.atol is None else plan.atol,
+            ),
+            exercise.exact_shape,
+            judge,
+            bool(judge and own_judge and own_judge.any_size),
+            exercise.any_order or bool(exercise.choices),
+            test,
+            tuple(exercise.choices),
+        )
+
+    def _trials(self, check: Check) -> Sequence[Trial]:
+        plan = self.plans[check.name]
+        make = self._tested if plan.is_test else self._graded
+        trials = make(check, [check.name], range(plan.trials), check.hidden)
+        if not (check.hidden or self.public_only or (plan.is_test and not plan.takes_two)):
+            # A kit shows the answers to the other trials, so they alone would reward a table.
+            trials += make(check, [check.name, "unseen"], [plan.trials], True)
+        distinct = {trial.call.request: trial for trial in reversed(trials)}
+        return [trial for trial in trials if distinct[trial.call.request] is trial]
+
+    def _tested(
+        self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
+    ) -> list[Trial]:
+        """The reference's run of a test shows which results are objects, and which are values."""
+        assert check.test
+        name, function, trials = self.exercise.name, int(check.test.function), []
+        for number in numbers:
+            seed = cases.seed_for([self.seed, self.assignment.name, name, *stream, number])
+            outcome = self.runner.graded(tests.request_for(function, seed, None))
+            call = Call(name, tests.request_for(function, seed, outcome.objects))
+            trials.append(Trial(check, call, None, b"", secret))
+            try:
+                expected_from(outcome, name)
+                if not (verdict := assess(trials[-1], outcome)).passed:
+                    reason = verdict.message or f"It earns only {verdict.credit:.0%} of the points."
+                    raise CourseError(f"the solution fails. {reason}")
+            except CourseError as error:
+                raise CourseError(f"{self._where(check.name)}, {error}") from None
+        return trials
+
+    def _graded(
+        self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
+    ) -> list[Trial]:
+        drawn = self._drawn(check.name, stream, numbers)
+        try:
+            return [self._trial(check, *one, self.runner.graded(one[0]), secret) for one in drawn]
+        except CourseError as error:
+            raise CourseError(f"{self._where(check.name)}, {error}") from None
+
+    def _where(self, check: str) -> str:
+        plan = self.plans[check]
+        return f"{location(plan.function)}: for the {'test' if plan.is_test else 'check'} {check}"
+
+    def _drawn(
+        self, check: str, stream: list[object], numbers: Sequence[int]
+    ) -> list[tuple[bytes, bytes]]:
+        before = self.assignment.process.spent
+        try:
+            drawn = self._draw(check, stream, numbers, None, SET_UP_SECONDS)
+        except Stopped as stopped:
+            fault = f"drawing the inputs was stopped ({stopped.stop})."
+            raise CourseError(f"{self._where(check)}, {fault}") from None
+        seconds = self.assignment.process.spent - before
+        self.drawing_seconds[check] = self.drawing_seconds.get(check, 0) + seconds
+        return drawn
+
+    def _draw(
+        self,
+        check: str,
+        stream: list[object],
+        numbers: Sequence[int],
+        spread: int | None,
+        seconds: float,
+    ) -> list[tuple[bytes, bytes]]:
+        names = [self.seed, self.assignment.name, self.exercise.name, *stream]
+        arguments = (self.exercise.name, check, names, numbers, spread)
+        return self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
+
+    def _trial(
+        self, check: Check, request: bytes, truth: bytes, outcome: Outcome, secret: bool
+    ) -> Trial:
+        expected = expected_from(outcome, self.exercise.name)
+        trial = Trial(check, Call(self.exercise.name, request), expected, truth, secret)
+        if check.judge:
+            got = conform(expected, expected, check.exact_shape, check.any_size, check.any_order)
+            if not (verdict := judged(trial, outcome, got)).passed:
+                raise CourseError(f"the judge rejects the solution's own result. {verdict.message}")
+        return trial
+
+    def _examples(self, check: Check) -> Iterator[Trial]:
+        """Small draws, and an ordinary one for the faults that need size to show."""
+        for number, spread in enumerate(() if check.test else (1, 2, 2, None)):
+            # A check need not make sense, or even end, at every size that its ranges allow.
+            example = self.runner.optional(
+                "examples", partial(self._example, check, number, spread)
+            )
+            if example and self._secrets.isdisjoint(_fingerprints(example)):
+                yield example
+
+    def _example(self, check: Check, number: int, spread: int | None) -> Trial:
+        seconds = min(1 + SLACK * self.drawing_seconds[check.name], self.assignment.process.seconds)
+        stream: list[object] = [check.name, "example", spread]
+        ((request, truth),) = self._draw(check.name, stream, [number], spread, seconds)
+        return self._trial(
+            check, request, truth, self.runner.altered(request, stop_at_nan=False), False
+        )
+
+    @cached_property
+    def _secrets(self) -> set[bytes]:
+        hidden = (_fingerprints(trial) for trial in self.trials if trial.secret)
+        shown = (_fingerprints(trial) for trial in self.trials if not trial.secret)
+        return set[bytes]().union(*hidden).difference(*shown)
+
+    def _probes(self, examples: Sequence[Trial]) -> list[Probe]:
+        """Pairs of calls that show whether a function uses each argument, and nothing else."""
+        found: dict[str, list[Probe]] = {}
+        for base in (one for one in examples if not one.check.judge):
+            for name, value in base.named_args.items():
+                other = another_value(value, [one.named_args.get(name) for one in examples])
+                if other is None or len(found.get(name, ())) == _PROBES_PER_PARAMETER:
+                    continue
+                changed = self.runner.optional("probes", partial(self._changed, base, name, other))
+                if changed and not assess(base, Outcome(changed.expected)).passed:
+                    found.setdefault(name, []).append(Probe(name, base, changed))
+        pairs = [pair for pair in found.values() if len(pair) == _PROBES_PER_PARAMETER]
+        twice = [
+            Probe(NO_PARAMETER, one, replace(one)) for one in examples[:1] if not one.check.judge
+        ]
+        return [probe for group in (*pairs, twice) for probe in group]
+
+    def _changed(self, base: Trial, name: str, value: Any) -> Trial:
+        request = with_arguments(base, {name: value})
+        return self._trial(
+            base.check, request, b"", self.runner.altered(request, stop_at_nan=False), False
+        )
+
+    def _helpers(self) -> dict[str, bytes]:
+        if self.public_only or not self.assignment.settings.follow_through:
+            return {}
+        helpers: dict[str, bytes] = {}
+        for name in self.assignment.helpers[self.exercise.name]:
+            value = getattr(*self.assignment.owner(name))
+            # Code that holds this exercise's own answer, or that cannot be sent, gives no credit.
+            is_safe = self.assignment.owner(self.exercise.name)[0] not in reached(value)
+            with suppress(CourseError, TypeError, ValueError):
+                helpers |= {name: wire.encode(pack(value, from_solution=True))} if is_safe else {}
+        return helpers
+
+
+def _parameters(function: Any) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
+
+
+def _fingerprints(trial: Trial) -> set[bytes]:
+    """What would give a hidden input away: all of it, or any one array of varied numbers."""
+    arrays = [one for one in trial.args if isinstance(one, np.ndarray) and one.dtype.kind == "f"]
+    return {trial.call.request, *(one.tobytes() for one in arrays if len(np.unique(one)) > 2)}
