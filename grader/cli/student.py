@@ -134,10 +134,11 @@ def trust(chosen: Path | None, folder: Path | None, withdraw: bool) -> None:
 @click.argument("name")
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option("--notebook", is_flag=True, help="Write a notebook in place of a script.")
-def start(name: str, folder: Path, notebook: bool) -> None:
+@click.option("--student", default="", metavar="ID", help="For an assignment with own numbers.")
+def start(name: str, folder: Path, notebook: bool, student: str) -> None:
     """Write an assignment's starter and handout."""
     from grader.course.build import start
 
-    written = start(course().assignment(name), folder, notebook)
-    click.echo("\n".join(f"Wrote {path}" for path in written))
-    click.echo(f"Fill in the functions, then run: grader check {written[0]}")
+    written = start(course().assignment(name), folder, notebook, student)
+    click.echo("\n".join(f"Wrote {path}" for path in written if path != folder))
+    click.echo(f"Fill in your answers, then run: grader check {written[0]}")

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from grader.course.files import read_text
 from grader.course.leaks import find_leak, find_quoted
 from grader.course.solution import with_siblings
 from grader.errors import CourseError
-from grader.loader.names import DEFINITIONS, IMPORTS, Names, dotted
+from grader.loader.names import DEFINITIONS, IMPORTS, Names, dotted, imported
 from grader.submission.identity import with_id
 
 _NUMPY = "import numpy as np"
@@ -156,6 +157,7 @@ class _File:
                 raise self.cutter.fault(piece.first if piece else 1, message)
         answers = list(self._answers(by_name))
         kept = self._in_order() if self.is_ordered else self._named(by_name)
+        kept = self._without_private_imports(kept)
         blocks = self._blocks(kept) if self.is_ordered else self._preamble_first(kept)
         placed = {name for block in blocks for name in block.names}
         blocks += [self._question(name) for name in self.questions if name not in placed]
@@ -173,7 +175,7 @@ class _File:
         for name in self.variables:
             if name not in by_name:
                 raise self.cutter.fault(1, f"assign {name} at the top level of this file.")
-            if name not in self.given & self._after_blanks:
+            if name in self._unmarked or by_name[name].is_region:
                 yield name, by_name[name].nodes
         yield from ((name, by_name[name].nodes) for name in self.questions if name in by_name)
 
@@ -214,10 +216,7 @@ class _File:
 
     def _in_order(self) -> list[Piece]:
         """What is kept. A variable's first statement becomes its blank."""
-        marked = set[str]().union(*(piece.changes for piece in self.pieces if piece.has_blank))
-        # Markers say what the working is. Without them, it is all that leads to the answer.
-        unmarked = self.variables.keys() - marked - (self.given & self._after_blanks)
-        unmarked |= self.questions.keys()
+        unmarked = self._unmarked
         working = self._working(unmarked)
         for name in (*self.variables, *self.questions):
             own = [piece for piece in self.pieces if name in piece.binds]
@@ -252,6 +251,12 @@ class _File:
             own = placeholder(name, choices)
         piece.text = f"{kept}\n{own}".lstrip("\n")
         piece.exercises.append(exercise)
+
+    @cached_property
+    def _unmarked(self) -> set[str]:
+        """Markers say what a variable's working is. Without them, it is all that leads to it."""
+        marked = set[str]().union(*(piece.changes for piece in self.pieces if piece.has_blank))
+        return {*self.variables, *self.questions} - marked - (self.given & self._after_blanks)
 
     @property
     def _after_blanks(self) -> set[str]:
@@ -299,16 +304,30 @@ class _File:
                 return bool(dotted(function)) and file in self.assignment.data
         return False
 
+    def _without_private_imports(self, kept: list[Piece]) -> list[Piece]:
+        """A module beside a one-file solution goes to students only if given code uses it."""
+        source, used = self.assignment.source, _shown(kept) | self.given
+        siblings = {re.split(r"[./]", path)[0] for path in source.texts if not source.is_package}
+        for piece in kept:
+            if isinstance(node := piece.nodes[0], IMPORTS) and not piece.is_region:
+                names = [
+                    alias
+                    for alias, (name, origin) in zip(node.names, imported(node), strict=True)
+                    if name in used or name == "*" or origin.partition(".")[0] not in siblings
+                ]
+                if names != node.names:
+                    node.names = names
+                    piece.text = ast.unparse(node) if names else ""
+        return [piece for piece in kept if piece.text]
+
     def _without_private(self, kept: list[Piece]) -> list[Piece]:
-        """A function, a class or a sibling that only the answers use is a part of them."""
-        own = self.assignment.source.texts if not self.assignment.source.is_package else ()
-        siblings = {re.split(r"[./]", path)[0] for path in own if path != self.path}
+        """A function or a class that only the answers use is a part of them."""
         helpers = [
             piece
             for piece in kept
             if not (piece.exercises or piece.has_blank)
             and piece.binds.isdisjoint(self.given | self.used_elsewhere)
-            and (isinstance(piece.nodes[0], DEFINITIONS) or siblings & _packages(piece))
+            and isinstance(piece.nodes[0], DEFINITIONS)
         ]
         used = set[str]().union(*(piece.reads - piece.binds for piece in self.pieces))
         private = [piece for piece in helpers if piece.binds & used]
@@ -339,10 +358,6 @@ class _File:
 
 def _is_step(piece: Piece) -> bool:
     return piece.is_region or not isinstance(piece.nodes[0], (*DEFINITIONS, *IMPORTS))
-
-
-def _packages(piece: Piece) -> set[str]:
-    return {path.partition(".")[0] for path in Names(piece.nodes[0]).imports.values()}
 
 
 def _shown(pieces: Iterable[Piece]) -> set[str]:

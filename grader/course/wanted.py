@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable
 from types import CodeType, ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grader.course.authoring import Exercise, Question
 from grader.course.files import Files, read_text
@@ -48,16 +48,22 @@ def used_by(assignment: "LoadedAssignment", name: str) -> set[str]:
         body = list(map(Names, ast.parse(text).body))
         reads = set[str]().union(*(body[at].reads for at in leading_to(wanted.top, body)))
         return {one.name for one in others if one.top in reads and one.kind != "file"}
-    reference = assignment.reference(name)
-    used = reached(reference)
-    words = _words(getattr(reference, "__code__", None)) if wanted.method else ()
+    used = code_behind(assignment, name)
     return {
         one.name
         for one in others
         if assignment.reference(one.name) in used
-        or (one.top == wanted.top and one.method in words)
         or (one.method and not wanted.method and assignment.owner(one.name)[0] in used)
     }
+
+
+def code_behind(assignment: "LoadedAssignment", name: str) -> set[Any]:
+    """The solution's functions and classes that an answer uses, and the methods of its class."""
+    owner, found = assignment.owner(name)[0], [assignment.reference(name)]
+    for method in found if isinstance(owner, type) else ():  # It grows as it is read.
+        members = (getattr(owner, word, None) for word in _words(getattr(method, "__code__", None)))
+        found += {one for one in members if inspect.isfunction(one)} - set(found)
+    return set(found).union(*map(reached, found))
 
 
 def libraries_of(modules: Iterable[ModuleType], files: Files) -> frozenset[str]:

@@ -39,6 +39,8 @@ from grader.sandbox.sandbox import Stopped
 
 _PROBES_PER_PARAMETER = 2
 _ARGUMENT_SHARE = 0.1
+# Nobody could read an example of such a check, and each would take as long as a trial.
+_LARGEST_FOR_EXAMPLES = 8 << 20
 
 
 class Maker:
@@ -224,7 +226,9 @@ class Maker:
 
     def _examples(self, check: Check) -> Iterator[Trial]:
         """Small draws, and an ordinary one for the faults that need size to show."""
-        for number, spread in enumerate(() if check.test else (1, 2, 2, None)):
+        sizes = (len(trial.call.request) for trial in self.trials if trial.check is check)
+        is_skipped = check.test or min(sizes) > _LARGEST_FOR_EXAMPLES
+        for number, spread in enumerate(() if is_skipped else (1, 2, 2, None)):
             # A check need not make sense, or even end, at every size that its ranges allow.
             example = self.runner.optional(
                 "examples", partial(self._example, check, number, spread)
@@ -289,4 +293,7 @@ def _parameters(function: Any) -> tuple[str, ...]:
 def _fingerprints(trial: Trial) -> set[bytes]:
     """What would give a hidden input away: all of it, or any one array of varied numbers."""
     arrays = [one for one in trial.args if isinstance(one, np.ndarray) and one.dtype.kind == "f"]
-    return {trial.call.request, *(one.tobytes() for one in arrays if len(np.unique(one)) > 2)}
+    return {
+        trial.call.request,
+        *(one.tobytes() for one in arrays if len(np.unique(one.flat[:1000])) > 2),
+    }

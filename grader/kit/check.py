@@ -47,10 +47,15 @@ def saves(path: Path | None) -> Iterator[None]:
     """Yields once at the start, and then each time that code near `path` is saved."""
     from watchfiles import watch
 
+    # Not every folder below it, as work may lie in a home folder.
+    folder = work_folder(path)
+    modules = (one for depth in ("[!.]*/*.py", "[!.]*/[!.]*/*.py") for one in folder.glob(depth))
+    packages = {one.parent for one in modules if not one.is_relative_to(folder / "grader")}
     # The first, empty wait puts the watcher in place, so that no save slips past it.
     waits = watch(
-        work_folder(path),
-        watch_filter=lambda change, name: name.endswith((".py", ".ipynb")),
+        folder,
+        *sorted(packages)[:50],
+        watch_filter=lambda change, name: name.endswith((".py", ".ipynb", ".csv")),
         recursive=False,
         rust_timeout=100,
         yield_on_timeout=True,

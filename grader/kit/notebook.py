@@ -12,12 +12,15 @@ from msgspec.structs import replace
 
 from grader.child.calls import entry
 from grader.errors import GraderError, InputError
+from grader.grading.files import WithFiles
 from grader.grading.grade import blank_scorecard, grade_with
 from grader.grading.run import Run
 from grader.key.cases import call_in_process
 from grader.key.make import Practice
 from grader.key.records import Key, Trial
 from grader.key.tests import in_this_process
+from grader.kit.check import check as check_saved
+from grader.kit.locate import locate
 from grader.kit.namespace import Namespace
 from grader.kit.sources import check_sources
 from grader.protocol.messages import Outcome
@@ -30,29 +33,52 @@ def check(assignment: str, exercise: str | None = None) -> None:
     """Run the public checks of one exercise, or of all, and show the result."""
     caller = sys._getframe(1)
     try:
-        practice = check_sources(Path(), only=assignment)[assignment].practice()
-        card = _scorecard(practice, exercise, {**caller.f_globals, **caller.f_locals})
+        source = check_sources(Path(), only=assignment)[assignment]
+        practice = source.practice()
+        if exercise and exercise not in practice.worth:
+            raise InputError(
+                f"There is no exercise {exercise!r}, only {', '.join(practice.worth)}."
+            )
+        asked = [exercise] if exercise else list(practice.worth)
+        if source.is_package:  # The kernel would keep a module as it was when first imported.
+            card = _only(asked, check_saved(locate(None, only=assignment)), practice)
+        else:
+            card = _scorecard(practice, asked, {**caller.f_globals, **caller.f_locals})
     except GraderError as error:
         print(error, file=sys.stderr)
     else:
         _show(card)
 
 
-def _scorecard(practice: Practice, exercise: str | None, values: Mapping[str, object]) -> Scorecard:
-    if exercise and exercise not in practice.worth:
-        raise InputError(f"There is no exercise {exercise!r}, only {', '.join(practice.worth)}.")
-    asked = [exercise] if exercise else list(practice.worth)
+def _scorecard(practice: Practice, asked: list[str], values: Mapping[str, object]) -> Scorecard:
+    in_text = [one for one in practice.public.asked.questions if one in asked and one not in values]
+    asked = [name for name in asked if name not in in_text]
+    unseen = [f"`{name}` is read from the saved notebook, by `grader check`." for name in in_text]
     shown = practice.key(asked)
     if not shown.exercises:
-        raise InputError(" ".join(practice.remarks(asked)))
-    namespace = Namespace(values, [one.wanted for one in practice.public.exercises])
+        raise InputError(" ".join(unseen or practice.remarks(asked)))
+    namespace = Namespace(values, practice.public.wanted)
     # The helpers are marked too, so that a failure can be put down to one of them.
     key = practice.key({*asked, *(one for name in asked for one in namespace.helpers(name))})
-    blank = blank_scorecard(shown, "", "", UNRUN)
-    card = grade_with(key, _InNotebook(key, namespace), blank).scorecard
-    results = tuple(result for result in card.exercises if result.name in asked)
-    score = round(sum(result.score for result in results), 6)
-    return replace(card, exercises=results, score=score, notes=practice.remarks(asked), review=())
+    files = {
+        name: (name, Path(name).read_bytes()) for name in key.asked.files if os.path.isfile(name)
+    }
+    runner = WithFiles(key, _InNotebook(key, namespace), files)
+    card = grade_with(key, runner, blank_scorecard(shown, "", "", UNRUN)).scorecard
+    notes = (*card.notes, *unseen, *practice.remarks(asked))
+    return replace(_only(asked, card, practice), notes=notes)
+
+
+def _only(asked: Sequence[str], card: Scorecard, practice: Practice) -> Scorecard:
+    results, key = tuple(one for one in card.exercises if one.name in asked), practice.key(asked)
+    return replace(
+        card,
+        exercises=results,
+        score=round(sum(result.score for result in results), 6),
+        max_score=key.points,
+        hidden_points=key.hidden_points,
+        review=(),
+    )
 
 
 @dataclass(frozen=True)

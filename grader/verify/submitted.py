@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Function
 from grader.course.build import starter_files, starter_folder
-from grader.course.packing import reached
 from grader.course.solution import Solution
 from grader.course.starter import make_starter
+from grader.course.wanted import code_behind
 from grader.grading.grade import Grader
 from grader.grading.marks import weigh
 from grader.grading.run import SandboxRunner
@@ -122,7 +122,7 @@ def mutation_gaps(assignment: LoadedAssignment, key: Key) -> tuple[int, list[str
     source, given = assignment.source, make_starter(assignment).texts
     functions = [one for one in key.exercises if one.wanted.kind == "function"]
     needs = {
-        one.name: {one.wanted.top, *(f.__name__ for f in reached(assignment.reference(one.name)))}
+        one.name: {one.wanted.top, *(f.__name__ for f in code_behind(assignment, one.name))}
         for one in functions
     }
     tried = [
