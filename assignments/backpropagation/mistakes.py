@@ -135,10 +135,7 @@ def errors_of(X, Y, layers, kinds):
     return solution.forward(X, layers, kinds)[-1] - Y
 
 
-loss.mistake(
-    "The sum is divided by the number of outputs too, not only by 2m.",
-    edit=("2 * len(X)", "2 * Y.size"),
-)
+loss.mistake(cause="factor", edit=("2 * len(X)", "2 * Y.size"))
 
 
 @loss.variant
@@ -180,10 +177,6 @@ def chain(X, Y, layers, kinds, slope=lambda i, kind, A: activation_slope(kind, A
 backward.mistake(
     "The layers come last to first. Keep the order of `layers`.",
     edit=("gradients[::-1]", "gradients"),
-)
-backward.mistake(
-    "The error is divided by the number of outputs too, not only by m.",
-    edit=("/ len(X)", "/ Y.size"),
 )
 backward.mistake(
     "Every slope is that of the last activation. Each layer has its own.",
@@ -273,12 +266,6 @@ def integer_copies(f, W, h):
 @numerical.mistake(INTEGERS)
 def integer_points(f, W, h):
     return differences(lambda moved: f(moved.astype(W.dtype)), W, h, h) / (2 * h)
-
-
-@numerical.mistake(STAYS_MOVED)
-def nudges_pile_up(f, W, h):
-    nudges = h * np.tri(W.size).reshape(-1, *W.shape)
-    return np.reshape([f(W + nudge) - f(W - nudge) for nudge in nudges], W.shape) / (2 * h)
 
 
 @numerical.variant

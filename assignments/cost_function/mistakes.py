@@ -27,10 +27,6 @@ def as_a_column(X, theta):
 cost.mistake(
     "The errors are not squared, so the cost can be negative.", edit=("errors**2", "errors")
 )
-cost.mistake(
-    "The first row is left out of the sum. Python counts from 0.",
-    edit=("errors**2", "errors[1:] ** 2"),
-)
 
 
 @cost.mistake("The errors are added first and squared after, so they cancel. Square each one.")

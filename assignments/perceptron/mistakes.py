@@ -16,9 +16,6 @@ threshold.mistake(
 threshold.mistake(
     "The score is compared with 0.5. The threshold for a score is 0.", edit=("z >= 0", "z >= 0.5")
 )
-threshold.mistake(
-    "A score below zero gives −1. The classes here are 0 and 1.", edit=("0.0)", "-1.0)")
-)
 
 
 @threshold.variant

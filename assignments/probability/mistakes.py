@@ -164,11 +164,6 @@ def surprise_by_surprise(p):
     return sum(chance * math.log(1 / chance, 2) for chance in p if chance)
 
 
-@cross_entropy.mistake("p and q are swapped. The weights are p, and the logarithm is of q.")
-def roles_swapped(p, q):
-    return solution.cross_entropy(q, p)
-
-
 @cross_entropy.mistake("This is only the extra cost, the KL divergence. The entropy is missing.")
 def divergence(p, q):
     return solution.cross_entropy(p, q) - solution.entropy(p)

@@ -41,11 +41,6 @@ FLOORED = (
 )
 
 
-@sigmoid.mistake("Only the 1 is in the denominator. Look at your parentheses.")
-def no_brackets(z):
-    return 1 / 1 + np.exp(-z)
-
-
 @sigmoid.mistake(
     "Large positive scores give infinity divided by infinity, which is NaN. Use a form of the "
     "fraction in which that cannot happen."
@@ -168,11 +163,6 @@ def one_minus_the_logarithm(X, y, theta, lam):
     return -np.mean(y * logs + (1 - y) * (1 - logs)) + penalty(theta, lam, y)
 
 
-@cost.mistake("The logarithm has base ten. Use the natural logarithm.")
-def base_ten(X, y, theta, lam):
-    return data_cost(X, y, theta) / np.log(10) + penalty(theta, lam, y)
-
-
 @cost.mistake(
     "Broadcasting pairs every label with every row's probability: shapes (m, 1) and (m,) give (m, "
     "m)."
@@ -214,10 +204,6 @@ gradient.mistake(
 gradient.mistake(
     "The errors use the raw scores. Apply the sigmoid first.",
     edit=("sigmoid(X @ theta)", "X @ theta"),
-)
-gradient.mistake(
-    "The errors have the wrong sign. Look at the order in which you subtract.",
-    edit=("sigmoid(X @ theta) - y", "y - sigmoid(X @ theta)"),
 )
 
 

@@ -145,12 +145,6 @@ loss.mistake(
 )
 
 
-@loss.mistake("The loss is k times too small. Average over the examples, not over the classes too.")
-def mean_over_classes(X, y, W):
-    P, Y = model(X, y, W)
-    return -np.mean(Y * np.log(P))
-
-
 @loss.mistake(
     "The other classes add terms of their own, as in the loss for two classes. Here only the "
     "probability of the true class counts."

@@ -8,8 +8,6 @@ import traceback
 from collections.abc import Callable
 from typing import Any, Protocol
 
-import numpy as np
-
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.changes import fingerprint
@@ -20,6 +18,7 @@ from grader.text import one_line, printable
 
 NO_VALUE = wire.encode(None)
 _KEPT_CHARS = 2000
+_SHAPED = ("ndarray", "matrix", "Tensor", "Parameter", "DataFrame", "Series")
 
 
 class Origin(Protocol):
@@ -139,7 +138,8 @@ def raised_by(error: BaseException, origin: Origin) -> Raised:
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if place := origin.place(frame.f_code.co_filename, line):
             values = {name: frame.f_locals.get(name) for name in re.findall(r"\w+", place.code)}
-            shapes = {name: v.shape for name, v in values.items() if isinstance(v, np.ndarray)}
+            arrays = (n for n, v in values.items() if type(v).__name__ in _SHAPED)
+            shapes = {name: _shape(values[name]) for name in arrays}
             break
     try:
         text = one_line(str(error))
@@ -147,6 +147,13 @@ def raised_by(error: BaseException, origin: Origin) -> Raised:
         text = ""
     kind = one_line(type(error).__name__, 60)
     return Raised(kind, text, place, shapes, origin.explain(error), lineage(type(error)))
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    try:
+        return tuple(map(int, value.shape))
+    except Exception:  # A learner's own class may bear such a name.
+        return ()
 
 
 def lineage(cls: type) -> tuple[str, ...]:

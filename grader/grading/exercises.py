@@ -6,17 +6,13 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from grader.grading.feedback import illustrate, opening_examples
+from grader.grading.feedback import explain, illustrate, opening_examples
 from grader.grading.marks import Marked, mark, tidy, weigh
 from grader.grading.run import Run, Runner
-from grader.hints.diagnose import diagnose
 from grader.hints.evidence import Evidence
-from grader.hints.exceptions import as_diagnosis
 from grader.key.records import Key
 from grader.protocol.compare import Mismatch, Tolerance, conform, require_close
-from grader.scorecard import Diagnosis
 
-_NOT_ATTEMPTED = Diagnosis("not_attempted", "This has not been written yet.")
 _ROUNDING = Tolerance(rtol=1e-10, atol=1e-13)
 
 
@@ -38,11 +34,15 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
     followed = {
         one: _follow_through(one, marked, key, runner, run) for one in marked if one.failing
     }
+    failures = []
     for one in (one for one in marked if one.failing):
         with feedback_only():
-            _explain(one, followed[one], not badly_wrong.isdisjoint(one.wrong_helpers))
+            is_far_off = not badly_wrong.isdisjoint(one.wrong_helpers)
+            failures.append(explain(one, followed[one], is_far_off))
     with feedback_only():
-        illustrate([one for one in marked if one.failing and one.ran], key, runner, run.outcomes)
+        illustrate(failures, key, runner, run.outcomes)
+    if not any(map(_may_need_what_was_skipped, marked)):
+        run.notes = tuple(note for note in run.notes if not note.startswith("Skipped"))
     return marked, run
 
 
@@ -58,6 +58,12 @@ def feedback_only() -> Iterator[None]:
 
 def _is_unsure(one: Marked) -> bool:
     return one.failing and one.evidence.definition.unsure and one.result.status != "not_attempted"
+
+
+def _may_need_what_was_skipped(one: Marked) -> bool:
+    errors = (verdict.outcome.error for verdict in one.evidence.failures)
+    lacks_a_name = any(error and error.kind == "NameError" for error in errors)
+    return _is_unsure(one) or lacks_a_name or one.result.status == "missing"
 
 
 def _run_whole_file(unsure: Sequence[Marked], key: Key, runner: Runner, first: Run) -> None:
@@ -113,18 +119,3 @@ def _is_exact(evidence: Evidence) -> bool:
     except Mismatch:
         return False
     return True
-
-
-def _explain(one: Marked, with_right_helpers: Evidence | None, helper_is_badly_wrong: bool) -> None:
-    diagnosis: Diagnosis | None
-    if not one.ran and not one.result.follow_through:
-        problem = one.evidence.definition.problem
-        diagnosis = as_diagnosis(problem) if problem else _NOT_ATTEMPTED
-    elif with_right_helpers:
-        diagnosis = diagnose(with_right_helpers)
-    else:
-        diagnosis = None if helper_is_badly_wrong else diagnose(one.evidence)
-    if one.wrong_helpers and not diagnosis and not one.result.follow_through:
-        message = f"It calls `{one.wrong_helpers[0]}`, which is not right yet. Start there."
-        diagnosis = Diagnosis("helper_fails", message)
-    one.result = replace(one.result, diagnosis=diagnosis)

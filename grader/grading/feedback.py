@@ -1,28 +1,35 @@
-"""Finding a small ungraded input that shows each failure, and the causes that only those reveal."""
+"""Choosing one failure of each exercise to tell of: its check, its cause, its line and an input."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
 from grader.errors import CourseError
-from grader.grading.marks import Marked, tidy
+from grader.grading.examples import example_of
+from grader.grading.marks import Marked, failure_message, place_of, tidy
 from grader.grading.run import Runner
-from grader.hints.diagnose import diagnose_further
-from grader.hints.evidence import Evidence, numbers_of
-from grader.hints.exceptions import headline
+from grader.hints.diagnose import (
+    Explanation,
+    argument_changed,
+    diagnose,
+    diagnose_further,
+    from_cases,
+)
+from grader.hints.evidence import Evidence, alike, is_finite, known_kind, numbers_of
+from grader.hints.exceptions import as_diagnosis, headline
 from grader.key.records import Key, Trial
 from grader.key.verdicts import Verdict, assess
-from grader.protocol.cells import Kind
 from grader.protocol.messages import Outcome
-from grader.scorecard import Example, StaffNote
-from grader.text import one_line, printable
+from grader.scorecard import Diagnosis, StaffNote
+from grader.text import printable
 
 _CHECKS_TRIED = 2
+_PRINTED_LINES, _PRINTED_CHARS = 15, 1000
+_NOT_ATTEMPTED = Diagnosis("not_attempted", "This has not been written yet.")
 
 
 def opening_examples(key: Key) -> list[Trial]:
@@ -34,132 +41,185 @@ def opening_examples(key: Key) -> list[Trial]:
     return [trial for one in exercises for trial in one.examples(one.checks[0])[:1]]
 
 
+@dataclass(eq=False)
+class Failure:
+    marked: Marked
+    # The run with right helpers, where they make a difference. Otherwise the learner's own.
+    evidence: Evidence
+    # A wrong helper that may be the cause, since no right one could be tried.
+    suspect: str | None = None
+    found: Explanation | None = None
+
+    @property
+    def case(self) -> Verdict | None:
+        return self.found.case if self.found else next(iter(self.evidence.failures), None)
+
+
+def explain(one: Marked, with_right_helpers: Evidence | None, is_helper_far_off: bool) -> Failure:
+    """What the graded runs say. `illustrate` completes it, and writes it into the result."""
+    own = one.evidence
+    if not one.ran and not one.result.follow_through:
+        problem = own.definition.problem
+        diagnosis = as_diagnosis(problem) if problem else _NOT_ATTEMPTED
+        one.result = replace(one.result, diagnosis=diagnosis)
+        return Failure(one, own)
+    if not with_right_helpers:
+        failure = Failure(one, own, next(iter(one.wrong_helpers), None))
+    elif one.result.follow_through or not _behave_alike(own, with_right_helpers):
+        failure = Failure(one, with_right_helpers)
+    else:
+        failure = Failure(one, own)
+    if failure.suspect and is_helper_far_off:
+        # Any account of the numbers might describe the helper's fault as this function's.
+        crashes = [v for v in own.failures if v.outcome.error and own.is_shown(v)]
+        blamed = (Explanation(_helper_first(one), v) for v in own.failures)
+        failure.found = from_cases(crashes) or next(blamed, None) or argument_changed(own)
+    else:
+        failure.found = diagnose(failure.evidence)
+    return failure
+
+
+def _behave_alike(own: Evidence, other: Evidence) -> bool:
+    pairs = zip(own.verdicts, other.verdicts, strict=False)
+    return len(own.verdicts) == len(other.verdicts) and all(
+        (a.passed and b.passed) or alike(a.outcome, b.outcome) for a, b in pairs
+    )
+
+
+def _helper_first(one: Marked) -> Diagnosis:
+    name = one.wrong_helpers[0]
+    message = f"It calls `{name}`, which fails its own checks. Fix that first, then check again."
+    return Diagnosis("helper_fails", message)
+
+
 def illustrate(
-    failing: Sequence[Marked], key: Key, runner: Runner, opening: Mapping[Trial, Outcome]
+    failures: Sequence[Failure], key: Key, runner: Runner, opening: Mapping[Trial, Outcome]
 ) -> None:
     """What the opening examples leave open is asked of a child that has seen no graded input."""
-    candidates = {one.result.name: _candidates(one, key) for one in failing}
-    puzzles = [one for one in failing if not one.result.diagnosis and not one.result.follow_through]
+    failures = [one for one in failures if one.marked.ran or one.marked.result.follow_through]
+    candidates = {one: _candidates(one, key) for one in failures}
     trials = []
-    for one in failing:
-        faults = _faults(one, candidates[one.result.name], opening)
-        if one in puzzles or not any(_is_typical(one, verdict) for verdict in faults):
-            trials += candidates[one.result.name]
-    probes = (probe for one in puzzles for probe in one.evidence.key.probes())
-    trials += [trial for probe in probes for trial in (probe.base, probe.changed)]
+    for one in failures:
+        if not one.found or not _like(one.found.case, _assessed(candidates[one], opening)):
+            trials += candidates[one]
+        if not one.found and not one.evidence.sealed:
+            trials += [trial for p in one.evidence.key.probes() for trial in (p.base, p.changed)]
     outcomes = dict(opening)
     if trials:
-        whole = any(one.whole for one in failing)
+        whole = any(one.marked.whole for one in failures)
         outcomes |= runner.run(list(dict.fromkeys(trials)), {}, whole).outcomes
-    for one in failing:
-        faults = _faults(one, candidates[one.result.name], outcomes)
-        if faults:
-            _show(one, max(faults, key=lambda verdict: _is_typical(one, verdict)))
-        if one in puzzles:
-            diagnosis = diagnose_further(one.evidence, faults, outcomes)
-            one.result = replace(one.result, diagnosis=diagnosis)
+    for one in failures:
+        examples = _assessed(candidates[one], outcomes)
+        _complete(one, examples, outcomes)
+        _tell(one, examples, key)
 
 
-def _candidates(one: Marked, key: Key) -> list[Trial]:
-    """Examples of the first checks that fail, the smallest first."""
-    if not key.show_examples:
+def _candidates(one: Failure, key: Key) -> list[Trial]:
+    """Examples of the checks that fail, the smallest of each first."""
+    if not (key.show_examples and one.marked.ran):
         return []
-    evidence = one.evidence
-    faulty = evidence.failures or [v for v in evidence.verdicts if v.outcome.changed]
-    checks = list(dict.fromkeys(v.trial.check for v in faulty if not v.outcome.stop))
-    trials = [trial for check in checks[:_CHECKS_TRIED] for trial in evidence.key.examples(check)]
-    return sorted(trials, key=lambda trial: len(trial.call.request))
+    cases = filter(None, [one.case, *one.evidence.failures])
+    checks = list(dict.fromkeys(v.trial.check for v in cases if not v.outcome.stop))
+    return [
+        trial
+        for check in checks[:_CHECKS_TRIED]
+        for trial in sorted(one.evidence.key.examples(check), key=lambda t: len(t.call.request))
+    ]
 
 
-def _faults(
-    one: Marked, trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome]
-) -> list[Verdict]:
+def _assessed(trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome]) -> list[Verdict]:
     verdicts = []
-    for trial in (trial for trial in trials if trial in outcomes):
+    for trial in (trial for trial in trials if trial in outcomes and not outcomes[trial].stop):
         with suppress(CourseError):  # A judge's fault on an ungraded input costs only that example.
             verdicts.append(assess(trial, outcomes[trial]))
-    if one.evidence.failures:
-        return [verdict for verdict in verdicts if not verdict.passed and not verdict.outcome.stop]
-    return [verdict for verdict in verdicts if verdict.outcome.changed]
+    return verdicts
 
 
-def _is_typical(one: Marked, verdict: Verdict) -> bool:
-    """Whether it goes wrong in the same way as the check that the scorecard explains."""
-    return verdict.status == next((failure.status for failure in one.evidence.failures), "passed")
+def _like(case: Verdict, examples: Sequence[Verdict]) -> Verdict | None:
+    """The first example of the same check that goes wrong in the same way."""
+
+    def manner(one: Verdict) -> object:
+        if error := one.outcome.error:
+            # A secret case has no place.
+            return known_kind(
+                error
+            ), case.outcome.error and case.outcome.error.place and error.place
+        return one.passed, one.got is None, is_finite(one.outcome), case.names_rule and one.message
+
+    own = (one for one in examples if one.trial.check is case.trial.check)
+    changed = (one for one in own if one.outcome.changed or not case.passed)
+    return next((one for one in changed if manner(one) == manner(case)), None)
 
 
-def _show(one: Marked, verdict: Verdict) -> None:
-    error = None if one.result.follow_through else verdict.outcome.error
-    place = tidy(error.place if error else None) or one.result.place
-    example = example_of(verdict)
-    if one.wrong_helpers:  # The hint may be about the function alone, and this is not.
-        example = replace(example, got=f"{example.got} (with your {one.wrong_helpers[0]})")
-    one.result = replace(one.result, example=example, place=place)
+def _complete(one: Failure, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]) -> None:
+    evidence, changed = one.evidence, argument_changed(one.evidence)
+    if not one.found:
+        faults = [verdict for verdict in examples if not verdict.passed]
+        if evidence.sealed:  # The examples and probes ran with the learner's own helpers.
+            crashes = (verdict for verdict in evidence.failures if verdict.outcome.error)
+            faults, outcomes = list(filter(None, (_like(v, examples) for v in crashes))), {}
+        one.found = diagnose_further(evidence, faults, outcomes)
+    if not one.found and one.suspect and one.case:
+        one.found = Explanation(_helper_first(one.marked), one.case)
+    # Of a changed argument and a crash, the one that happens more often is told.
+    is_crash = one.found and one.found.case.outcome.error
+    errors = (verdict.outcome.error for verdict in evidence.failures)
+    changes = sum(bool(verdict.outcome.changed) for verdict in evidence.verdicts)
+    if changed and (not one.found or (is_crash and changes > sum(map(bool, errors)))):
+        one.found = changed._replace(case=replace(changed.case, status="passed"))
 
 
-_ENTRIES = 24
-_ITEMS = 6
+def _tell(one: Failure, examples: Sequence[Verdict], key: Key) -> None:
+    marked, evidence, case = one.marked, one.evidence, one.case
+    if not case:
+        return
+    changed = (verdict for verdict in examples if verdict.outcome.changed)
+    shown = next(changed, None) if case.passed else _like(case, examples)
+    shown = shown or (case if evidence.is_shown(case) else None)
+    diagnosis = one.found and one.found.diagnosis
+    # An exception's sizes, and a judge's sentence, are those of the input that is shown.
+    if shown and one.found and evidence.is_shown(case) and from_cases([case]) == one.found:
+        diagnosis = (from_cases([shown]) or one.found).diagnosis
+    checks = list(marked.result.checks)
+    index = len(checks) - 1 if case.passed else evidence.key.checks.index(case.trial.check)
+    told = case if evidence.sealed or not shown or case.trial.secret else shown
+    if not case.passed and checks[index].status not in ("passed", "partial"):
+        checks[index] = replace(checks[index], message=failure_message(told, evidence, key.limits))
+    error = shown.outcome.error if shown and not case.passed else None
+    is_call = evidence.key.wanted.kind == "function" and not case.trial.check.test
+    marked.shown = (
+        shown if is_call and key.show_examples and shown and not shown.outcome.stop else None
+    )
+    example = marked.shown and example_of(marked.shown)
+    if example and evidence.sealed and marked.wrong_helpers:
+        example = replace(example, got=f"{example.got} (with your {marked.wrong_helpers[0]})")
+    definition = marked.evidence.definition
+    doubt = definition.likely_cause
+    is_doubt = doubt and diagnosis == as_diagnosis(doubt)
+    marked.result = replace(
+        marked.result,
+        diagnosis=diagnosis and _with_remarks(diagnosis, one),
+        checks=tuple(checks),
+        place=tidy((is_doubt and doubt and doubt.place) or place_of(error) or definition.place),
+        example=example,
+    )
 
 
-def example_of(verdict: Verdict) -> Example:
-    trial, outcome = verdict.trial, verdict.outcome
-    inputs = ", ".join(f"{name}={show(value)}" for name, value in trial.named_args.items())
-    expected, got = show(trial.expected), show(outcome.value)
-    if expected == got and not verdict.passed:
-        expected, got = show(trial.expected, 12), show(outcome.value, 12)
-    if trial.check.judge:
-        expected = f"for instance {expected}"
-    if outcome.error:
-        got = "an error" if outcome.error.problem else headline(outcome.error)
-    elif verdict.passed:
-        changed = [name for i, name in enumerate(trial.check.parameters) if i in outcome.changed]
-        got = f"the same, but `{'` and `'.join(changed)}` changed"
-    return Example(one_line(inputs, 600), one_line(expected, 400), one_line(got, 400))
+def _with_remarks(diagnosis: Diagnosis, one: Failure) -> Diagnosis:
+    message, marked = diagnosis.message, one.marked
+    if one.evidence.sealed and marked.wrong_helpers:
+        message = f"Even with a right `{marked.wrong_helpers[0]}`, this fails. {message}"
+    if one.suspect and diagnosis.id != "helper_fails":
+        message += f" It calls `{one.suspect}`, which fails its own checks, so fix that first."
+    if diagnosis.id not in ("argument_changed", "not_attempted") and argument_changed(one.evidence):
+        message += " Also, it changes an argument in place."
+    return Diagnosis(diagnosis.id, message)
 
 
-def show(value: Any, digits: int = 5, depth: int = 0) -> str:
-    if isinstance(value, np.ndarray):
-        if not value.size:
-            return f"[] of shape {value.shape}"
-        if value.size > _ENTRIES or value.ndim > 3:
-            start = ", ".join(show(entry, digits) for entry in value.ravel()[:3].tolist())
-            return f"[{start}, ...] of shape {value.shape}"
-        return _nested(value.tolist(), digits)
-    if isinstance(value, list | tuple | dict):
-        if depth > 2:
-            return "..."
-        items = list(value.items())[:_ITEMS] if isinstance(value, dict) else value[:_ITEMS]
-        more = ", ..." if len(value) > _ITEMS else ""
-        inside = ", ".join(show(item, digits, depth + 1) for item in items) + more
-        return f"({inside})" if isinstance(value, tuple) else f"[{inside}]"
-    if isinstance(value, set | frozenset):
-        return f"{{{show(sorted(value, key=repr), digits, depth)[1:-1]}}}"
-    if isinstance(value, Kind):
-        return value.show(lambda part: show(part, digits, depth + 1))
-    if isinstance(value, np.random.Generator):
-        return "<a random generator>"
-    if callable(value):
-        return _function(value, digits)
-    return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
-
-
-def _function(function: Any, digits: int) -> str:
-    """Its docstring's first line, then the drawn numbers that the line names."""
-    line = (function.__doc__ or "a function").splitlines()[0].rstrip(".")
-    scope = getattr(function, "__globals__", {})
-    named = {name: scope.get(name) for name in re.findall(r"\w+", line)}
-    numbers = [
-        f"{name}={show(value, digits)}"
-        for name, value in named.items()
-        if isinstance(value, int | float | np.ndarray)
-    ]
-    return f"<{line}, with {', '.join(numbers)}>" if numbers else f"<{line}>"
-
-
-def _nested(value: Any, digits: int) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(_nested(item, digits) for item in value)}]"
-    return show(value, digits)
+def _start_of(printed: str) -> str:
+    whole = printable(printed).rstrip()
+    start = "\n".join(whole[:_PRINTED_CHARS].split("\n")[:_PRINTED_LINES])
+    return start if start == whole else f"{start}\n... (and more)"
 
 
 def staff_note(evidence: Evidence, unexplained: bool) -> StaffNote | None:

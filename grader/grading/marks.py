@@ -13,6 +13,7 @@ from grader.hints.exceptions import as_diagnosis, headline
 from grader.key.records import Check, ExerciseKey, total
 from grader.key.verdicts import Verdict, assess
 from grader.limits import Limits
+from grader.protocol.messages import Raised
 from grader.scorecard import (
     CheckResult,
     CheckStatus,
@@ -100,10 +101,10 @@ def _state(evidence: Evidence, check: Check, limits: Limits) -> _State:
         return _PASSED
     worst = min(failures, key=lambda one: one.credit)
     share = worst.credit and fmean(one.passed or one.credit for one in verdicts)
-    return _State(worst.status, _message(worst, evidence, limits), share)
+    return _State(worst.status, failure_message(worst, evidence, limits), share)
 
 
-def _message(verdict: Verdict, evidence: Evidence, limits: Limits) -> str:
+def failure_message(verdict: Verdict, evidence: Evidence, limits: Limits) -> str:
     outcome = verdict.outcome
     if outcome.out_of_time:
         return f"The whole submission had used up its {limits.submission_seconds:g} s."
@@ -158,8 +159,13 @@ def _place(evidence: Evidence) -> Place | None:
     """The line that raised in a shown case, else the line of the definition."""
     errors = (one.outcome.error for one in evidence.failures)
     definition = evidence.definition
-    place = next((error.place for error in errors if error), None)
+    place = place_of(next(filter(None, errors), None))
     return tidy(place or (definition.problem and definition.problem.place) or definition.place)
+
+
+def place_of(error: Raised | None) -> Place | None:
+    """A helper that did not compile is at fault, and not the line that calls it."""
+    return ((error.problem and error.problem.place) or error.place) if error else None
 
 
 def tidy(place: Place | None) -> Place | None:
@@ -175,6 +181,8 @@ class Marked:
     wrong_helpers: tuple[str, ...] = ()
     # Its marks come from a run in which no top-level statement was skipped.
     whole: bool = False
+    # The call that its example shows.
+    shown: Verdict | None = None
 
     @property
     def failing(self) -> bool:

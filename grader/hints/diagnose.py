@@ -1,11 +1,11 @@
 """The order in which causes are tried: the most telling first, and silence before a guess."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from grader.hints.evidence import Evidence, alike, says_something
+from grader.hints.evidence import Evidence, has_fractions, is_finite
 from grader.hints.exceptions import as_diagnosis, explain
 from grader.hints.general import (
     empty_result,
@@ -13,103 +13,98 @@ from grader.hints.general import (
     nearly_right,
     no_result,
     no_work,
-    wrong_for_some_inputs,
     wrong_object,
     wrong_returns,
 )
-from grader.hints.matching import (
-    catalogued_mistake,
-    derived_mistake,
-    mistake_beside_a_crash,
-    mistake_in_first_part,
-    mistake_on_most_cases,
-)
-from grader.hints.parts import wrong_branch, wrong_numbers, wrong_size
-from grader.key.records import NO_PARAMETER, Probe, Trial
+from grader.hints.inputs import from_probes, wrong_for_some_inputs
+from grader.hints.matching import catalogued_mistake, derived_mistake, mistake_in_first_part
+from grader.hints.parts import wrong_numbers, wrong_part, wrong_shape
+from grader.key.records import Trial
 from grader.key.verdicts import Verdict
-from grader.protocol import wire
 from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 from grader.text import one_line
 
 # These say all that there is to know about a wrong result, so it needs no entry in a catalogue.
 EXACT_CAUSES = frozenset(
-    """factor offset transformed transposed flattened swapped_returns missing_returns extra_returns
+    """factor offset transformed transposed flattened swapped_returns
     rows_missed items_missed step_count argument_scaled arguments_swapped wrong_option""".split()  # noqa: SIM905
 )
+Cause = Callable[[Evidence], Diagnosis | None]
+
+
+class Explanation(NamedTuple):
+    diagnosis: Diagnosis
+    # A case that the diagnosis is true of. The check and the example are chosen to match it.
+    case: Verdict
 
 
 @np.errstate(all="ignore")
-def diagnose(evidence: Evidence) -> Diagnosis | None:
+def diagnose(evidence: Evidence) -> Explanation | None:
     """The cause of an exercise's failure, from its graded run."""
-    if not evidence.failures:
-        return _argument_changed(evidence)
-    if any(one.outcome.stop for one in evidence.failures):
-        return _endless(evidence)
-    if evidence.key.wanted.kind != "function":
-        return _of_a_value(evidence)
-    if not (calls := _calls_only(evidence)).failures:
-        return _of_tests(evidence)
-    evidence = calls
-    # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
-    in_parts = isinstance(evidence.failures[0].trial.expected, tuple)
-    causes = (
-        _explained_by_loader,
-        catalogued_mistake,
-        _likely_cause,
-        no_result,
-        wrong_object,
-        wrong_returns,
-        _exception_or_rule,
-        no_work,
-        *((derived_mistake, mistake_in_first_part) if in_parts else ()),
-        wrong_numbers,
-        *(() if in_parts else (derived_mistake,)),
-        wrong_branch,
-        mistake_beside_a_crash,
-        mistake_on_most_cases,
-        empty_result,
-        wrong_size,
+    failures = evidence.failures
+    if not failures:
+        return argument_changed(evidence)
+    if stopped := [one for one in failures if one.outcome.stop]:
+        timed_out = (one for one in stopped if one.status == "timeout")
+        return next((Explanation(_ENDLESS, one) for one in timed_out), None)
+    shown = [one for one in failures if evidence.is_shown(one)]
+    return (
+        from_cases([one for one in shown if one.outcome.error and one.outcome.error.problem])
+        or _first(evidence, catalogued_mistake, _likely_cause)
+        or _of_calls(evidence, no_result, wrong_object, wrong_returns)
+        or from_cases([one for one in shown if one.outcome.error])
+        or _of_results(evidence)
+        or from_cases(shown)
+        or _of_calls(evidence, empty_result, wrong_shape)
     )
-    return next(filter(None, (cause(evidence) for cause in causes)), None)
-
-
-def _calls_only(evidence: Evidence) -> Evidence:
-    """General causes compare a result with the expected one, and a test has neither."""
-    return replace(
-        evidence, verdicts=[one for one in evidence.verdicts if not one.trial.check.test]
-    )
-
-
-def _of_tests(evidence: Evidence) -> Diagnosis | None:
-    causes = (_explained_by_loader, catalogued_mistake, _likely_cause, _exception_or_rule)
-    return next(filter(None, (cause(evidence) for cause in causes)), None)
-
-
-def _of_a_value(evidence: Evidence) -> Diagnosis | None:
-    """That a choice is "too large by one" would be no hint."""
-    check = evidence.failures[0].trial.check
-    is_quantity = not (check.test or check.choices or check.form)
-    return _of_tests(evidence) or (wrong_numbers(evidence) if is_quantity else None)
 
 
 @np.errstate(all="ignore")
 def diagnose_further(
     evidence: Evidence, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]
-) -> Diagnosis | None:
+) -> Explanation | None:
     """A cause from the ungraded run of examples and probes, else a vaguer one."""
-    evidence = _calls_only(evidence)
-    if evidence.key.wanted.kind != "function":
-        return None
-    return (
-        _from_verdicts(examples)
-        or _not_repeatable(evidence.key.probes(), outcomes)
-        or _argument_ignored(evidence.key.probes(), outcomes)
-        or nearly_right(evidence)
-        or wrong_for_some_inputs(evidence)
-        or nan_result(evidence)
-        or _argument_changed(evidence)
+    return from_cases(examples) or _of_calls(
+        evidence,
+        lambda calls: from_probes(calls, outcomes),
+        nearly_right,
+        wrong_for_some_inputs,
+        nan_result,
+        wrong_part,
     )
+
+
+def from_cases(shown: Sequence[Verdict]) -> Explanation | None:
+    """An exception, or a judge's own sentence."""
+    for one in shown:
+        if one.outcome.error:
+            return Explanation(explain(one.outcome.error, one.trial.named_args), one)
+        if one.names_rule:
+            return Explanation(Diagnosis("broken_rule", one_line(one.message, 500)), one)
+    return None
+
+
+def argument_changed(evidence: Evidence) -> Explanation | None:
+    for verdict in evidence.verdicts if evidence.key.argument_points else ():
+        for index, name in enumerate(verdict.trial.check.parameters):
+            if index in verdict.outcome.changed:
+                hint = (
+                    f"Your function changes its argument `{name}` in place. `a[i] = ...` and "
+                    "`a -= ...` write into the caller's data, and `b = a` makes no copy."
+                )
+                return Explanation(Diagnosis("argument_changed", hint), verdict)
+    return None
+
+
+_ENDLESS = Diagnosis(
+    "endless_loop", "A loop does not end, or takes far too long. Look at what should stop it."
+)
+
+
+def _first(evidence: Evidence, *causes: Cause) -> Explanation | None:
+    found = next(filter(None, (cause(evidence) for cause in causes)), None)
+    return Explanation(found, evidence.failures[0]) if found else None
 
 
 def _likely_cause(evidence: Evidence) -> Diagnosis | None:
@@ -117,70 +112,63 @@ def _likely_cause(evidence: Evidence) -> Diagnosis | None:
     return as_diagnosis(problem) if problem else None
 
 
-def _explained_by_loader(evidence: Evidence) -> Diagnosis | None:
-    errors = (one.outcome.error for one in evidence.failures if evidence.is_shown(one))
-    return next((explain(error) for error in errors if error and error.problem), None)
+def _of_calls(evidence: Evidence, *causes: Cause) -> Explanation | None:
+    """General causes compare a result with the expected one, and a test has neither.
+
+    That a choice is "too large by one" would be no hint either.
+    """
+
+    def is_compared(one: Verdict) -> bool:
+        return not (one.trial.check.test or one.trial.check.choices or one.trial.check.form)
+
+    calls = evidence.only(is_compared)
+    if evidence.key.wanted.kind != "function":
+        causes = tuple(one for one in causes if one in (wrong_numbers, wrong_part))
+    return _first(calls, *causes) if calls.failures else None
 
 
-def _exception_or_rule(evidence: Evidence) -> Diagnosis | None:
-    found = _from_verdicts([one for one in evidence.failures if evidence.is_shown(one)])
-    return found and (mistake_on_most_cases(evidence) or found)
-
-
-def _from_verdicts(shown: Sequence[Verdict]) -> Diagnosis | None:
-    """An exception, or a judge's own sentence."""
-    for verdict in shown:
-        if verdict.outcome.error:
-            return explain(verdict.outcome.error)
-        if verdict.names_rule:
-            return Diagnosis("broken_rule", one_line(verdict.message, 500))
+def _of_results(evidence: Evidence) -> Explanation | None:
+    # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
+    causes: list[Cause] = [_exact_relation, derived_mistake, wrong_numbers]
+    if isinstance(evidence.failures[0].trial.expected, tuple):
+        causes = [derived_mistake, mistake_in_first_part, wrong_numbers]
+    if any(one.names_rule for one in evidence.failures):
+        causes = []
+    elif found := _of_calls(evidence, no_work, *causes):
+        return found
+    for opening, some in _narrowed(evidence):
+        if found := _of_calls(some, catalogued_mistake, *causes):
+            hint = Diagnosis(found.diagnosis.id, opening + found.diagnosis.message)
+            return found._replace(diagnosis=hint)
     return None
 
 
-def _endless(evidence: Evidence) -> Diagnosis | None:
-    if all(one.outcome.stop != "timeout" for one in evidence.failures):
-        return None
-    return Diagnosis(
-        "endless_loop", "A loop does not end, or takes far too long. Look at what should stop it."
-    )
+def _exact_relation(evidence: Evidence) -> Diagnosis | None:
+    """Which entries are wrong says less than a slip that gives just those entries."""
+    found = wrong_numbers(evidence)
+    return None if not found or found.id == "right_start" else found
 
 
-def _argument_changed(evidence: Evidence) -> Diagnosis | None:
-    for verdict in evidence.verdicts:
-        for index, name in enumerate(verdict.trial.check.parameters):
-            if index in verdict.outcome.changed and evidence.key.argument_points:
-                return Diagnosis(
-                    "argument_changed",
-                    f"The caller's `{name}` is changed. Assigning to an entry, `-=` and the like "
-                    "write into the array that was passed, even under another name.",
-                )
-    return None
+def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:
+    """A second fault, or a branch that works, hides a cause that holds on the other cases."""
+    failures = evidence.failures
+    for name in failures[0].trial.named_args:
+        failing = {_option(one, name) for one in failures}
+        some = evidence.only(lambda one: _option(one, name) in failing)  # noqa: B023
+        if failing <= evidence.options and len(some.verdicts) < len(evidence.verdicts):
+            options = " or ".join(sorted(map(repr, failing)))
+            yield f"Wrong only when `{name}` is {options}. ", some
+    finite = evidence.only(lambda one: one.passed or is_finite(one.outcome))
+    check = next((one.trial.check for one in finite.failures), None)
+    count = len(failures)
+    for some in (finite, finite.only(lambda one: one.passed or one.trial.check is check)):
+        # The same wrong fractions, time after time, are no accident, whatever else is wrong.
+        if len(some.failures) < count and sum(has_fractions(v.outcome) for v in some.failures) > 1:
+            count = len(some.failures)
+            yield "", some
 
 
-def _not_repeatable(probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
-    for probe in (probe for probe in probes if probe.parameter == NO_PARAMETER):
-        first, again = outcomes.get(probe.base), outcomes.get(probe.changed)
-        if first and again and says_something(first) and not alike(first, again):
-            return Diagnosis(
-                "unsteady",
-                "Two calls with the same arguments give different results. Is something random, "
-                "or kept from one call to the next?",
-            )
-    return None
-
-
-def _argument_ignored(
-    probes: Sequence[Probe], outcomes: Mapping[Trial, Outcome]
-) -> Diagnosis | None:
-    def is_unchanged(probe: Probe) -> bool:
-        before, after = outcomes.get(probe.base), outcomes.get(probe.changed)
-        if not before or not after or not says_something(before):
-            return False
-        return wire.encode(before.value) == wire.encode(after.value)
-
-    for name in dict.fromkeys(
-        probe.parameter for probe in probes if probe.parameter != NO_PARAMETER
-    ):
-        if all(is_unchanged(probe) for probe in probes if probe.parameter == name):
-            return Diagnosis("argument_ignored", f"The result does not change when `{name}` does.")
-    return None
+def _option(verdict: Verdict, name: str) -> str | None:
+    """A parameter that is text in one check may be anything in another."""
+    value = verdict.trial.named_args.get(name)
+    return value if isinstance(value, str) else None

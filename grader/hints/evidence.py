@@ -1,8 +1,8 @@
 """What a diagnosis may draw on, and what it may repeat."""
 
 import builtins
-from collections.abc import Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from grader.protocol.messages import Outcome, Raised
 from grader.protocol.work import Definition, Problem
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Evidence:
     """The only way from a run to a scorecard, and so the one place that keeps secrets.
 
@@ -48,7 +48,7 @@ class Evidence:
         error = outcome.error
         if error:
             problem = error.problem and Problem("", "", None, error.problem.departure)
-            error = Raised(_known_kind(error), "", problem=problem)
+            error = Raised(known_kind(error), "", problem=problem)
         quiet = replace(outcome, error=error, printed="." * bool(outcome.printed), ruling=None)
         message = "" if verdict.passed else self._summary(verdict)
         return replace(verdict, outcome=quiet, message=message, names_rule=False)
@@ -77,11 +77,14 @@ class Evidence:
         public = [one.trial.args for one in self.verdicts if not one.trial.secret]
         return {value for args in public for value in args if isinstance(value, str)}
 
+    def only(self, keep: Callable[[Verdict], bool]) -> "Evidence":
+        return dataclasses.replace(self, verdicts=list(filter(keep, self.verdicts)))
+
     def is_shown(self, verdict: Verdict) -> bool:
         return not (self.sealed or verdict.trial.secret)
 
 
-def _known_kind(error: Raised) -> str:
+def known_kind(error: Raised) -> str:
     """The name of an exception's class is the learner's text too."""
     is_known = error.kind in vars(builtins) or error.kind in ("LinAlgError", "AxisError")
     return error.kind if is_known else "Exception"
@@ -108,10 +111,20 @@ def says_something(outcome: Outcome) -> bool:
     return any((np.isfinite(part) & (part != 0)).any() for part in numbers_of(outcome) or ())
 
 
+def is_finite(outcome: Outcome) -> bool:
+    return outcome.returned and all(np.isfinite(part).all() for part in numbers_of(outcome) or ())
+
+
+def has_fractions(outcome: Outcome) -> bool:
+    """Different mistakes often share a label or a count, and all that follows from it."""
+    parts = numbers_of(outcome)
+    return bool(parts and all(np.any(part % 1 > 0) for part in parts))
+
+
 def alike(one: Outcome, other: Outcome, tolerance: Tolerance | None = None) -> bool:
     """Where a check accepts a rough answer, its `tolerance` accepts a rough mistake too."""
     if one.error and other.error:
-        return _known_kind(one.error) == _known_kind(other.error)
+        return known_kind(one.error) == known_kind(other.error)
     if not (one.returned and other.returned):
         return False
     ours, theirs = numbers_of(one), numbers_of(other)

@@ -1,118 +1,236 @@
-"""Causes that show in one part of a result, or for some values of an option."""
+"""Causes that show in a result's numbers or shape, as a whole or in one of its parts."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.hints.evidence import Evidence
-from grader.hints.matching import catalogued_mistake
 from grader.hints.numeric import Pair, numeric_cause
 from grader.key.verdicts import Verdict
-from grader.protocol.compare import numbers_in
+from grader.protocol.cells import Compound, spelt
+from grader.protocol.compare import Mismatch, conform, leaves, numbers_in
+from grader.protocol.kinds import Tensor
+from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_MOST_PARTS = 30
+
+
+class _Part(NamedTuple):
+    name: str
+    # Indices, keys or column labels, from the result inwards.
+    path: tuple[Any, ...] = ()
 
 
 def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
-    if any(not one.outcome.returned or one.trial.check.judge for one in evidence.failures):
-        return None
-    # Checks with different scripts return different things, which one sentence cannot cover.
-    first = evidence.failures[0].trial
-    verdicts = [
-        one
-        for one in evidence.verdicts
-        if not one.trial.check.judge and one.trial.check.parameters == first.check.parameters
-    ]
-    wrong = {}
-    for subject, index in _parts(first.expected):
-        pairs = [pair for one in verdicts if (pair := _pair(evidence, one, index))]
-        if len(pairs) == len(verdicts) and not all(pair.right for pair in pairs):
-            wrong[subject] = pairs
-    for subject, pairs in wrong.items():
+    found = [(part, pairs) for part, pairs in _compared(evidence) if not _are_right(pairs)]
+    for part, pairs in found:
         # Beside other wrong parts, a whole number such as a count or a choice only follows them.
-        follows = len(wrong) > 1 and all(
-            p.expected.size == 1 and p.expected % 1 == 0 for p in pairs
-        )
-        if not follows and (cause := numeric_cause(pairs, subject)):
+        is_count = all(p.expected.size == 1 and p.expected % 1 == 0 for p in pairs)
+        if is_count and sum(len(other.path) == 1 for other, _ in found) > 1:
+            continue
+        cause = numeric_cause(pairs, part.name)
+        # The entries of unlike parts, laid end to end, have no order or shape to speak of.
+        is_joined = any(other.path[:-1] == part.path != other.path for other, _ in found)
+        if cause and (not is_joined or cause.id in ("factor", "rounded", "integer_storage")):
             return cause
     return None
 
 
-def wrong_branch(evidence: Evidence) -> Diagnosis | None:
-    """A cause that holds once the options that work are set aside."""
-    for name, value in evidence.failures[0].trial.named_args.items():
-        if not isinstance(value, str):
-            continue
-        failing = {_option(one, name) for one in evidence.failures}
-        verdicts = [one for one in evidence.verdicts if _option(one, name) in failing]
-        if len(verdicts) == len(evidence.verdicts) or not failing <= evidence.options:
-            continue
-        branch = replace(evidence, verdicts=verdicts)
-        if found := catalogued_mistake(branch) or wrong_numbers(branch):
-            options = " or ".join(map(repr, sorted(failing, key=str)))
-            return Diagnosis(found.id, f"Wrong only when `{name}` is {options}. {found.message}")
-    return None
-
-
-def _option(verdict: Verdict, name: str) -> str | None:
-    """A parameter that is text in one check may be anything in another."""
-    value = verdict.trial.named_args.get(name)
-    return value if isinstance(value, str) else None
-
-
-def wrong_size(evidence: Evidence) -> Diagnosis | None:
-    """When the values are wrong too, their number may still point somewhere."""
-    for subject, index in _parts(evidence.failures[0].trial.expected):
-        faults = {_size_fault(one, index) for one in evidence.failures}
-        if len(faults) == 1 and (fault := faults.pop()):
-            return Diagnosis(fault[0], f"{subject} {fault[1]}")
-    return None
-
-
-def _size_fault(verdict: Verdict, index: int | None) -> tuple[str, str] | None:
-    got, expected = _part(verdict, index)
-    if isinstance(got, list) and isinstance(expected, list):
-        have, want = len(got), len(expected)
-    elif (got := numbers_in(got)) is not None and isinstance(expected, np.ndarray):
-        have, want = got.size, expected.size
-        if have > 1 and not expected.ndim:
-            return "missing_reduction", "holds several values in place of one. Is a sum missing?"
-        if want > 1 and not got.ndim:
-            return "extra_reduction", "is one number in place of several. Look for a lost axis."
-    else:
+def wrong_part(evidence: Evidence) -> Diagnosis | None:
+    """Which part to look at, when nothing more can be said."""
+    parts = [(part, pairs) for part, pairs in _compared(evidence) if len(part.path) == 1]
+    # To hand back an argument is no achievement.
+    right = [
+        part.name
+        for part, pairs in parts
+        if _are_right(pairs) and not any(map(pairs[0].gets, pairs[0].arguments.values()))
+    ]
+    wrong = [part.name for part, pairs in parts if not _are_right(pairs)]
+    if not (right and wrong):
         return None
-    words = {1: "many", -1: "few"}.get(have - want)
-    return ("length", f"has one entry too {words}.") if words else None
+    sentence = f"{_listed(right)} right, but {_listed(wrong)} wrong."
+    return Diagnosis("wrong_part", sentence[0].upper() + sentence[1:])
 
 
-def _parts(expected: Any) -> Iterator[tuple[str, int | None]]:
-    if not isinstance(expected, tuple):
-        yield "The result", None
+def _listed(names: Sequence[str]) -> str:
+    names = [name[0].lower() + name[1:] for name in names[:4]]
+    return f"{', '.join(names[:-1])} and {names[-1]} are" if names[1:] else f"{names[0]} is"
+
+
+def wrong_shape(evidence: Evidence) -> Diagnosis | None:
+    """When the values are wrong too, their shape may still point somewhere."""
+    first = evidence.failures[0]
+    for part in _parts(evidence):
+        faults = [dict(_shape_faults(one, part)) for one in evidence.failures]
+        for words, cause in faults[0].items():
+            if all(words in others for others in faults):
+                return Diagnosis(cause, f"{part.name} {words}")
+    if first.got is None and first.outline and evidence.is_shown(first):
+        return Diagnosis("wrong_labels", first.message)
+    return None
+
+
+def _shape_faults(verdict: Verdict, part: _Part) -> Iterator[tuple[str, str]]:
+    got, expected = _at(verdict, part)
+    if isinstance(expected, tuple) and not part.path and verdict.outcome.returned:
+        if (count := len(got) if isinstance(got, tuple) else 1) != len(expected):
+            words = f"should be a tuple of {len(expected)} values, not {count}. Look at `return`."
+            yield words, "missing_returns" if count < len(expected) else "extra_returns"
         return
-    for index, ordinal in enumerate(_ORDINALS[: len(expected)]):
-        yield f"The {ordinal} value returned", index
+    have: tuple[int, ...]
+    want: tuple[int, ...]
+    if isinstance(got, list) and isinstance(expected, list):
+        have, want = (len(got),), (len(expected),)
+    elif (got := numbers_in(got)) is not None and isinstance(expected, np.ndarray):
+        have, want = got.squeeze().shape, expected.squeeze().shape
+    else:
+        return
+    if have == want or 0 in have:
+        return
+    sizes = _sizes(verdict)
+    if not want:
+        yield "has several values, and should be one number. Is a sum missing?", "missing_reduction"
+    elif not have:
+        yield "is one number, and should be an array. Is an `axis` missing?", "extra_reduction"
+    elif have == want * 2:
+        words = "is a square table. Look for broadcasting: shapes (m, 1) and (m,) give (m, m)."
+        yield words, "broadcast"
+    elif len(have) == len(want) + 1:
+        words = "has an axis too many. Look for a missing sum, broadcasting, or `*` instead of `@`."
+        yield words, "extra_axis"
+    elif have == want[::-1]:
+        yield "has its rows and columns swapped, and its values are wrong too.", "transposed"
+    elif len(have) == len(want) == 1:
+        for name in (name for name in sizes if sizes[name] == have[0]):
+            for right in (right for right in sizes if sizes[right] == want[0]):
+                words = f"has the wrong length: it is {name}, and should be {right}."
+                yield f"{words} Look at `axis`, or at what you loop over.", "length"
+    if len(have) == len(want):
+        nouns = ("entry",) if len(have) == 1 else ("row", "column")
+        for noun, gap in zip(nouns, np.subtract(have, want), strict=False):
+            if abs(gap) == 1:
+                yield f"has one {noun} too {'many' if gap > 0 else 'few'}.", "length"
 
 
-def _part(verdict: Verdict, index: int | None) -> tuple[Any, Any]:
-    """Of the result and of the expected one, or None twice if either lacks it."""
+def _are_right(pairs: Sequence[Pair]) -> bool:
+    return all(pair.right for pair in pairs)
+
+
+def _compared(evidence: Evidence) -> Iterator[tuple[_Part, list[Pair]]]:
+    if any(not one.outcome.returned or one.trial.check.judge for one in evidence.failures):
+        return
+    # Checks with different scripts return different things, which one sentence cannot cover.
+    parameters = evidence.failures[0].trial.check.parameters
+    verdicts = [
+        one
+        for one in evidence.verdicts
+        if not one.trial.check.judge and one.trial.check.parameters == parameters
+    ]
+    for part in _parts(evidence):
+        pairs = [pair for one in verdicts if (pair := _pair(evidence, one, part))]
+        if len(pairs) == len(verdicts):
+            yield part, pairs
+
+
+def _parts(evidence: Evidence) -> list[_Part]:
+    """A key or a label may be data, so it is named only where a learner may see it."""
+    shown = [one for one in evidence.verdicts if not one.trial.secret]
+    is_function = evidence.key.wanted.kind == "function"
+    expected = (shown or evidence.failures)[0].trial.expected
+
+    def within(value: Any, path: tuple[Any, ...]) -> Iterator[_Part]:
+        names: dict[Any, str] = {}
+        if isinstance(value, Frame) and (shown or not is_function):
+            labels = enumerate(value.columns.labels())
+            names = {label: f"The column {value.columns.name_at(at)}" for at, label in labels}
+        elif isinstance(value, dict) and shown:
+            names = {key: f"The entry {spelt(key)}" for key in value}
+        elif isinstance(value, tuple) and not path:
+            verb = " returned" * is_function
+            names = {
+                at: f"The {word} value{verb}" for at, word in enumerate(_ORDINALS[: len(value)])
+            }
+        elif isinstance(value, list) and len(value) > 1 and not path:
+            names = {0: "The first item of the list", -1: "The last item of the list"}
+        for step, name in list(names.items())[:_MOST_PARTS]:
+            yield _Part(name, (*path, step))
+            yield from () if path else within(_step(value, step), (step,))
+
+    return [_Part("The result" if is_function else "The value"), *within(expected, ())]
+
+
+def _at(verdict: Verdict, part: _Part) -> tuple[Any, Any]:
+    """That part of the result and of the expected one, or None where either lacks it."""
     got, expected = verdict.outcome.value, verdict.trial.expected
-    if index is None:
-        return got, expected
-    if all(isinstance(one, list | tuple) and len(one) > index for one in (got, expected)):
-        return got[index], expected[index]
-    return None, None
+    for step in part.path:
+        if isinstance(expected, Frame):
+            got = _aligned(got, expected, verdict)
+        elif isinstance(expected, tuple | list) and not isinstance(got, tuple | list):
+            got = None
+        got, expected = _step(got, step), _step(expected, step)
+    return got, expected
 
 
-def _pair(evidence: Evidence, verdict: Verdict, index: int | None) -> Pair | None:
-    got, expected = map(numbers_in, _part(verdict, index))
+def _step(value: Any, step: Any) -> Any:
+    try:
+        if isinstance(value, Frame):
+            return value.data[value.columns.labels().index(step)].plain()
+        return value[step] if isinstance(value, dict | list | tuple) else None
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def _aligned(got: Any, expected: Any, verdict: Verdict) -> Any:
+    try:
+        return conform(got, expected, any_order=verdict.trial.check.any_order)
+    except Mismatch:
+        return None
+
+
+def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
+    got, expected = _at(verdict, part)
     if got is None or expected is None:
         return None
-    got, expected = got.squeeze(), expected.squeeze()
-    tolerance = verdict.trial.check.tolerance
-    right = got.shape == expected.shape and bool(tolerance.accepts(got, expected).all())
-    shapes = [one.shape for one in verdict.trial.args if getattr(one, "ndim", 0)]
-    m, n = (*max(shapes, key=len, default=(1,)), 1)[:2]
-    return Pair(got, expected, right, evidence.is_shown(verdict), m, n)
+    aligned = _aligned(got, expected, verdict)
+    if isinstance(expected, Compound) or (aligned is not None and isinstance(expected, np.ndarray)):
+        got = aligned
+    have, want = numbers_in(got), numbers_in(expected)
+    if want is None and aligned is not None:
+        have, want = _end_to_end(aligned), _end_to_end(expected)
+    if have is None or want is None:
+        return None
+    have, want, tolerance = have.squeeze(), want.squeeze(), verdict.trial.check.tolerance
+    right = have.shape == want.shape and bool(tolerance.accepts(have, want).all())
+    shown, is_rough = evidence.is_shown(verdict), tolerance.rtol >= 1e-4
+    arrays = {n: numbers_in(v) for n, v in verdict.trial.named_args.items() if shape_of(v)}
+    alike = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
+    return Pair(have, want, right, shown, _sizes(verdict), is_rough, alike)
+
+
+def _end_to_end(value: Any) -> Any:
+    arrays = [leaf.ravel() for leaf in leaves(value) if not isinstance(leaf, str)]
+    return np.concatenate(arrays) if arrays else None
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    if isinstance(value, Frame):
+        return len(value.index), len(value.data)
+    if isinstance(value, Series | list):
+        return (len(value.index if isinstance(value, Series) else value),)
+    return tuple(getattr(value.values if isinstance(value, Tensor) else value, "shape", ()))
+
+
+def _sizes(verdict: Verdict) -> dict[str, int]:
+    """Those of the largest arguments come first, as they are the ones that a formula names."""
+    args = verdict.trial.named_args
+    shapes = sorted(((name, shape_of(args[name])) for name in args), key=lambda one: -len(one[1]))
+    sizes: dict[str, int] = {}
+    for name, shape in shapes[:6]:
+        axes = {1: ["length"], 2: ["number of rows", "number of columns"]}.get(len(shape))
+        words = axes or [f"size of axis {axis}" for axis in range(len(shape))]
+        sizes |= {f"the {word} of `{name}`": size for word, size in zip(words, shape, strict=True)}
+    sizes |= {f"the number of entries in `{n}`": int(np.prod(s)) for n, s in shapes[:2] if s[1:]}
+    return sizes | {f"`{name}`": value for name, value in args.items() if type(value) is int}

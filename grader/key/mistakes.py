@@ -7,27 +7,11 @@ import numpy as np
 
 from grader.course.authoring import Exercise, Function
 from grader.course.packing import reached
-from grader.key.mutants import mutants, without_brackets
 from grader.key.records import KnownMistake, Trial
 from grader.key.runner import ExerciseRunner
+from grader.key.slips import slips
 from grader.key.wrong_arguments import WrongArguments, with_arguments, wrong_arguments
 from grader.protocol.messages import Outcome
-
-# By the kind of edit that gives the behaviour, the more telling kinds first.
-_EDITS = {
-    "axis": ("wrong_axis", "Something is taken along the wrong axis, or over the whole array."),
-    "reduction": ("sum_or_mean", "A sum and a mean are mixed up somewhere."),
-    "extreme": ("max_or_min", "The largest and the smallest are mixed up somewhere."),
-    "boundary": ("boundary", "A comparison goes the wrong way when its two sides are equal."),
-    "comparison": ("reversed_test", "A comparison is the opposite of what it should be."),
-    "sign": ("sign", "A plus and a minus are mixed up somewhere."),
-    "transpose": ("transposed", "A transpose is missing, or one too many."),
-    "abs": ("missing_abs", "Negative values are kept where only their size should count."),
-    "sqrt": ("missing_root", "A square root is missing."),
-    "slice": ("missing_slice", "All of an array is used where only a part of it should be."),
-    "brackets": ("brackets", "This is the right formula without one of its pairs of brackets."),
-    "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
-}
 
 
 def mistakes(
@@ -68,9 +52,6 @@ def mistakes(
         add(wrong.id, wrong.hint, False, partial(on_wrong_arguments, wrong))
     reference = runner.assignment.reference(exercise.name)
     owners = {defined.__name__ for defined in (reference, *reached(reference))}
-    edits = [(mutant.kind, mutant.source) for mutant in mutants(source, owners)]
-    edits += [("brackets", edited) for edited in without_brackets(source, owners)]
-    for kind, (cause, hint) in _EDITS.items():
-        for edited in (text for its_kind, text in edits if its_kind == kind):
-            add(cause, hint, False, partial(as_edited, edited))
+    for cause, hint, edited in slips(source, owners, runner.assignment.wanted):
+        add(cause, hint, False, partial(as_edited, edited))
     return found

@@ -1,7 +1,7 @@
 """Small numerical edits to a solution. `verify` hunts them, and diagnosis recognises some."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 _OPERATORS: dict[type[ast.operator], tuple[type[ast.operator], ...]] = {
@@ -44,7 +44,12 @@ class Mutant:
     source: str
 
 
-def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Iterator[Mutant]:
+def mutants(
+    source: str,
+    owners: set[str],
+    given: Collection[str] = (),
+    edits: Callable[[ast.AST], Iterator[Edit]] | None = None,
+) -> Iterator[Mutant]:
     """Edits to `owners`, except to their `given` methods, which the learner does not write."""
     lines = source.encode().splitlines(keepends=True)
     for owner in ast.parse(source).body:
@@ -54,7 +59,7 @@ def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Itera
             one for one in owner.body if f"{owner.name}.{getattr(one, 'name', '')}" not in given
         ]
         for parent, node in _code(owner):
-            for kind, replacement in _edits(node):
+            for kind, replacement in (edits or small_edits)(node):
                 text = ast.unparse(replacement)
                 if _needs_brackets(parent, replacement):
                     text = f"({text})"
@@ -69,19 +74,6 @@ def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Itera
                     edited.decode().strip(),
                     b"".join([*lines[:first], edited, *lines[last + 1 :]]).decode(),
                 )
-
-
-def without_brackets(source: str, owners: set[str]) -> Iterator[str]:
-    """The source, each time less one pair of the brackets in a formula."""
-    lines = source.encode().splitlines(keepends=True)
-    bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
-    for parent in (n for body in bodies for n in ast.walk(body) if isinstance(n, ast.BinOp)):
-        for node in (side for side in (parent.left, parent.right) if isinstance(side, ast.BinOp)):
-            row, start, end = node.lineno - 1, node.col_offset, node.end_col_offset or 0
-            head, inside, tail = lines[row][:start], lines[row][start:end], lines[row][end:]
-            if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
-                edited = head[:-1] + inside + tail[1:]
-                yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
 
 
 def _code(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.expr | ast.AugAssign]]:
@@ -100,7 +92,7 @@ def _needs_brackets(parent: ast.AST, replacement: ast.AST) -> bool:
     return binds and isinstance(replacement, ast.BinOp | ast.UnaryOp | ast.Compare | ast.IfExp)
 
 
-def _edits(node: ast.AST) -> Iterator[Edit]:
+def small_edits(node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.BinOp(left, op, right):
             for other in _OPERATORS.get(type(op), ()):

@@ -13,30 +13,41 @@ from grader.key.records import Trial
 from grader.protocol import wire
 
 Change = Callable[[Any, int], Any]
-_STEPS = re.compile("iter|step|epoch|pass|round")
+_TERM = "Look at the term that uses it."
+# What the learner's results are right for, with a gap for the argument, and what to look at.
 _SCALINGS: dict[str, Change] = {
-    "twice as large": lambda value, m: value * 2,
-    "half as large": lambda value, m: value / 2,
-    "of the opposite sign": lambda value, m: -value,
-    "squared": lambda value, m: value**2,
-    "multiplied by the number of rows": lambda value, m: value * m,
-    "divided by the number of rows": lambda value, m: value / m,
-    "multiplied by the square of the number of rows": lambda value, m: value * m * m,
-    "multiplied by twice the number of rows": lambda value, m: value * 2 * m,
-    "divided by twice the number of rows": lambda value, m: value / (2 * m),
-    "under a square root": lambda value, m: abs(value) ** 0.5,
+    f"2 * {{}}`. {_TERM}": lambda value, m: value * 2,
+    f"{{}} / 2`. {_TERM}": lambda value, m: value / 2,
+    "-{}`. The term that uses it has the wrong sign.": lambda value, m: -value,
+    "{} ** 2`. Is it squared once too often?": lambda value, m: value**2,
+    "{} * m`, for m rows. Is a division by m missing?": lambda value, m: value * m,
+    "{} / m`, for m rows. Is there a division by m too many?": lambda value, m: value / m,
+    "{} * m * m`, for m rows. Look at the parentheses: `a/2*m` multiplies by m.": (
+        lambda value, m: value * m * m
+    ),
+    f"{{}} * 2 * m`, for m rows. {_TERM}": lambda value, m: value * 2 * m,
+    f"{{}} / (2 * m)`, for m rows. {_TERM}": lambda value, m: value / (2 * m),
+    "sqrt({})`. Is a square missing on it, or a square root on what it is compared with?": (
+        lambda value, m: abs(value) ** 0.5
+    ),
 }
 _COUNTS: dict[str, Change] = {
-    "one more. Look at how you count.": lambda value, m: value + 1,
-    "one less. Look at how you count.": lambda value, m: value - 1,
-    "equal to one. Does your loop end in its first round?": lambda value, m: 1,
+    "{} + 1`. Look at how you count.": lambda value, m: value + 1,
+    "{} - 1`. Look at how you count.": lambda value, m: value - 1,
+    "{} = 1`. Does your loop end in its first iteration, or start afresh in each?": (
+        lambda value, m: 1
+    ),
 }
 _SOME = {
-    "Only the first {} counts. Does your loop end in its first round?": slice(1),
-    "Only the last {} counts. Does each round overwrite the one before?": slice(-1, None),
+    "Only the first {} counts. Is the `return` inside the loop?": slice(1),
+    "Only the last {} counts. Does each iteration overwrite the one before?": slice(-1, None),
     "The first {} is left out. Python counts from 0.": slice(1, None),
     "The last {} is left out. Look at where your loop or slice ends.": slice(-1),
 }
+
+
+def counts_steps(parameter: str) -> bool:
+    return bool(re.search("iter|step|epoch|pass|round", parameter))
 
 
 @dataclass(frozen=True)
@@ -60,15 +71,16 @@ def wrong_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
     for name, value in samples:
         for cause, hint, change in _changes(name, value):
             yield _as_if(cause, hint, name, value, change)
+    row = "row" if any(getattr(value, "ndim", 0) > 1 for _, value in samples) else "entry"
     for hint, some in _SOME.items():
         if any(isinstance(value, np.ndarray) for _, value in samples):
-            yield from _on_some("rows_missed", hint.format("row"), some, _with_rows)
+            yield from _on_some("rows_missed", hint.format(row), some, _with_rows)
         for name in (name for name, value in samples if isinstance(value, list)):
             words = hint.format(f"item of `{name}`")
             yield from _on_some("items_missed", words, some, partial(_named_list, name))
     for name, value in (sample for sample in samples if getattr(sample[1], "ndim", 0) == 2):
         for end, index in (("first", 0), ("last", -1)):
-            hint = f"The {end} column of `{name}` plays no part. Look at your loop or slice."
+            hint = f"The {end} column of `{name}` has no effect. Look at your loop or slice."
             yield _as_if("column_missed", hint, name, value, partial(_without_column, index))
     for (one, first), (other, second) in combinations(samples, 2):
         if one != other and _interchangeable(first, second):
@@ -77,16 +89,20 @@ def wrong_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
 
 
 def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
-    right_for = f"Your results are right for `{name}`"
+    right_for = "Your results would be right for `"
     if type(value) in (float, np.ndarray):
-        hint = f"Your results are those for `{name}` equal to zero, whatever is passed."
+        hint = f"`{name}` has no effect: your results are those for zero, whatever is passed."
         yield "argument_ignored", hint, lambda value, m: value * 0
-        hint = f"{right_for} without its fractions. Is it stored in an array of integers?"
+        hint = f"`{name}` loses its fractions. Is it stored in an array of integers?"
         yield "integer_storage", hint, lambda value, m: np.trunc(value)
+    if getattr(value, "ndim", 0) == 1:
+        hint = f"`{name}[0]` has no effect. Is it left out, or set to 0 before you use it?"
+        yield "entry_missed", hint, lambda value, m: _without_first(value)
     for words, change in _SCALINGS.items() if type(value) is float else ():
-        yield "argument_scaled", f"{right_for} {words}. Look at the term that uses it.", change
+        yield "argument_scaled", right_for + words.format(name), change
     for words, change in _COUNTS.items() if type(value) is int else ():
-        yield "step_count" if _STEPS.search(name) else "off_by_one", f"{right_for} {words}", change
+        cause = "step_count" if counts_steps(name) else "off_by_one"
+        yield cause, right_for + words.format(name), change
 
 
 def _as_if(cause: str, hint: str, name: str, sample: Any, change: Change) -> WrongArguments:
@@ -99,6 +115,12 @@ def _as_if(cause: str, hint: str, name: str, sample: Any, change: Change) -> Wro
         return {name: change(value, _m(trial))} if fits else {}
 
     return WrongArguments(cause, hint, arguments)
+
+
+def _without_first(value: Any) -> Any:
+    copy = value.copy()
+    copy.flat[:1] = 0
+    return copy
 
 
 def _without_column(index: int, value: Any, m: int) -> Any:
@@ -148,7 +170,7 @@ def _swapped(one: str, other: str) -> WrongArguments:
         are_numbers = all(isinstance(value, int | float | np.ndarray) for value in both)
         return {one: args[other], other: args[one]} if are_numbers else {}
 
-    hint = f"Your results are right for `{one}` and `{other}` in each other's place."
+    hint = f"Your results would be right if `{one}` and `{other}` were swapped."
     return WrongArguments("arguments_swapped", hint, arguments)
 
 

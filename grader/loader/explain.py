@@ -1,20 +1,18 @@
 """What stops a right idea, in the learner's terms."""
 
 import ast
-import builtins
-import difflib
 import errno
 import re
-import sys
 import traceback
-from collections.abc import Iterable, Iterator
-from types import ModuleType
+from collections.abc import Iterator
+from types import FrameType, ModuleType
 
 from grader.loader.forbid import Shortcut, forbidden
 from grader.loader.names import DEFINITIONS, FUNCTIONS, arguments
 from grader.loader.parse import Broken, Statement
 from grader.loader.reach import Code, Reach
 from grader.loader.run import File, Program, Stopped
+from grader.loader.suggest import closest, converted_size, in_numpy, in_scope, numpy_attribute
 from grader.protocol.work import Problem, Wanted
 from grader.scorecard import Place
 from grader.text import one_line, plural
@@ -52,7 +50,8 @@ _USUAL_IMPORTS = {
 }
 _NOT_A_SCALAR = re.compile(r"only 0-dimensional arrays can be converted|ndim > 0 to a scalar")
 _DEEPEST = 8
-_DATA_NAMES = ("m", "n", "N", "X", "x", "Y", "y")
+_SIZES = ("m", "n", "N")
+_DATA_NAMES = (*_SIZES, "X", "x", "Y", "y")
 _NO_PROCESSES = (
     "Graded code may not start other processes. Use a loop, or "
     "`concurrent.futures.ThreadPoolExecutor`, and set options such as `num_workers` to 0."
@@ -67,11 +66,11 @@ _REFUSALS = {
 
 
 def explain(program: Program, error: BaseException, depth: int = 0) -> Problem | None:
-    file, place, scope = program.main, None, set[str]()
+    file, place, frames = program.main, None, []
     for frame, line in traceback.walk_tb(error.__traceback__):
         if here := program.place(frame.f_code.co_filename, line):
             file, place = program.files[here.file], here
-            scope = {*frame.f_code.co_varnames, *frame.f_code.co_freevars, *scope}
+            frames.append(frame)
     name = getattr(error, "name", None) or ""
     if isinstance(error, Shortcut):
         return forbidden(error.rule, place)
@@ -80,7 +79,7 @@ def explain(program: Program, error: BaseException, depth: int = 0) -> Problem |
         return Problem("syntax_error", f"Syntax error: {error.msg}.", at) if at else None
     if isinstance(error, NameError) and name and not isinstance(error, UnboundLocalError):
         return why_absent(program, file, name, place, depth) or _undefined(
-            program, file, name, place, scope
+            program, file, name, place, frames
         )
     if isinstance(error, AttributeError):
         return _no_attribute(program, name or _quoted_last(error), error, place, depth)
@@ -91,9 +90,15 @@ def explain(program: Program, error: BaseException, depth: int = 0) -> Problem |
     # Elsewhere, as in `math.exp(z)`, the array is seldom of one element and never did work.
     converts = place and re.search(r"\b(float|int)\(|\]\s*[-+]?=[^=]", place.code)
     if converts and any(_NOT_A_SCALAR.search(_text(cause)) for cause in (error, error.__cause__)):
+        scope = {**frames[-1].f_globals, **frames[-1].f_locals}
+        if (size := converted_size(converts.string, scope) or 0) > 1:
+            return None
         message = (
-            "This NumPy no longer treats an array as a number, even if it has just one element. "
-            "Take the number out with `.item()`, or sum the array if it has more."
+            "An array with one element is used as a number, which NumPy no longer allows. "
+            "Take the number out with `.item()`."
+            if size
+            else "An array is used as one number. If it has several elements, a sum or an index is "
+            "missing. If it has one, take it out with `.item()`, as NumPy no longer does that."
         )
         return Problem("removed_numpy", message, place, "version")
     return None
@@ -153,8 +158,10 @@ def _no_attribute(
         return _removed(f".{name}()", _REMOVED_METHODS[name], at)
     if package == "numpy" and "was removed" in _text(error):
         return Problem("removed_numpy", one_line(_text(error)), at, "version")
-    if package == "numpy" and (meant := closest(name, dir(owner))):
-        return Problem("misspelt", f"NumPy has no `{name}`. Did you mean `{meant}`?", at)
+    if package == "numpy" and isinstance(owner, ModuleType):
+        if meant := numpy_attribute(name, owner):
+            return Problem("misspelt", f"NumPy has no `{name}`. Did you mean `{meant}`?", at)
+        return Problem("unknown_attribute", f"`{owner.__name__}` has no `{name}`.", at)
     if package and package != "numpy":
         message = (
             f"The grader's `{package}` has no `{name}`. Check the spelling; it may also belong to "
@@ -247,38 +254,32 @@ def _fate(error: BaseException | None) -> str:
 
 
 def _undefined(
-    program: Program, file: File, name: str, place: Place | None, scope: set[str]
+    program: Program, file: File, name: str, place: Place | None, frames: list[FrameType]
 ) -> Problem:
     if name in _USUAL_IMPORTS:
         message = f"`{name}` is never imported. Add `{_USUAL_IMPORTS[name]}` at the top."
         return Problem("missing_import", message, place)
     if name in program.graded:
         return Problem("missing", f"This needs `{name}`, which is not defined.", place)
-    bound = (other for other, binders in file.binders.items() if binders)
-    if meant := closest(name, {*scope, *bound, *dir(builtins)}):
+    code = place.code if place else ""
+    if (path := in_numpy(name, code)) and not file.binders["*"]:
+        alias = next((one for one in ("np", "numpy") if file.binders[one]), None)
+        advice = f"Write `{alias}.{path}`." if alias else f"Import NumPy, and write `np.{path}`."
+        return Problem("undefined_name", f"`{name}` is not defined. {advice}", place)
+    if frames and (meant := in_scope(name, code, frames)):
         return Problem("misspelt", f"`{name}` is not defined. Did you mean `{meant}`?", place)
     for star in (one for one in file.binders["*"] if one in program.failures):
         library = star.names.imports["*"].removesuffix(".*")
         message = f"`{name}` is not defined. It may come from `{library}`, which the grader lacks."
         return Problem("missing_import", message, place, "library")
-    if place and re.search(rf"\b{re.escape(name)} *\(", place.code):
-        hint = f" Did you mean `np.{name}`?" if hasattr(sys.modules["numpy"], name) else ""
-        return Problem("undefined_name", f"No function `{name}` is defined.{hint}", place)
+    if re.search(rf"\b{re.escape(name)} *\(", code):
+        return Problem("undefined_name", f"No function `{name}` is defined in your file.", place)
+    memory = " It may be left over in your notebook's memory." if place and place.cell else ""
     message = (
-        f"`{name}` is neither an argument nor defined in your file. It may be left over in your "
-        "notebook's memory. Work it out from the arguments."
+        f"`{name}` is neither an argument nor defined in your file.{memory} "
+        "Work it out from the arguments."
     )
     return Problem("notebook_variable", message, place)
-
-
-def closest(name: str, others: Iterable[str], cutoff: float = 0.75) -> str | None:
-    by_letters = {_letters(other): other for other in sorted(others) if other != name}
-    matches = difflib.get_close_matches(_letters(name), by_letters, 1, cutoff)
-    return by_letters[matches[0]] if matches else None
-
-
-def _letters(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def missing(program: Program, file: File, name: str) -> Problem:
@@ -327,7 +328,9 @@ def _in_place_of_an_argument(
     is_odd = (unused and not is_constant) or looks_like_data or closest(name, parameters)
     if not lines or name in parameters or not is_odd:
         return None
-    meant = closest(name, unused, 0) or closest(name, parameters)
+    # A size is no argument under another name, and nor is one of several unused ones, by itself.
+    only = unused[0] if len(unused) == 1 and not is_size and name not in _SIZES else None
+    meant = closest(name, parameters) or only
     advice = f"Use the argument `{meant}`." if meant else "Work it out from the arguments."
     message = f"`{name}` is read from outside the function ({binder.place}). {advice}"
     return Problem("notebook_variable", message, code.text.place(min(lines)))

@@ -136,8 +136,8 @@ class Examiner:
             verdicts = list(map(assess, bare.trials, outcomes))
             found = diagnose(Evidence(bare, Definition(), verdicts))
             subject = f"{location(mistake.function)}: {name} is redundant."
-            if found and found.id in EXACT_CAUSES:
-                yield f"{subject} Without it, a student reads: {found.message}"
+            if found and found.diagnosis.id in EXACT_CAUSES:
+                yield f"{subject} Without it, a student reads: {found.diagnosis.message}"
             for other, theirs in earlier:
                 if other.hint == mistake.hint and all(map(alike, outcomes, theirs)):
                     yield f"{subject} It behaves like {other.function.__name__} on every case."

@@ -20,7 +20,7 @@ def test_right_work_in_every_form_earns_full_marks_and_bad_files_stop_nothing(tm
 
     assert [name for name in FORMS if cards[name]["score"] != cards[name]["max_score"]] == []
     assert cards["plain.py"]["notes"] == []
-    assert "Skipped" in cards["lab.ipynb"]["notes"][0]
+    assert not any("Skipped" in note for note in cards["lab.ipynb"]["notes"])
     assert "PDF" in cards["report.pdf"]["message"]
     assert "truncated" in cards["cut.ipynb"]["message"]
     broken = exercise(cards["error.py"], "squared_loss")

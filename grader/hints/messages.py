@@ -1,0 +1,495 @@
+"""What the exceptions of Python, NumPy, pandas, scikit-learn and PyTorch mean."""
+
+_SHAPES = "shape_error"
+# A pattern, its cause and its hint, which may quote the pattern's groups. The first that is found
+# in "Kind: text" wins. After a line break, a pattern goes on in the learner's line of code.
+EXPLANATIONS = (
+    (
+        r"matmul.*not have enough dimensions|both arguments to matmul need",
+        _SHAPES,
+        "`@` is given a single number. To scale an array, use `*`.",
+    ),
+    (
+        r"matmul: |not aligned|mat1 and mat2 shapes|size mismatch, got|Dot product shape|"
+        r"inconsistent tensor size",
+        _SHAPES,
+        "The inner sizes of a matrix product do not match: it needs shapes (a, b) and (b, c). "
+        "Look at the order of the factors, and at which one is transposed.",
+    ),
+    (
+        r"size of tensor a \((\d+)\) must match the size of tensor b \((\d+)\)",
+        _SHAPES,
+        r"Broadcasting failed for sizes \1 and \2. Axes are matched from the last. Look at "
+        "`dim`, `keepdim` and transposes.",
+    ),
+    (
+        r"inhomogeneous|stack expects each tensor",
+        _SHAPES,
+        "Parts of different sizes cannot make one array.",
+    ),
+    (
+        r"Cannot interpret '\d+' as a data type",
+        "shape_not_a_tuple",
+        "A shape is given as separate numbers. NumPy wants one tuple, in parentheses of its own.",
+    ),
+    (
+        r"stack\S*\(\) takes 1 positional|_stack_dispatcher|concatenate.*multiple values|"
+        r"concat\(\) takes|only integer scalar.*\n.*(concatenate|stack)\( *[^(\[ ]",
+        "signature",
+        "The arrays to be joined are given separately. Pass them in one list or tuple.",
+    ),
+    (
+        r"only integer scalar arrays|only integer tensors of a single",
+        "not_an_integer",
+        "An array is used where one integer is needed, such as in `range` or to index a list.",
+    ),
+    (
+        r"setting an array element with a sequence",
+        _SHAPES,
+        "An array is stored in an entry that holds one number. Is a sum or an index missing?",
+    ),
+    (
+        r"non-broadcastable output|doesn't match the broadcast shape",
+        _SHAPES,
+        "An in-place operation such as `+=` cannot change an array's shape, and broadcasting "
+        "gives a larger result.",
+    ),
+    (
+        r"could not broadcast input array from shape (\S+) into shape (\S+)",
+        _SHAPES,
+        r"A value of shape \1 is assigned to a place of shape \2.",
+    ),
+    (
+        r"indexing arrays could not be broadcast|indexing tensors could not",
+        _SHAPES,
+        "The index arrays have different lengths. They are paired entry by entry.",
+    ),
+    (
+        r"boolean index did not match.*\n.*\[\[",
+        _SHAPES,
+        "The boolean mask has the wrong shape. A second pair of square brackets around it adds "
+        "an axis.",
+    ),
+    (
+        r"boolean index did not match|shape of the mask|Item wrong length|"
+        r"boolean index has wrong length",
+        _SHAPES,
+        "The boolean mask has the wrong shape for the array that it indexes.",
+    ),
+    (r"broadcast", _SHAPES, "Broadcasting failed: the arrays have shapes that do not match."),
+    (
+        r"cannot reshape|is invalid for input of size",
+        _SHAPES,
+        "A reshape asks for more or fewer entries than there are. Is a size written into your "
+        "code?",
+    ),
+    (
+        r"view size is not compatible",
+        _SHAPES,
+        "`view` needs a contiguous tensor. `reshape` takes any.",
+    ),
+    (
+        r"same number of dimensions",
+        _SHAPES,
+        "A 1-D array is joined to a 2-D array. Give both the same number of axes first.",
+    ),
+    (
+        r"input arrays?.* dimensions|must have the same shape|Sizes of tensors must match",
+        _SHAPES,
+        "Arrays are joined whose other sizes differ. Look at their shapes, and at the axis.",
+    ),
+    (
+        r"AxisError|too many indices|invalid index to scalar|Dimension out of range|"
+        r"No axis named|0-dim tensor|tuple index out of range.*\n.*shape",
+        _SHAPES,
+        "The code uses an axis that this value does not have. Axes are numbered from 0.",
+    ),
+    (
+        r"too many values to unpack",
+        _SHAPES,
+        "There are more values on the right of `=` or `in` than names on the left.",
+    ),
+    (
+        r"not enough values to unpack|cannot unpack non-iterable (?!NoneType)",
+        _SHAPES,
+        "There are fewer values on the right of `=` or `in` than names on the left.",
+    ),
+    (
+        r"must be square|at least two-dimensional|solve.*mismatch|Incompatible dimensions",
+        _SHAPES,
+        "A matrix has the wrong shape for this linear-algebra function. Only a square one has "
+        "an inverse.",
+    ),
+    (
+        r"equal division",
+        "remainder",
+        "An array is split into equal parts, but some rows are left over.",
+    ),
+    (
+        r"bitwise_xor|operand.* for \^|Cannot perform 'r?xor'",
+        "operator",
+        "In Python, `^` is not a power. A power is written `**`.",
+    ),
+    (
+        r"(bitwise_(and|or)|operand.* for [&|]|perform 'r(and|or)_'|"
+        r"""truth value of).*\n.*[<>=] *[\w.'"]+ *[&|]""",
+        "operator",
+        "`&` and `|` are applied before comparisons. Put each comparison in parentheses.",
+    ),
+    (
+        r"boolean (subtract|negative)|operator, with (two|a) bool",
+        "operator",
+        "Booleans cannot be subtracted or negated. Convert them to numbers, or compare them "
+        "with `!=`.",
+    ),
+    (
+        r"[Ss]ingular matrix|input matrix is singular",
+        "singular",
+        "The matrix that is inverted here is singular: it has no inverse.",
+    ),
+    (
+        r"did not converge|infs or NaNs|contains (NaN|infinity)|non-finite values|"
+        r"float NaN to integer",
+        "missing_values",
+        "The data holds NaN or infinity, which this function does not accept.",
+    ),
+    (
+        r"zero-size array|empty sequence|is empty|empty list",
+        "empty",
+        "An array or list is empty here.",
+    ),
+    (
+        r"'(tuple|list)' object cannot be interpreted",
+        "not_an_integer",
+        "A whole shape or list is used where one size is needed.",
+    ),
+    (
+        r"list indices must be integers or slices, not tuple",
+        "list_as_array",
+        "A list is indexed like a 2-D array. Convert it to an array first.",
+    ),
+    (
+        r"indices must be integers.*'?str\b",
+        "index_error",
+        "A list, a tuple or a string is indexed by name, like a dictionary.",
+    ),
+    (
+        r"only integers|must be of integer|indices must be|interpreted as an integer|"
+        r"tensors used as indices",
+        "not_an_integer",
+        "An index or a size must be an integer, and this one is not. `/`, `np.ceil` and "
+        "`np.zeros` all give floats.",
+    ),
+    (
+        r"list assignment index",
+        "index_error",
+        "An entry is assigned that the list does not have yet. A list grows with `append`.",
+    ),
+    (
+        r"index (\d+) is out of bounds .*\n.*[\[,] *\1 *[\],]",
+        "index_error",
+        r"The index \1 is written into your code, but the array is too short for it. Your "
+        "function must work for any size.",
+    ),
+    (
+        r"index (\d+) is out of bounds .* size \1\n",
+        "index_error",
+        r"The index \1 is one past the end. Does the loop run too far, "
+        "or over the size of another axis?",
+    ),
+    (
+        r"Target \S+ is out of bounds",
+        "index_error",
+        "A class label is too large for the number of outputs. Labels are numbered from 0.",
+    ),
+    (
+        r"IndexError.*out.of.(range|bounds)",
+        "index_error",
+        "An index is out of bounds. Look at the range of your loop, and at any fixed size.",
+    ),
+    (
+        r"(truth value of|Boolean value of Tensor).*\n.*\b(and|or|not)\b",
+        "array_as_number",
+        "`and`, `or` and `not` test one value. On arrays, use `&`, `|` and `~`.",
+    ),
+    (
+        r"(truth value of|Boolean value of Tensor).*\n.*(?<![\w.])(max|min)\(",
+        "array_as_number",
+        "Python's `max` and `min` compare single numbers. For arrays there are `maximum` and "
+        "`minimum`, and the methods `.max` and `.min`.",
+    ),
+    (
+        r"truth value of|Boolean value of Tensor",
+        "array_as_number",
+        "An `if` or a `while` tests one value, and is given a whole array. Use a boolean mask, "
+        "`where`, `.any()` or `.all()`.",
+    ),
+    (
+        r"(converted to Python scalars|must be real number, not|"
+        r"convert the series).*\n.*\bmath\.",
+        "array_as_number",
+        "The `math` module takes one number at a time. NumPy's functions take whole arrays.",
+    ),
+    (
+        r"converted to Python scalars|must be real number, not|convert the series|"
+        r"cannot be converted to Scalar|array of size 1 to",
+        "array_as_number",
+        "A whole array is given where one number is needed.",
+    ),
+    (
+        r"Cannot cast (ufunc|array)|Integers to negative integer powers|"
+        r"can't be cast to the desired",
+        "integer_storage",
+        "An array with an integer dtype cannot hold fractions. Convert it to floats.",
+    ),
+    (
+        r"must have the same dtype|expected scalar type|to have the same dtype|"
+        r"could not infer output dtype",
+        "dtype",
+        "A tensor has the wrong dtype. Convert it with `.float()`, `.double()` or `.long()`.",
+    ),
+    (
+        r"leaf Variable that requires grad",
+        "autograd",
+        "A tensor that requires a gradient is changed in place. Update it under `torch.no_grad()`.",
+    ),
+    (
+        r"modified by an inplace operation",
+        "autograd",
+        "A tensor is changed in place before `backward` has used it.",
+    ),
+    (
+        r"does not require grad",
+        "autograd",
+        "The result is not connected to a tensor that requires a gradient. Look for `.item()`, "
+        "`.detach()`, `no_grad` or a new tensor on the way.",
+    ),
+    (
+        r"through the graph a second time",
+        "autograd",
+        "`backward` is called twice on one result. Compute the loss again in each iteration.",
+    ),
+    (
+        r"implicitly created only for scalar",
+        "autograd",
+        "`backward` needs one number. Sum or average the losses first.",
+    ),
+    (
+        r"on Tensor that requires grad",
+        "autograd",
+        "NumPy is given a tensor that requires a gradient. Use torch's own functions, or "
+        "`.detach()`.",
+    ),
+    (
+        r"must be Tensor, not|Tensor' and 'numpy|ndarray' and 'Tensor",
+        "wrong_type",
+        "A torch operation is given a number or a NumPy array where it needs a tensor.",
+    ),
+    (
+        r"before Module.__init__",
+        "wrong_type",
+        "Call `super().__init__()` before you assign layers.",
+    ),
+    (r"NotFittedError", "not_fitted", "The model is used before its `fit` was called."),
+    (
+        r"Expected (a )?2(D array|-dimensional)",
+        _SHAPES,
+        "scikit-learn needs a 2-D array with a row for each example, even for one feature.",
+    ),
+    (
+        r"inconsistent numbers of samples",
+        _SHAPES,
+        "The features and the targets have different numbers of rows. Look at which set each "
+        "comes from.",
+    ),
+    (
+        r"features, but \w+ is expecting|feature names should match",
+        _SHAPES,
+        "The model is given other features than it was fitted to.",
+    ),
+    (
+        r"Unknown label type|mix of \S+ and continuous|continuous is not supported",
+        "not_labels",
+        "Continuous values are given where class labels are needed.",
+    ),
+    (
+        r"[Cc]ould not convert string|agg function failed|to numeric|'str' and '(int|float)'|"
+        r"'(int|float)' and 'str'|with string dtype|dtype 'str' does not",
+        "text_as_number",
+        "Text is used in arithmetic. Select only the numeric values, or convert them.",
+    ),
+    (
+        r"Length of values|Length mismatch|must be of the same length|Shape of passed values",
+        _SHAPES,
+        "The number of values does not match the number of rows or columns of the table.",
+    ),
+    (
+        r"identically-labeled|Unalignable boolean|duplicate labels",
+        "index_labels",
+        "pandas aligns tables by their index, and these labels do not match.",
+    ),
+    (
+        r"(InvalidIndexError|KeyError).*slice\(",
+        "wrong_type",
+        "A DataFrame is indexed like an array. Use `.iloc` for positions, or `.loc` for labels.",
+    ),
+    (
+        r"iloc requires numeric|Location based indexing|non-integer key",
+        "wrong_type",
+        "`.iloc` takes positions. For labels, use `.loc`.",
+    ),
+    (
+        r"""KeyError: \(.*\n.*\[ *['"][^\]]*,|subset columns with a tuple""",
+        "missing_key",
+        "Several columns are selected with a list, in a second pair of square brackets.",
+    ),
+    (
+        r"KeyError: ([^\n]{1,60})",
+        "missing_key",
+        r"There is no key, column or index label \1. Look at the spelling, and at what the "
+        "table or dictionary holds here.",
+    ),
+    (
+        r"'(DataFrame|Series)' object has no attribute 'append'",
+        "unknown_attribute",
+        "pandas has removed `append`. Use `pd.concat`.",
+    ),
+    (
+        r"'(builtin_function_or_method|method|function|numpy.ufunc|\S*ArrayFunctionDispatcher)'",
+        "not_called",
+        "A function is used as if it were a value. Call it, with parentheses.",
+    ),
+    (
+        r"NoneType",
+        "none_used",
+        "A value is None. It was never set, or it comes from a function with no `return`, or "
+        "from one that works in place, such as `shuffle`, `sort` or `inplace=True`.",
+    ),
+    (
+        r"has no len|unsized object|iteration over a 0-d|'(numpy\.)?(float|"
+        r"int)\d*' object (is not (it|sub)|has no att)",
+        "number_as_array",
+        "A single number is used as if it were an array.",
+    ),
+    (
+        r"'tuple' object has no attribute|operand.*'tuple'",
+        "list_as_array",
+        "A tuple is used as if it were an array. Does a function return several values here?",
+    ),
+    (
+        r"'list' object has no attribute|multiply sequence|operand.*'list'|of 'list' and|"
+        r"only concatenate list",
+        "list_as_array",
+        "A list is used as if it were an array. Convert it with `np.array`.",
+    ),
+    (
+        r"'(numpy.ndarray|DataFrame|Series|Tensor)' object is not callable",
+        "not_callable",
+        "An array is called like a function. Indices go in square brackets, a product needs "
+        "its `*`, and `.T` takes no parentheses.",
+    ),
+    (
+        r"'(tuple|torch.Size)' object is not callable",
+        "not_callable",
+        "A tuple is called like a function. `.shape` takes no parentheses.",
+    ),
+    (
+        r"(keyword argument|invalid keyword).*\n.*(?<![\w.])(sum|max|min)\(.*axis",
+        "signature",
+        "Python's own `sum`, `max` and `min` have no `axis`. NumPy's have.",
+    ),
+    (
+        r"object is not callable",
+        "not_callable",
+        "A value is called like a function. Is a `*` missing, or is a function's name reused "
+        "for a variable?",
+    ),
+    (
+        r"unexpected keyword argument '(\w+)'",
+        "signature",
+        r"The function that is called has no parameter `\1`.",
+    ),
+    (
+        r"([\w.]+)\(\) (missing \d+ required|takes .* (but|given))",
+        "signature",
+        r"`\1` is called with another number of arguments than it takes. Compare the call with "
+        "its `def` line, and keep the starter's parameters.",
+    ),
+    (
+        r"UnboundLocalError.*?'(\w+)'",
+        "undefined_name",
+        r"`\1` is read before it is given a value. Is it set only inside a loop or a branch "
+        "that did not run?",
+    ),
+    (r"NameError.*?'(\w+)'", "undefined_name", r"The name `\1` is not defined."),
+    (
+        r"ndarray' object has no attribute '(append|extend|remove|pop|index|count|insert)'",
+        "array_as_list",
+        r"An array is used as if it were a list: it has no `\1`.",
+    ),
+    (
+        r"Generator' object has no attribute '(\w+)'",
+        "unknown_attribute",
+        r"A random generator has no `\1`. Its methods are named differently from those of "
+        "`np.random`.",
+    ),
+    (
+        r"'(\w+)' object has no attribute '(\w+)'.*\n.*self\.\2\b",
+        "unknown_attribute",
+        r"`self.\2` is read, but it has not been set. Look at the spelling, and at where you "
+        "store it.",
+    ),
+    (
+        r"'([\w.]+)'( object)? has no attribute '(\w+)'",
+        "unknown_attribute",
+        r"`\1` has no `\3`. Look at the spelling, and at the type of this value.",
+    ),
+    (
+        r"not support item assignment",
+        "not_assignable",
+        "An entry is assigned in a number, a tuple or a range. That needs a list or an array.",
+    ),
+    (
+        r"unhashable type",
+        "wrong_type",
+        "A list or an array is used as a dictionary key, or put in a set.",
+    ),
+    (
+        r"changed size during iteration",
+        "wrong_type",
+        "A dictionary or set is changed while a loop runs over it.",
+    ),
+    (
+        r"ZeroDivisionError",
+        "division_by_zero",
+        "Something is divided by zero. Can a count or a sum be 0 here?",
+    ),
+    (r"OverflowError", "overflow", "A number overflows: it grows too large to store."),
+    (
+        r"math domain error|expected a (posi|nonn)",
+        "domain",
+        "A logarithm or a square root is given zero or a negative number.",
+    ),
+    (r"RecursionError", "recursion", "A function calls itself without end."),
+    (
+        r"NotImplementedError",
+        "not_attempted",
+        "A `raise NotImplementedError` is still reached. Delete it once you have written your "
+        "code.",
+    ),
+    (r"AssertionError.*\nassert", "exception", "An `assert` in your code fails on this input."),
+    (r"PermissionError", "blocked", "Graded code may not use other files, programs or networks."),
+    (
+        r"FileNotFoundError",
+        "missing_file",
+        "The grader does not have that file. Use the arguments.",
+    ),
+    (r"EOFError", "asks_for_input", "Nobody is there to answer `input`. Use the arguments."),
+    (r"SystemExit", "exits", "The function ends the program. It should return its result."),
+    (
+        r"\nraise\b",
+        "exception",
+        "Your own `raise` is reached on an input that is valid. Look at the condition before it.",
+    ),
+    (r"^(\w*)", "exception", r"Your code raises \1 before it returns."),
+)

@@ -1,0 +1,153 @@
+"""The solution with one common slip in it, and a hint for a learner whose results are the same.
+
+A hint names the kind of slip and never the solution's code.
+"""
+
+import ast
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from grader.key.mutants import Edit, mutants, small_edits
+
+_MOST = 150
+# By the kind of edit that gives the behaviour, the more telling kinds first.
+_HINTS = {
+    "axis": (
+        "wrong_axis",
+        "Something is computed along the wrong `axis`, or over the whole array.",
+    ),
+    "reduction": ("sum_or_mean", "A sum and a mean are mixed up somewhere."),
+    "extreme": ("max_or_min", "A maximum and a minimum are mixed up somewhere."),
+    "boundary": (
+        "boundary",
+        "Wrong only when the two sides of a comparison are equal. Look at `>` and `>=`, "
+        "or `<` and `<=`, and at any rounding.",
+    ),
+    "comparison": ("reversed_test", "A comparison is the opposite of what it should be."),
+    "ddof": (
+        "ddof",
+        "A variance is divided by m − 1 instead of m, or the reverse. Look at `ddof`: "
+        "NumPy's default is 0, and pandas and PyTorch use 1.",
+    ),
+    "spread": ("std_or_var", "A standard deviation and a variance are mixed up somewhere."),
+    "base": ("log_base", "A logarithm has the wrong base. `np.log` is the natural one."),
+    "stale": (
+        "stale_value",
+        "Every iteration computes its step from the starting values. "
+        "Is something computed before the loop that belongs inside it?",
+    ),
+    "sign": ("sign", "A plus and a minus are mixed up somewhere."),
+    "subtraction": ("sign", "Two values are subtracted in the wrong order."),
+    "minus": ("sign", "A product has the wrong sign. Look for a minus too many, or too few."),
+    "transpose": ("transposed", "A transpose is missing, or there is one too many."),
+    "abs": ("missing_abs", "An absolute value is missing: negative values keep their sign."),
+    "sqrt": ("missing_root", "A square root is missing."),
+    "power": ("missing_power", "A square, or another power, is missing."),
+    "slice": (
+        "missing_slice",
+        "All of an array is used where only a part should be. Should an entry be left out?",
+    ),
+    "start": ("wrong_slice", "A slice or a loop starts one too late. Python counts from 0."),
+    "end": ("wrong_slice", "A slice or a loop ends one too soon. It already stops before its end."),
+    "log": ("missing_call", "A logarithm is missing."),
+    "exp": ("missing_call", "An exponential is missing."),
+    "brackets": ("brackets", "A pair of parentheses is missing from your formula."),
+    "division": ("missing_division", "A division is missing from your formula."),
+    "factor": ("missing_factor", "A factor is missing from a product in your formula."),
+    "term": ("missing_term", "A term that should be added or subtracted is missing."),
+    "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
+}
+
+
+def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[str, str, str]]:
+    """The cause, the hint and the edited source of each. Only `graded` functions may be named."""
+    edited = mutants(source, owners, edits=partial(_edits, graded))
+    found = [(one.kind, one.source) for one in edited]
+    found += [("brackets", text) for text in _without_brackets(source, owners)]
+    found += [("stale", text) for text in _with_stale_values(source, owners)]
+    calls = {
+        f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
+        for name in graded
+    }
+    hints = calls | _HINTS
+    ordered = ((kind, text) for kind in hints for its, text in found if its == kind)
+    return [(hints[kind][0], hints[kind][1], text) for kind, text in ordered][:_MOST]
+
+
+def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
+    yield from small_edits(node)
+    match node:
+        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as op, right):
+            kind = "factor" if isinstance(op, ast.Mult) else "term"
+            yield kind, left
+            if isinstance(op, ast.Sub):
+                yield "subtraction", ast.BinOp(right, op, left)
+            else:
+                yield kind, right
+        case ast.BinOp(_, ast.MatMult()):
+            yield "minus", ast.UnaryOp(ast.USub(), node)
+        case ast.BinOp(left, ast.Div()):
+            yield "division", left
+        case ast.BinOp(left, ast.Pow()):
+            yield "power", left
+        case ast.Slice(ast.Constant(int(start)), upper, None):
+            yield "start", ast.Slice(ast.Constant(start + 1), upper)
+            if not upper:
+                yield "end", ast.Slice(ast.Constant(start), ast.Constant(-1))
+        case ast.Call(ast.Name(name), [argument], []) if name in graded:
+            yield f"call {name}", argument
+        case ast.Call(ast.Attribute(owner, name), args, keywords):
+            if name in ("log", "exp") and args:
+                yield name, args[0]
+            for kind, other in _CONFUSED.get(name, ()):
+                yield kind, ast.Call(ast.Attribute(owner, other), args, keywords)
+            others = [one for one in keywords if one.arg != "ddof"]
+            for ddof in (0, 1) if name in ("std", "var") else ():
+                option = ast.keyword("ddof", ast.Constant(ddof))
+                yield "ddof", ast.Call(node.func, args, [*others, option])
+
+
+_CONFUSED = {
+    "log": [("base", "log2"), ("base", "log10")],
+    "log2": [("base", "log"), ("base", "log10")],
+    "std": [("spread", "var")],
+    "var": [("spread", "std")],
+}
+
+
+def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
+    """The source, each time less one pair of the brackets in a formula."""
+    lines = source.encode().splitlines(keepends=True)
+    bodies = (node for node in ast.parse(source).body if getattr(node, "name", "") in owners)
+    for parent in (n for body in bodies for n in ast.walk(body) if isinstance(n, ast.BinOp)):
+        for node in (side for side in (parent.left, parent.right) if isinstance(side, ast.BinOp)):
+            row, start, end = node.lineno - 1, node.col_offset, node.end_col_offset or 0
+            head, inside, tail = lines[row][:start], lines[row][start:end], lines[row][end:]
+            if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
+                edited = head[:-1] + inside + tail[1:]
+                yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
+
+
+def _with_stale_values(source: str, owners: set[str]) -> Iterator[str]:
+    """In a loop with `w = w - step`, all that leads to the step reads the `w` from before it."""
+    tree = ast.parse(source)
+    for owner in (n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name in owners):
+        for at, loop in [(at, n) for at, n in enumerate(owner.body) if isinstance(n, ast.For)]:
+            for count, update in enumerate(loop.body):
+                match update:
+                    case ast.Assign([ast.Name(name)], ast.BinOp(ast.Name(same), _, step)):
+                        if name != same:
+                            continue
+                    case ast.AugAssign(ast.Name(name), _, step):
+                        pass
+                    case _:
+                        continue
+                nodes = (node for part in (*loop.body[:count], step) for node in ast.walk(part))
+                reads = [n for n in nodes if isinstance(n, ast.Name) and n.id == name]
+                for node in reads:
+                    node.id = "_start"
+                owner.body[at:at] = ast.parse(f"_start = {name} * 1").body
+                yield from [ast.unparse(tree)] if reads else ()
+                del owner.body[at]
+                for node in reads:
+                    node.id = name
