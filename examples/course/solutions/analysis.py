@@ -1,0 +1,16 @@
+import matplotlib.pyplot as plt
+import pandas as pd
+
+rides = pd.read_csv("rides.csv")
+
+# How many rides have no duration?
+missing = rides["minutes"].isna().sum()
+
+# The median duration from each station, as a Series.
+medians = rides.groupby("station")["minutes"].median()
+
+# Draw `medians` as bars, and label the y axis. Keep the axes or the figure.
+# BEGIN SOLUTION
+chart = medians.plot.bar()
+plt.ylabel("Minutes")
+# END SOLUTION
