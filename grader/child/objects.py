@@ -158,8 +158,8 @@ class Objects:
     def _backward(self, number: int, given: list[Any]) -> list[Any]:
         return gradients.run_backward(*self._graphs[number], given)
 
-    def _plots(self, source: Any) -> Any:
-        return plots.read(source, self._has_called)
+    def _plots(self, *sources: Any) -> Any:
+        return plots.read(sources, self._has_called)
 
     def _refer(self, value: Any) -> Sequence[Any]:
         if gradients.is_tensor(value) and not value.is_leaf:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -35,24 +36,24 @@ def begin() -> None:
         _show()
 
 
-def read(source: Any, has_called: bool) -> list[dict[str, Any]]:
-    """Each set of axes of `source`, else of what the test's calls drew, else of the file's own."""
-    if source is None:
+def read(sources: Iterable[Any], has_called: bool) -> list[dict[str, Any]]:
+    """Each set of axes of `sources`, else of what the test's calls drew, else of the file's own."""
+    if not sources:
         pyplot = sys.modules.get("matplotlib.pyplot")
-        is_watched = not pyplot or pyplot.show is _show
-        recorded = _drawn if has_called else _loaded
-        source = list(recorded if is_watched else map(pyplot.figure, pyplot.get_fignums()))  # type: ignore[union-attr]
-    found = dict.fromkeys(axes for one in np.array(source, object).flat for axes in _axes_of(one))
+        sources = _drawn if has_called else _loaded
+        if pyplot and pyplot.show is not _show:  # In a notebook, nothing is recorded.
+            sources = map(pyplot.figure, pyplot.get_fignums())
+    found = dict.fromkeys(_axes_of(list(sources)))
     return [_of_axes(axes) for axes in found if axes.get_label() != "<colorbar>"]
 
 
 def _axes_of(source: Any) -> list[Any]:
-    """Axes, something drawn on them, a figure, or one of seaborn's grids."""
+    """Whatever a plotting function returns: axes, something on them, a figure or a grid."""
+    if isinstance(source, list | tuple | np.ndarray):
+        return [axes for one in source for axes in _axes_of(one)]
     if hasattr(getattr(source, "axes", None), "get_xlabel"):
         return [source.axes]
-    if not hasattr(source, "figure"):
-        raise TypeError(f"a figure or its axes was expected, and not {type(source).__name__}")
-    return list(source.figure.axes)
+    return list(source.figure.axes) if hasattr(source, "figure") else []
 
 
 def _of_axes(axes: Any) -> dict[str, Any]:

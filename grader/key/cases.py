@@ -130,11 +130,12 @@ def _run(
         owner, attribute = assignment.owner(name)
         is_reference = answer is assignment.reference(name)
         value = answer if wanted.kind == "function" else answer()
-        with nullcontext() if is_reference else _replaced(owner, attribute, value):
-            if test is None:
+        edit: Any = nullcontext if is_reference else partial(_replaced, owner, attribute, value)
+        if test is None:
+            with edit():
                 return call_in_process(entry(wanted, owner), request, limits)
-            learner = tests.in_this_process(assignment.look_up, limits, _origin(answer))
-            return tests.run_here(assignment.functions[test], request, limits, learner)
+        learner = tests.in_this_process(assignment.look_up, limits, _origin(answer), edit)
+        return tests.run_here(assignment.functions[test], request, limits, learner)
 
 
 def test_table(
@@ -142,9 +143,9 @@ def test_table(
 ) -> Outcome:
     """A test of a file that was handed in, which it finds as `work.NAME`."""
     test = assignment.functions[tests.function_of(request) or 0]
-    with _replaced(*assignment.owner(name), table):
-        learner = tests.in_this_process(assignment.look_up, limits, _File(""))
-        return tests.run_here(test, request, limits, learner)
+    edit = partial(_replaced, *assignment.owner(name), table)
+    learner = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
+    return tests.run_here(test, request, limits, learner)
 
 
 def values_for(

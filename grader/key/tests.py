@@ -1,6 +1,7 @@
 """The grader's side of an author's test: it carries steps from the course process to a learner."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
 import msgspec
@@ -56,9 +57,24 @@ class Test:
         return _outcome(_result(request, limits, begin, learner))
 
 
-def in_this_process(look_up: Callable[[str], Any], limits: Limits, origin: Origin) -> Learner:
+def in_this_process(
+    look_up: Callable[[str], Any],
+    limits: Limits,
+    origin: Origin,
+    answer: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> Learner:
+    """`answer` edits the solution. The test may call the solution too, and must find it right."""
+
     def learner(first: bytes, exchange: Callable[[Reply], bytes]) -> None:
-        Objects(look_up, exchange, limits, origin).serve_test(first)
+        def tests_turn(reply: Reply) -> bytes:
+            edit.close()
+            step = exchange(reply)
+            edit.enter_context(answer())
+            return step
+
+        with ExitStack() as edit:
+            edit.enter_context(answer())
+            Objects(look_up, tests_turn, limits, origin).serve_test(first)
 
     return learner
 

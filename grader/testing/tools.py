@@ -64,11 +64,13 @@ class Plot:
         return f"<plot {self.title!r}>"
 
 
-def plots(source: Any = None) -> list[Plot]:
-    """The plots of a figure or of axes. By default those drawn in this test, else by the file."""
-    found = _session("plots").ask("plots", "plots()", source)
+def plots(*sources: Any) -> list[Plot]:
+    """The plots of figures or of axes. By default those drawn in this test, else by the file."""
+    found = _session("plots").ask("plots", "plots()", *sources)
     if not found:
-        raise AssertionError("Nothing was drawn.")
+        raise AssertionError(
+            "That is not a figure or its axes." if sources else "Nothing was drawn."
+        )
     drawn = ("lines", "points", "bars")
     return [Plot(**one | {key: [Data(*row) for row in one[key]] for key in drawn}) for one in found]
 

@@ -1,4 +1,3 @@
-import matplotlib.pyplot as plt
 import pandas as pd
 
 rides = pd.read_csv("rides.csv")
@@ -9,8 +8,5 @@ missing = rides["minutes"].isna().sum()
 # The median duration from each station, as a Series.
 medians = rides.groupby("station")["minutes"].median()
 
-# Draw `medians` as bars, and label the y axis. Keep the axes or the figure.
-# BEGIN SOLUTION
-chart = medians.plot.bar()
-plt.ylabel("Minutes")
-# END SOLUTION
+# Draw the medians as bars, and label the y axis. Keep the axes or the figure.
+chart = medians.plot.bar(ylabel="Minutes")

@@ -1,4 +1,3 @@
-import torch
 from torch import nn
 
 
@@ -10,7 +9,7 @@ class MLP(nn.Module):
 
     def forward(self, x):
         """Return the logits: the hidden layer, a ReLU, then the output layer."""
-        return self.out(torch.relu(self.hidden(x)))
+        return self.out(self.hidden(x).relu())
 
 
 def train_step(model, optimiser, x, y):

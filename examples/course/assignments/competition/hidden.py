@@ -1,5 +1,5 @@
+import numpy as np
 from sklearn.datasets import make_moons
-from sklearn.metrics import accuracy_score
 
 from grader import Score
 
@@ -7,7 +7,7 @@ from .public import predictions, train
 
 
 def scored(labels, predicted):
-    accuracy = accuracy_score(labels, predicted)
+    accuracy = np.mean(labels == np.ravel(predicted))
     return Score((accuracy - 0.5) / 0.4, metric=accuracy, name="accuracy")
 
 
