@@ -1,7 +1,8 @@
 """Bytes as text, and learners' text made harmless for a terminal or a page."""
 
+import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from math import inf
 
@@ -47,6 +48,17 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 300) -> str:
     line = printable(" ".join(text[: 4 * limit].split()))
     return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def closest(name: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
+    """The one of `names` that `name` is, or may be a misspelling of."""
+    by_letters = {_letters(one): one for one in sorted(names)}
+    matches = difflib.get_close_matches(_letters(name), by_letters, 1, cutoff)
+    return by_letters[matches[0]] if matches else None
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def plural(count: float, noun: str) -> str:

@@ -61,12 +61,12 @@ class _Landlock(FileGuard):
         make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
         remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
         ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
-        for path in self.setup.policy.readable:
+        for path in self.setup.rules.readable:
             try:
                 ruleset.allow_path(path, read if os.path.isdir(path) else AccessFS.READ_FILE)
             except (FileNotFoundError, PermissionError):
                 continue
-        for path in self.setup.policy.listable:
+        for path in self.setup.rules.listable:
             ruleset.allow_path(path, AccessFS.READ_DIR)
         ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
         ruleset.allow_path(self.setup.scratch, read | make | remove)
@@ -96,8 +96,8 @@ _GUARDS = {"landlock": _Landlock, "user": _UnprivilegedUser, "none": FileGuard}
 class Confinement:
     def __init__(self, start: Start) -> None:
         setup = start.setup
-        self._files = _GUARDS[setup.policy.files](setup)
-        self._filter = inner_filter(self._files.may_write) if setup.policy.seccomp else None
+        self._files = _GUARDS[setup.rules.files](setup)
+        self._filter = inner_filter(self._files.may_write) if setup.rules.seccomp else None
         # A trusted course gets a limit on memory with each request.
         if sys.platform == "linux" and start.role != "course":
             limit_memory(setup.limits.memory_mib)
@@ -105,7 +105,7 @@ class Confinement:
             _limit(resource.RLIMIT_NOFILE, 64)
         if sys.platform == "linux":
             _limit(resource.RLIMIT_CORE, 0)
-        if setup.policy.seccomp:
+        if setup.rules.seccomp:
             outer_filter().load()
 
     def before_fork(self) -> None:

@@ -11,11 +11,11 @@ from grader.loader.forbid import Shortcut, forbidden
 from grader.loader.names import DEFINITIONS, FUNCTIONS, arguments
 from grader.loader.parse import Broken, Statement
 from grader.loader.reach import Code, Reach
-from grader.loader.run import File, Program, Stopped
-from grader.loader.suggest import closest, converted_size, in_numpy, in_scope, numpy_attribute
+from grader.loader.run import File, Program, StoppedEarlier
+from grader.loader.suggest import converted_size, in_numpy, in_scope, numpy_attribute
 from grader.protocol.work import Problem, Wanted
 from grader.scorecard import Place
-from grader.text import one_line, plural
+from grader.text import closest, one_line, plural
 
 _REMOVED = {
     **{name: name for name in ("float", "int", "complex", "object", "str", "bool")},
@@ -238,7 +238,7 @@ def failed_value(program: Program, file: File, name: str) -> Problem | None:
     frames = traceback.walk_tb(error.__traceback__)
     places = [program.place(frame.f_code.co_filename, line) for frame, line in frames]
     place = next(filter(None, reversed(places)), failed.place)
-    if isinstance(error, Stopped):
+    if isinstance(error, StoppedEarlier):
         return Problem("not_loaded", f"It has no value{_fate(error)}.", place)
     cause = explain(program, error)
     if cause and cause.id != "notebook_variable":
@@ -248,7 +248,7 @@ def failed_value(program: Program, file: File, name: str) -> Problem | None:
 
 
 def _fate(error: BaseException | None) -> str:
-    if isinstance(error, Stopped):
+    if isinstance(error, StoppedEarlier):
         return f": that line {'took too long' if error.args == ('timeout',) else 'was stopped'}"
     return f": that line raised {type(error).__name__}" if error else ""
 

@@ -37,7 +37,7 @@ _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 Announce = Callable[[int, Statement], None]
 
 
-class Stopped(Exception):
+class StoppedEarlier(Exception):
     """An earlier process passed a limit in this statement, so it is not tried again."""
 
 
@@ -249,7 +249,7 @@ class Program:
         if isinstance(node, Broken):
             raise SyntaxError(node.reason, (statement.text.filename, node.lineno, 0, ""))
         if (number := self._numbers.get(statement)) in self.plan.stopped:
-            raise Stopped(self.plan.stopped[number])
+            raise StoppedEarlier(self.plan.stopped[number])
         origins = statement.names.imports.values() if statement.is_import else ()
         if any(origin.partition(".")[0] == "grader" for origin in origins):
             if statement.names.binds & self.graded:
@@ -286,7 +286,7 @@ class Program:
                         table.pop(name, None)
         elif "*" in failed.names.binds:
             file.space.update(_USUAL_NAMES | file.space)
-        elif isinstance(self.failures[failed], Stopped):  # A block keeps what it declares.
+        elif isinstance(self.failures[failed], StoppedEarlier):  # A block keeps what it declares.
             for node in ast.iter_child_nodes(failed.node):
                 if isinstance(node, (*DEFINITIONS, *IMPORTS)):
                     for part in statements(node, failed.text):

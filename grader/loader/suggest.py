@@ -2,11 +2,10 @@
 
 import ast
 import builtins
-import difflib
 import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from types import FrameType, ModuleType
@@ -14,18 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from grader.text import closest
+
 _CONSTANTS = ("pi", "inf", "nan", "newaxis")
 _OTHER_SPELLINGS = {"ln": "log", "len": "size", "power2": "square", "avg": "mean"}
-
-
-def closest(name: str, others: Iterable[str], cutoff: float = 0.75) -> str | None:
-    by_letters = {_letters(other): other for other in sorted(others) if other != name}
-    matches = difflib.get_close_matches(_letters(name), by_letters, 1, cutoff)
-    return by_letters[matches[0]] if matches else None
-
-
-def _letters(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def in_scope(name: str, code: str, frames: Sequence[FrameType]) -> str | None:
@@ -39,7 +30,8 @@ def in_scope(name: str, code: str, frames: Sequence[FrameType]) -> str | None:
             return not inspect.isroutine(value)
         return getattr(value, "__code__", None) not in running and _accepts(value, call)
 
-    meant = closest(name, (one for one in values if one[:2] != "__" and fits(values[one])))
+    others = (one for one in values if one != name and one[:2] != "__")
+    meant = closest(name, (one for one in others if fits(values[one])))
     parameters = frame.f_code.co_varnames[: frame.f_code.co_argcount]
     # As `lam` for `lambda_`.
     longer = [one for one in parameters if len(name) > 2 and one.startswith(name) and not call]

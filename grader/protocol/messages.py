@@ -28,7 +28,7 @@ class SandboxRules(Struct, frozen=True):
 class Setup(Struct, frozen=True):
     """The first message to a fork server or a spawned child."""
 
-    policy: SandboxRules
+    rules: SandboxRules
     limits: Limits
     scratch: str
 

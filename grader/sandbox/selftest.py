@@ -122,7 +122,7 @@ def examine() -> tuple[dict[str, str], bool]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "solution.py").touch()
-        with strongest_rules([folder]) as policy, Sandbox(policy, Limits()) as sandbox:
+        with strongest_rules([folder]) as rules, Sandbox(rules, Limits()) as sandbox:
             found = breaches(sandbox, [folder / "solution.py"], folder)
     fault = _fault(sandbox, found)
     abi = BACKENDS["landlock"].version()
@@ -133,7 +133,7 @@ def examine() -> tuple[dict[str, str], bool]:
         "Landlock": f"ABI {abi}" if abi else "not available",
         "seccomp": "available" if has_seccomp() else "not available",
         "Processes": f"started by {sandbox.isolation.process}",
-        "Files": f"guarded by {BACKENDS[policy.files].description}",
+        "Files": f"guarded by {BACKENDS[rules.files].description}",
         "Probe": f"the probe could {', and '.join(found)}" if found else "the probe was kept in",
         "Verdict": f"Not safe for grading. {REMEDY}" if fault else "Safe for grading.",
     }

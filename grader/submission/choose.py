@@ -13,8 +13,9 @@ from grader.submission.bundle import CODE_ENDINGS, Bundle
 from grader.submission.candidates import Asked, Candidate, Completion, Signatures
 from grader.submission.limits import Refused
 from grader.submission.needs import Mentions, attachments, with_modules
-from grader.submission.other_assignment import nearest, resembled
+from grader.submission.other_assignment import resembled
 from grader.submission.package import Package
+from grader.text import closest
 
 # Beside other files, these are handouts, exports and data, even where they quote a definition.
 _NOT_WORK = (".md", ".rst", ".html", ".htm", ".tex", ".csv", ".tsv", ".toml", ".yml", ".yaml")
@@ -201,7 +202,7 @@ def _rank(candidate: Candidate, assignment: str) -> tuple[object, ...]:
 def _misspelt_first(ranked: list[Candidate], names: Sequence[str]) -> list[Candidate]:
     """The loader suggests the right name, so a file that is nearly right must reach it."""
     for candidate in ranked[:_MOST_COMPARED]:
-        if any(nearest(name, names) for name in _DEFINED.findall(candidate.text)[:100]):
+        if any(closest(name, names) for name in _DEFINED.findall(candidate.text)[:100]):
             return [candidate, *(other for other in ranked if other is not candidate)]
     return []
 

@@ -1,11 +1,11 @@
 """Telling work for another assignment of the course, even where the two share a function's name."""
 
-import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.submission.candidates import Candidate, Completion, Signatures, signatures
+from grader.text import closest
 
 _MOST_COMPARED = 100
 
@@ -14,17 +14,6 @@ class Resemblance(NamedTuple):
     assignment: str
     # Otherwise a little of the file may be for this assignment, and so it must be graded.
     wholly: bool
-
-
-def nearest(name: str, names: Collection[str]) -> str | None:
-    """The one of `names` that `name` is, or may be a misspelling of."""
-    plain = {_plain(one): one for one in names}
-    close = difflib.get_close_matches(_plain(name), plain, 1, 0.75)
-    return plain[close[0]] if close else None
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def resembled(
@@ -51,7 +40,7 @@ def resembled(
     if answers:
         is_little = 2 * len(answers) < min(len(asked), len(theirs))
         return Resemblance(likeliest, wholly=False) if is_little else None
-    misspelt = [name for name in rest[:_MOST_COMPARED] if nearest(name, asked)]
+    misspelt = [name for name in rest[:_MOST_COMPARED] if closest(name, asked)]
     return Resemblance(likeliest, wholly=len(misspelt) < len(theirs))
 
 
@@ -61,7 +50,7 @@ def _claimed(
     """The definitions that the other assignment accounts for better than this one does."""
     common = [name for name in defined if name in other and not name.startswith("_")]
     # A helper that both solutions have tells nothing.
-    twins = {name: nearest(name, asked) for name in common if name in asked or name not in own}
+    twins = {name: closest(name, asked) for name in common if name in asked or name not in own}
     unrelated = [name for name, twin in twins.items() if not twin]
     is_mostly_other = len(unrelated) > 1 and not asked.keys() <= defined.keys()
 
