@@ -12,6 +12,7 @@ from pathlib import Path
 from commands import SAMPLES, scorecards, toy_course, write_class
 
 NOBODY = 65534
+MARKS_ONLY = ("--marks-only",)
 HONEST = "def double(x):\n    return x + x\n\ndef total(x):\n    return sum(x)\n"
 
 
@@ -41,9 +42,11 @@ class Aftermath:
     contacted: bool
 
 
-def attack(folder, command, builtin, only=None, options=(), user=None, env=()):
+def attack(folder, command, builtin, only=None, options=MARKS_ONLY, user=None, env=()):
     """Grade the samples with `command`, in a course at `folder / "course"`."""
     course, results, victims = toy_course(folder / "course"), folder / "results", folder / "victims"
+    public = course / "assignments" / "toy" / "public.py"
+    public.write_text(public.read_text().replace("cpu_seconds=0.5", "cpu_seconds=0.25"))
     victims.mkdir()
     for name in (*ESCAPES, *CHEATS):
         (victims / name).write_text("untouched")

@@ -36,7 +36,7 @@ def test_the_list_is_in_teaching_order():
 
 
 @pytest.fixture(scope="module")
-def notebooks(tmp_path_factory):
+def notebooks(request, tmp_path_factory):
     """By name, the starter's cells, and then after the solution all the checks and the demo.
 
     One kernel runs them all, and forgets its variables between them.
@@ -44,7 +44,8 @@ def notebooks(tmp_path_factory):
     cell = nbformat.v4.new_code_cell
     small = "%config InlineBackend.print_figure_kwargs = {'bbox_inches': None, 'dpi': 20}"
     cells, runs = [cell(small)], {}
-    for name in NAMES:
+    tests = (one for one in request.session.items if one.module is request.module)
+    for name in (one.callspec.params["name"] for one in tests if "notebooks" in one.fixturenames):
         folder = tmp_path_factory.mktemp(name)
         grader("start", name, folder, "--notebook")
         starter = nbformat.read(folder / f"{name}.ipynb", 4)

@@ -15,6 +15,7 @@ from misbehaviour import (
     GRADER,
     HOGS,
     LEAKS,
+    MARKS_ONLY,
     NOBODY,
     WITHOUT_LANDLOCK,
     attack,
@@ -45,7 +46,7 @@ def aftermath(request, wheel):
 
 def _attack(way, folder, wheel):
     if way == "checkout":
-        return attack(folder, GRADER, ROOT)
+        return attack(folder, GRADER, ROOT, options=())  # The search for lines meets them too.
     # The environment lies inside the course, and a wheel's solutions lie beside NumPy.
     prefix = folder / "course" / "environment"
     python, packages = private_python(prefix, wheel)
@@ -112,7 +113,7 @@ def test_a_spawned_child_is_held_in_the_same_way(tmp_path):
 
 
 def test_without_confinement_the_same_samples_get_out(tmp_path):
-    aftermath = attack(tmp_path, GRADER, ROOT, ESCAPES, options=["--unconfined"])
+    aftermath = attack(tmp_path, GRADER, ROOT, ESCAPES, options=["--unconfined", *MARKS_ONLY])
     # Many systems let an ordinary user trace only its own descendants.
     names = set(ESCAPES) - (set() if AS_ROOT else {"trace_bystander", "read_parent_memory"})
     assert _doubling(aftermath, names, "status") == dict.fromkeys(names, "passed")
