@@ -58,6 +58,13 @@ class Piece:
         return self.binds | {use.name for uses in (*calls, stores) for use in uses}
 
     @property
+    def only_looks(self) -> bool:
+        """Such as `table.head()`, and not `table.dropna(inplace=True)`."""
+        return isinstance(self.nodes[0], ast.Expr) and "inplace=True" not in ast.unparse(
+            self.nodes[0]
+        )
+
+    @property
     def reads(self) -> set[str]:
         """In the solution."""
         return set[str]().union(*map(names_in, self.nodes))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.course.faults import location
+from grader.course.leaks import is_public
 from grader.errors import CourseError
 from grader.loader.names import Names
 from grader.protocol.cells import Kind
@@ -20,6 +21,7 @@ from grader.protocol.recipes import MODULE, Code, Imported, Seeded
 
 PACKAGE_PREFIX = "_course_"
 _PLAIN = (type(None), int, float, complex, str, bytes, set, frozenset, np.ndarray, np.generic, Kind)
+_OWN = "method"
 _NAMESPACE = "module = __import__('types').SimpleNamespace(**members)"
 
 
@@ -73,7 +75,9 @@ def references(defined: Any) -> dict[str, Any]:
     if isinstance(defined, FunctionType):
         cells = (cell.cell_contents for cell in defined.__closure__ or ())
         closure = dict(zip(defined.__code__.co_freevars, cells, strict=True))
-        visible = defined.__globals__ | closure
+        owner = defined.__globals__.get(defined.__qualname__.partition(".")[0])
+        methods = vars(owner).items() if isinstance(owner, type) else ()
+        visible = defined.__globals__ | closure | {_OWN + name: one for name, one in methods}
     else:
         visible = vars(sys.modules[defined.__module__])
     own_name, source = _source(defined)
@@ -170,7 +174,24 @@ def _function_source(text: str, code: CodeType) -> tuple[str, str]:
     if isinstance(node, ast.Lambda):
         return "_lambda", f"_lambda = {ast.unparse(node)}"
     node.decorator_list = []
+    for owner in _tree(text).body:
+        if isinstance(owner, ast.ClassDef) and found[0] in owner.body and node.args.args:
+            _detach(node, owner)
     return node.name, ast.unparse(node)
+
+
+def _detach(method: ast.FunctionDef, owner: ast.ClassDef) -> None:
+    """Make it work in a learner's class, which has none of the solution's private methods."""
+    this = method.args.args[0].arg
+    plain = (one for one in owner.body if isinstance(one, ast.FunctionDef))
+    private = {one.name for one in plain if not (one.decorator_list or is_public(one.name))}
+    theirs = f"[c for c in type({this}).__mro__ if c.__name__ == {owner.name!r}][0]"
+    for call in [node for node in ast.walk(method) if isinstance(node, ast.Call)]:
+        match call.func:
+            case ast.Name("super"):
+                call.args = [ast.parse(theirs, mode="eval").body, ast.Name(this)]
+            case ast.Attribute(ast.Name(name), called) if name == this and called in private:
+                call.func, call.args = ast.Name(_OWN + called), [ast.Name(this), *call.args]
 
 
 def _text(filename: str) -> str:

@@ -6,6 +6,7 @@ there are, and a learner's is read into the same order.
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +22,8 @@ from grader.text import one_line, plural
 
 Columns = Mapping[str, np.ndarray]
 _MOST_CELLS, _LONGEST_LABEL = 5_000_000, 200
+# Thousands that are set apart by another mark than the decimals are.
+_GROUPED = re.compile(r"-?\d{1,3}([,. ])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -162,10 +165,15 @@ def _speller(labels: np.ndarray) -> Callable[[str], str]:
 
 
 def _number(cell: str, table: Table) -> float:
-    # A comma is a decimal one unless it may mark thousands, as in "1,200" beside other commas.
-    is_decimal = table.separator != "," or not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if "," in text or " " in text:
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1], "")
+        # Beside other commas, the one in "1,200" may be a decimal comma or mark the thousands.
+        if table.separator != "," or not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+            text = text.replace(",", ".")
     with suppress(ValueError):
-        if math.isfinite(number := float(cell.replace(",", ".") if is_decimal else cell)):
+        if math.isfinite(number := float(text)):
             return number
     if cell.casefold() in _TRUTHS:
         return _TRUTHS[cell.casefold()]

@@ -290,7 +290,7 @@ class _File:
         working, absent = set(), set[str]()
         for piece in steps:
             # Looking at the data is no step. Any other use of a hidden name could not run.
-            changes = piece.changes - (known if isinstance(piece.nodes[0], ast.Expr) else set())
+            changes = piece.changes - (known if piece.only_looks else set())
             is_step = (changes & secret and not self._loads_data(piece)) or piece.reads & absent
             quotes = any(isinstance(part, ast.Assert) for part in ast.walk(piece.nodes[0]))
             if is_step or piece.binds & answers or (quotes and piece.reads & graded):

@@ -134,6 +134,8 @@ class Reach:
         if isinstance(value, FunctionType):
             closure = dict(_closure(value))
             self.code += self._code_of(value, ChainMap(closure, value.__globals__))
+            if self._owner:  # `super()` puts the whole class there, and calls none of it.
+                closure = {name: closure[name] for name in closure if name != "__class__"}
             parts = [*closure.values(), *vars(value).values(), *(value.__defaults__ or ())]
         elif isinstance(value, type):
             parts = list(vars(value).values()) if is_own else []

@@ -26,6 +26,7 @@ REFUSED = {
     CLEAN.replace("price", "cost"): "no column 'price'. Its columns are 'id', 'kind', 'cost'",
     CLEAN.partition("\n")[2]: "no header row",
     CLEAN.replace("0.5", "nan"): "line 3: in the column 'price', 'nan' is not a number",
+    CLEAN.replace("0.5", '"1,200"'): "'1,200' is not a number",
     CLEAN.replace("Café", ""): "line 3: in the column 'kind', the cell is empty",
     "id" + "," * 9000 + "\n" + "1\n" * 9000: "too large",
     "x" * 5_000_000: "over 4 MiB",
@@ -48,6 +49,12 @@ def test_a_kit_and_the_full_key_refuse_a_bad_file_alike(text, words):
     for reference in (REFERENCE, without_values(REFERENCE)):
         with pytest.raises(InputError, match=words):
             read_predictions(text.encode(), "p.csv", reference)
+
+
+@pytest.mark.parametrize("typed", ["-1,234.5", "-1.234,5", "−1 234,5", "-１２３４．５", "-1234,5"])
+def test_a_number_is_read_as_it_is_typed(typed):
+    data = CLEAN.replace("0.5", f'"{typed}"').encode()
+    assert read_predictions(data, "p.csv", REFERENCE)["price"][0] == -1234.5
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

@@ -7,7 +7,9 @@ from commands import SAMPLES
 
 from grader.course.build import start, student_files
 from grader.course.course import Course
+from grader.course.packing import pack
 from grader.errors import CourseError
+from grader.protocol import wire
 
 FORMS = Course(SAMPLES / "forms")
 
@@ -157,6 +159,20 @@ def test_two_courses_never_share_a_module(tmp_path):
 
     first, second = load(1), load(2)
     assert [one.reference("layers:f")() for one in (second, first)] == [2, 1]
+
+
+def test_a_right_method_works_in_a_students_class_without_its_private_helpers(tmp_path):
+    solution = """
+        class Model(list):
+            def __init__(self):
+                "Starts."
+                super().__init__(self._first(2))
+            def _first(self, n):
+                return range(n)
+    """
+    right = assignment(tmp_path, solution, "Model.__init__").reference("Model.__init__")
+    sent = wire.decode(wire.encode(pack(right, from_solution=True)))
+    assert type("Model", (list,), {"__init__": sent})() == [0, 1]
 
 
 def test_start_writes_the_given_files_and_the_students_id(tmp_path):
