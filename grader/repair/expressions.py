@@ -61,20 +61,22 @@ MEANT = {
     "in": "not in",
     "not in": "in",
 }
-# Functions, methods and attributes that are taken for each other.
+# The same for functions and methods. A colon leads from what is written to what is meant, and
+# names with no colon between them are taken for each other.
 _CONFUSED = """
-    sum mean, mean median, sum prod, sum cumsum, max min, argmax argmin, argmax max, argmin min,
+    sum mean, median: mean, prod: sum, cumsum: sum, max min, argmax argmin, argmax max, argmin min,
     maximum minimum, max maximum, min minimum, std var, sort argsort, any all, zeros ones,
-    empty zeros, zeros_like ones_like, empty_like zeros_like, log log2 log10 log1p, log exp,
-    sin cos, abs square sqrt, floor ceil round, inv pinv, eig eigh, dot multiply outer,
+    empty: zeros, zeros_like ones_like, empty_like: zeros_like, log2 log10 log1p: log, log: log2,
+    log exp, sin cos, abs square sqrt, floor ceil round, inv pinv, eig eigh, dot multiply outer,
     matmul multiply, add subtract, multiply divide, hstack vstack column_stack, tile repeat,
     append extend, split array_split, cov corrcoef, rand randn, triu tril, diag trace, int float,
-    int round, logical_and logical_or, keys values, loc iloc, isna notna
+    int round, logical_and logical_or, keys values, isna notna
 """
-_CONFUSED_WITH: dict[str, list[str]] = {}
-for _group in map(str.split, _CONFUSED.split(",")):
-    for _name in _group:
-        _CONFUSED_WITH.setdefault(_name, []).extend(one for one in _group if one != _name)
+_MEANT_FOR: dict[str, list[str]] = {}
+for _group in _CONFUSED.split(","):
+    _written, _meant = _group.split(":")[0].split(), _group.split(":")[-1].split()
+    for _name in _written:
+        _MEANT_FOR.setdefault(_name, []).extend(one for one in _meant if one != _name)
 _FORGOTTEN: dict[str, dict[str, Any]] = {
     **{name: {"ddof": 1} for name in ("std", "var")},
     **{name: {"dtype": "float"} for name in ("array", "asarray", "full")},
@@ -93,7 +95,8 @@ _REDUCTIONS = {
 }
 _ALONG_AN_AXIS = {"cumsum", "sort", "argsort", "concatenate", "stack", "append", "insert", "diff"}
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult)
-_SUMS = (ast.Add, ast.Sub)
+_NUMPY = frozenset(np.__all__)
+_REDUCING = re.compile(r"@|\b(sum|mean|dot|matmul|norm|einsum|count_nonzero)\(")
 
 
 class _Call:
@@ -156,15 +159,15 @@ def functions(site: Site, draft: Draft) -> Texts:
     if not isinstance(site.node, ast.Call):
         return
     call = _Call(site, draft)
-    name, is_numpys = call.name, not call.owner and call.name in np.__all__
+    name, is_numpys = call.name, not call.owner and call.name in _NUMPY
     is_own = call.function in draft.helpers(len(call.arguments))
-    for other in _CONFUSED_WITH.get(name, ()):
-        yield call.text((call.owner or f"{NP}." * (other in np.__all__)) + other)
+    for other in _MEANT_FOR.get(name, ()):
+        yield call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other)
     yield from (call.text(other) for other in draft.helpers(len(call.arguments)) if is_own)
     if is_numpys or call.owner == "math.":
         yield call.text(f"{NP}.{name}")
-    elif site.value is UNKNOWN and call.owner and name not in np.__all__:
-        known = [one for one in np.__all__ if one[0] == name[0]]
+    elif site.value is UNKNOWN and call.owner and name not in _NUMPY:
+        known = sorted(one for one in _NUMPY if one[0] == name[:1])
         yield from (call.text(call.owner + one) for one in difflib.get_close_matches(name, known))
     yield from (call.text(**{key: None}) for key in call.options if key)  # type: ignore[arg-type]
     for option, value in _FORGOTTEN.get(name, {}).items():
@@ -323,7 +326,7 @@ def _is_term(site: Site) -> bool:
 
 
 def is_reducing(site: Site) -> bool:
-    return bool(re.search(r"@|\b(sum|mean|dot|matmul|norm|einsum|count_nonzero)\(", site.text))
+    return bool(_REDUCING.search(site.text))
 
 
 def factors(site: Site, draft: Draft) -> Texts:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.protocol import wire
+from grader.protocol.cells import Array
 from grader.protocol.compare import Mismatch, conform, require_close, standard
 from grader.protocol.search import Case
 from grader.repair.functions import Function
@@ -79,24 +80,26 @@ class Input:
         level = RETURNED
         try:
             got, level = conform(value, expected, *self.case.options), SHAPED
-            if not (_are_numbers(got) and _are_numbers(expected) and got.shape == expected.shape):
-                require_close(got, expected, self.case.tolerance)
-                return RIGHT, 0
+            if _are_numbers(got) and _are_numbers(expected) and got.shape == expected.shape:
+                return self._fit_numbers(got, expected)
+            require_close(got, expected, self.case.tolerance)
         except (Mismatch, ValueError):
             return level, 0
+        return RIGHT, 0
+
+    def _fit_numbers(self, got: Array, expected: Array) -> tuple[float, float]:
         close = int(np.count_nonzero(self.case.tolerance.accepts(got, expected)))
         if close == expected.size:
             return RIGHT, 0
-        aa, ab, bb = (
-            float(np.vdot(a, b)) for a, b in ((got, got), (got, expected), (expected,) * 2)
-        )
-        if not math.isfinite(aa):
+        a, b = got.ravel(), expected.ravel()
+        aa, ab, bb = float(a.dot(a)), float(a.dot(b)), float(b.dot(b))
+        if not math.isfinite(aa + bb):
             return SHAPED - 0.5, 0
         distance = round((aa - 2 * ab + bb) / (aa + bb or 1), 12)
         is_scaled = ab * ab > (1 - 1e-12) * aa * bb
-        if is_scaled and (expected.size > 1 or round(abs(ab / bb), 5) in self._usual_factors):
+        if is_scaled and (b.size > 1 or round(abs(ab / bb), 5) in self._usual_factors):
             return SCALED, distance
-        return SHAPED + close / expected.size, distance
+        return SHAPED + close / b.size, distance
 
     @cached_property
     def _usual_factors(self) -> set[float]:

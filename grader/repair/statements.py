@@ -14,6 +14,7 @@ from grader.repair.sites import UNKNOWN, Draft
 Edits = Iterator[Edit]
 _LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
+_WORD = re.compile(r"\w+")
 _INTEGER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 
 
@@ -43,7 +44,7 @@ def assignments(draft: Draft) -> Edits:
             yield _swap(draft, one, "continue" if isinstance(one, ast.Break) else "break")
         elif isinstance(one, ast.Expr):
             text = draft.lines[one.lineno - 1].text.strip()
-            names = (word for word in re.findall(r"\w+", text) if word in draft.variables)
+            names = (word for word in _WORD.findall(text) if word in draft.variables)
             if (name := next(names, None)) and not text.startswith("print("):
                 yield _swap(draft, one, f"{name} = {text}")
     for block in (block for block in draft.blocks if block.owner is not draft.tree):
