@@ -12,14 +12,14 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.errors import CourseError
-from grader.grading.marks import tidy
+from grader.grading.marks import ARGUMENTS_TITLE, tidy
 from grader.grading.run import SandboxRunner
 from grader.key.records import ExerciseKey, Key, Trial
 from grader.key.verdicts import would_pass
 from grader.limits import MIB
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
-from grader.protocol.search import MOST_ASKS, Ask, Case, Finding, Target
+from grader.protocol.search import ENOUGH, MOST_ASKS, Ask, Case, Finding, Target
 from grader.protocol.work import Work
 from grader.sandbox.sandbox import Child, Stopped
 from grader.scorecard import Edit, ExerciseResult, Graded, Place, Scorecard, StaffNote
@@ -53,7 +53,7 @@ def find_lines(key: Key, runner: SandboxRunner, work: Work, graded: Graded) -> G
     ]
     wrong = [one for one in wrong if one.trials]
     staff = dict(graded.staff)
-    with suppress(Stopped, CourseError):
+    with suppress(Stopped, CourseError):  # It costs the lines that are still unconfirmed.
         child = runner.searching(tuple(one.target() for one in wrong)) if wrong else None
         for name, place, edit in _confirmed(child, wrong, key) if child else ():
             if place := place and _in_work(place, work):
@@ -81,7 +81,8 @@ class _Exercise:
         self.key, self.result = key, result
         marks = zip(key.checks, result.checks, strict=False)
         self.failed = [check for check, mark in marks if mark.status != "passed"]
-        leading = self.failed[:_CHECKS_SHOWN]
+        self.explained = result.first_failure.title if result.first_failure else ""
+        leading = sorted(self.failed, key=lambda one: one.title != self.explained)[:_CHECKS_SHOWN]
         self.trials: list[Trial] = []
         for check in dict.fromkeys((*leading, *key.checks)):
             own = [trial for trial in key.trials if trial.check is check and not trial.secret]
@@ -95,7 +96,7 @@ class _Exercise:
     def target(self) -> Target:
         timed_out = any(check.status == "timeout" for check in self.result.checks)
         cases = tuple(map(_case, self.trials))
-        return Target(self.key.name, cases, bool(self.key.argument_points), timed_out)
+        return Target(self.key.name, cases, self.explained == ARGUMENTS_TITLE, timed_out)
 
 
 @lru_cache(maxsize=512)
@@ -127,15 +128,20 @@ def _confirmed(
 
 
 def _finding(child: Child, trials: Sequence[Trial], key: Key) -> Finding:
-    deadline = child.spent + _SECONDS
+    deadline, judging = child.spent + _SECONDS, 0.0
     for _ in range(MOST_ASKS + 2):
         reply = child.read(_REPLY, deadline - child.spent)
         if isinstance(reply, Finding):
-            return reply
+            return reply if judging < _SECONDS else Finding()
         if not 0 <= reply.case < len(trials) or child.spent > deadline:
             break
         trial = trials[reply.case]
+        if judging >= _SECONDS or not (author := trial.check.test or trial.check.judge):
+            child.send(ENOUGH)
+            continue
+        before = author.process.spent
         child.send(int(would_pass(trial, _outcomes(child, [trial], key)[trial])))
+        judging += author.process.spent - before
     raise Stopped("timeout")
 
 

@@ -23,7 +23,7 @@ class Judge:
 
     def __init__(self, process: CourseProcess, function: int | bytes, where: str) -> None:
         """`function` is its place among an assignment's functions, or a kit's recipe for it."""
-        self._process, self.function, self.where = process, function, where
+        self.process, self.function, self.where = process, function, where
         self._faults: dict[bytes, str] = {}
         self.stops = 0
         # It records a metric, so it must see even a result that equals the reference's.
@@ -34,13 +34,13 @@ class Judge:
         case = hashlib.sha256(request + wire.encode(got)).digest() if self._faults else b""
         if case not in self._faults:
             try:
-                ruling = self._process.ask(_rule, self.function, got, request, expected, truth)
+                ruling = self.process.ask(_rule, self.function, got, request, expected, truth)
                 ruled = msgspec.json.decode(ruling, type=Ruling)
                 self.measures |= ruled.metric is not None
                 return ruled
             except Stopped as stopped:
                 self.stops += 1
-                late = f"did not finish within {self._process.seconds:g} s"
+                late = f"did not finish within {self.process.seconds:g} s"
                 fault = f"the judge {late if stopped.stop == 'timeout' else 'crashed'}."
                 fault += " A judge must return, whatever result it is given."
             except (CourseError, msgspec.DecodeError, TypeError) as error:

@@ -21,7 +21,7 @@ class Namespace:
     def __init__(self, values: Mapping[str, Any], wanted: Sequence[Wanted]) -> None:
         self._values, self._wanted = values, {one.name: one for one in wanted}
         self._answers = {one.name: self._answer(one) for one in wanted}
-        sources = Sources(cache(_statements), _own_module)
+        sources = Sources(cache(statements_of), own_module)
         self._reaches = {
             one.name: Reach(
                 [self._answers[one.name]], self._answers, sources, one.method and self.top(one)
@@ -89,14 +89,14 @@ def _is_installed(filename: str) -> bool:
     return "-packages" in filename or filename.startswith(os.path.dirname(os.__file__))
 
 
-def _statements(filename: str) -> Sequence[Statement]:
+def statements_of(filename: str) -> Sequence[Statement]:
     if _is_installed(filename):
         return ()
     linecache.checkcache(filename)
     return parse(Source(filename, (Cell(None, "".join(linecache.getlines(filename))),)))
 
 
-def _own_module(name: str) -> ModuleType | None:
+def own_module(name: str) -> ModuleType | None:
     module = sys.modules.get(name)
     filename = getattr(module, "__file__", None)
     return module if name == "__main__" or (filename and not _is_installed(filename)) else None

@@ -27,7 +27,8 @@ class Target(Struct, frozen=True):
 
     name: str
     cases: tuple[Case, ...]
-    keeps_arguments: bool
+    # That failure is a changed argument.
+    explains_arguments: bool
     timed_out: bool
 
 
@@ -49,3 +50,5 @@ class Finding(Struct, frozen=True, tag=True):
 
 # The most that a child may ask about one target.
 MOST_ASKS = 300
+# In place of a verdict: the course's tests or judges are too slow for a search.
+ENOUGH = 2

@@ -20,8 +20,8 @@ from grader.scorecard import Place
 
 # Work is counted in units of under a microsecond: so much for each run, each character compiled,
 # each byte of input, each turn of a loop, each call or return, and each question to the judge.
-_BUDGET = 1_200_000
-_RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 8, 0.5, _BUDGET / MOST_ASKS
+_BUDGET = 1_000_000
+_RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 3, 1, _BUDGET / MOST_ASKS
 # The turns that one run may take, and the same where the learner's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500
 
@@ -49,8 +49,9 @@ class Bench:
         self._function, self._subject, self._ask = function, subject, ask
         self.inputs = [Input(*one) for one in enumerate(cases)]
         self._verdicts: dict[tuple[Input, bytes], bool] = {}
-        # For each input that has been watched: what its calls cost, and the turns that it may take.
-        self._allowances: dict[Input, tuple[float, int]] = {}
+        # The turns allowed on each input that has been watched, and what a turn or a run costs.
+        self._turns: dict[Input, int] = {}
+        self._each_turn: float = 8 * _TURN
         self._left = _BUDGET
 
     def extend(self) -> None:
@@ -79,15 +80,14 @@ class Bench:
     def _run(self, one: Input, arguments: Sequence[Any] | None = None) -> Fit:
         if self._left <= 0:
             raise Spent
-        calls, turns = self._allowances.get(one, (0, _MOST_TURNS))
-        self._left -= _RUN + calls + _BYTE * len(one.case.request)
-        self.fuel.left = turns
+        self._left -= _RUN + _BYTE * len(one.case.request)
+        self.fuel.left = turns = self._turns.get(one, _MOST_TURNS)
         if not one.case.request:
             return Fit((RIGHT if self._asked(one) else SHAPED,))
         script, fresh = one.request()
         given = fresh if arguments is None else arguments
         try:
-            value = script(self._subject, *given) if script else self._function(*given)
+            value = self._call(script, given)
             if not _is_plain(value):
                 value = wire.decode(wire.encode(value, self._limits), self._limits)
             fit = one.fit(value)
@@ -95,13 +95,16 @@ class Bench:
         except BaseException as error:
             return Fit((RAISED,) * len(one.parts), (), self._lines_of(error), type(error))
         finally:
-            self._left -= _TURN * (turns - self.fuel.left)
+            self._left -= self._each_turn * (1 + turns - self.fuel.left)
         if result and SHAPED <= fit.levels[0] < RIGHT:
             if (one, result) not in self._verdicts:
                 self.fuel.left = turns
                 self._verdicts[one, result] = self._asked(one)
             return Fit((RIGHT,)) if self._verdicts[one, result] else fit
         return fit
+
+    def _call(self, script: Any, arguments: Sequence[Any]) -> Any:
+        return script(self._subject, *arguments) if script else self._function(*arguments)
 
     def _asked(self, one: Input) -> bool:
         self._left -= _ASK
@@ -130,8 +133,8 @@ class Bench:
 
         vars(builtins)["__see__"] = see
         self.install(version)
-        if one not in self._allowances:
-            self._allowances[one] = self._measure(one)
+        if one.case.request and one not in self._turns:
+            self._measure(one)
         for number, draft in enumerate(drafts):
             text, self._installed[draft.function] = draft.watched(number), None
             self._left -= 2 * _CHARACTER * len(text)
@@ -145,20 +148,19 @@ class Bench:
                     draft.variables.setdefault(name, Value.of(value))
         return [draft for draft in drafts if draft.reached]
 
-    def _measure(self, one: Input) -> tuple[float, int]:
-        """Counting calls shows the work that libraries do, as counting turns shows the loops'."""
-        if not one.case.request:
-            return 0, _MOST_TURNS
+    def _measure(self, one: Input) -> None:
+        """Counting calls shows how much work a turn hides in helpers and libraries."""
         calls: list[None] = []
-        sys.setprofile(None if one.case.is_judged else lambda *event: calls.append(None))
-        try:
-            fit = self._run(one)
-        finally:
-            sys.setprofile(None)
+        script, arguments = one.request()
+        self.fuel.left, has_returned = _MOST_TURNS, False
+        sys.setprofile(lambda *event: calls.append(None))
+        with suppress(BaseException):
+            self._call(script, arguments)
+            has_returned = True
+        sys.setprofile(None)
         turns = _MOST_TURNS - int(self.fuel.left)
-        if fit.error:
-            return 0, _FEW_TURNS
-        return max(_CALL * len(calls) - _TURN * turns, 0), min(300 + 8 * turns, _MOST_TURNS)
+        self._each_turn = _TURN + _CALL * len(calls) / (1 + turns)
+        self._turns[one] = min(300 + 8 * turns, _MOST_TURNS) if has_returned else _FEW_TURNS
 
     def changing_input(self, version: Version) -> Input | None:
         return next((one for one in self.inputs if self.changes(version, one)), None)

@@ -143,7 +143,7 @@ def operators(site: Site, draft: Draft) -> Texts:
 
 
 def constants(site: Site, draft: Draft) -> Texts:
-    if getattr(site.statement, "value", None) is site.node and site.text in ("0", "0.0"):
+    if isinstance(site.outer, ast.Assign | ast.Tuple) and site.text in ("0", "0.0"):
         yield from (f"-{NP}.inf", f"{NP}.inf")  # The best so far, before any has been seen.
     match site.node:
         case ast.Constant(bool(value)):
@@ -456,6 +456,11 @@ def _with_operands(site: Site, draft: Draft, variables: list[str]) -> Texts:
     for name in variables if _is_term(site) else ():
         if draft.variables[name].shape is not None:
             yield from (f"{site.atom(site.node)} {sign} {name}" for sign in "*/+-")
+
+
+def aliases(site: Site, draft: Draft) -> Texts:
+    if isinstance(site.outer, ast.Assign) and isinstance(site.node, ast.Name):
+        yield from copies(site, draft)
 
 
 def copies(site: Site, draft: Draft) -> Texts:

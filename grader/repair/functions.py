@@ -18,6 +18,7 @@ from grader.scorecard import Place
 NP = "__np__"
 _FOR = re.compile(r"^( *for .*? in )(.*):$", re.MULTILINE)
 _WHILE = re.compile(r"^( *while )(.*):$", re.MULTILINE)
+_IDLE = re.compile(r" *(\w+) = \1")
 
 
 class Line(NamedTuple):
@@ -139,6 +140,7 @@ class Edit(NamedTuple):
         """With the lines that differ, before and after."""
         old = [line.text for line in self.function.lines]
         new = ast.unparse(ast.parse(text_of(self.lines))).replace(NP, "np").split("\n")
+        new = [line for line in new if line in old or not _IDLE.fullmatch(line)]
         for end in (0, -1):
             while old and new and old[end] == new[end]:
                 del old[end], new[end]

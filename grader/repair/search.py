@@ -36,7 +36,7 @@ _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
     [_each(expressions.operators), _each(expressions.functions), statements.assignments],
-    [_each(expressions.constants), _each(expressions.removals)],
+    [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
     [_each(expressions.grouping), *_MIX_UPS],
     [_each(expressions.factors, _rank_for_factor)],
     [statements.deletions, statements.moves, statements.loops, statements.unrolled_loops],

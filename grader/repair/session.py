@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from grader.limits import Limits
 from grader.loader.load import Loaded
-from grader.protocol.search import Ask, Finding, Target
+from grader.protocol.search import ENOUGH, Ask, Finding, Target
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input
 from grader.repair.functions import Edit, Function, Version, text_of
@@ -42,10 +42,13 @@ def serve_search(
 
     def ask(case: int) -> bool:
         send(Ask(case))
-        return bool(listen())
+        if (verdict := listen()) == ENOUGH:
+            raise Spent
+        return bool(verdict)
 
     code = {one.name: [c for c in loaded.code_of(one.name) if c.function] for one in targets}
     functions = {c.function: Function(c.function, c.node, c.text) for c in chain(*code.values())}
+    original = {function: function.lines for function in functions.values()}
     bench, results = Bench(limits), dict[str, _Result]()
     for target in targets:
         name, others = target.name, loaded.answers_but(target.name)
@@ -57,16 +60,14 @@ def serve_search(
         if name in entries and can_end:
             calls = loaded.report.definitions[name].calls
             helpers = [results[one] for one in calls if one in results]
-            version = {functions[one]: functions[one].lines for one in reached}
             bench.begin(entries[name], loaded.values[name], target.cases, ask)
             with suppress(Spent):
-                results[name] = _examine(target, bench, version, own, helpers)
+                results[name] = _examine(target, bench, original, own, helpers)
         send(results[name].finding())
     while True:
         bench.fuel.left = math.inf
-        name = targets[listen()].name
-        version = {functions[one.function]: functions[one.function].lines for one in code[name]}
-        bench.install(version | {edit.function: edit.lines for edit in results[name].edits})
+        edits = results[targets[listen()].name].edits
+        bench.install(original | {edit.function: edit.lines for edit in edits})
 
 
 def _examine(
@@ -80,12 +81,12 @@ def _examine(
     inherited = list(dict.fromkeys(edit for helper in helpers for edit in helper.edits))
     for edit in inherited:
         version = edit.on(version)
-    if failure := bench.failure(version):
+    if target.explains_arguments and (probe := bench.changing_input(version)):
+        result = _changed_argument(bench, version, own, probe)
+    elif failure := bench.failure(version):
         result = _wrong_result(bench, version, own, *failure)
         if not result.edits:
             return _Result(is_broken=True) if any(one.is_broken for one in helpers) else result
-    elif changing := target.keeps_arguments and bench.changing_input(version):
-        result = _changed_argument(bench, version, own, changing)
     else:
         place = next((helper.place for helper in helpers if helper.edits), None)
         return _Result(place, inherited, rests_on_repair=bool(inherited))

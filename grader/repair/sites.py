@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from grader.repair.functions import Edit, Function, Line, Lines, text_of
+from grader.repair.functions import NP, Edit, Function, Line, Lines, text_of
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 _WATCHED = (
@@ -52,6 +52,7 @@ class Site:
         self.text = line[self.start : self.end]
         self.value = Value.of(node.value) if isinstance(node, ast.Constant) else UNKNOWN
         self.outer: Any = parent.node if parent else statement
+        self.outer_text = parent.text if parent else ""
         self.is_called = getattr(self.outer, "func", None) is node
         self.is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
 
@@ -163,7 +164,8 @@ class Draft:
         while isinstance(node, ast.Attribute):
             node = node.value
         name = getattr(node, "id", "")
-        return isinstance(self.function.space.get(name), ModuleType) and name not in self.variables
+        is_module = name == NP or isinstance(self.function.space.get(name), ModuleType)
+        return is_module and name not in self.variables
 
     def is_foreign(self, name: str) -> bool:
         """It is neither an argument, nor a variable of this function, nor anything to call."""
@@ -181,7 +183,9 @@ class Draft:
         """A slip is often made twice, as in `dot(w, w)`, so its twins are also edited together."""
         twins = self._twins[site.text]
         groups = [[site]]
-        for group in ([one for one in twins if one.index == site.index], twins):
+        near = [one for one in twins if one.index == site.index]
+        alike = [one for one in near if one.outer_text == site.outer_text]
+        for group in (alike, near, twins):
             if len(group) > len(groups[-1]) and group[0] is site:
                 groups.append(group)
         if isinstance(site.node, ast.Name) and not self.is_foreign(site.text):
