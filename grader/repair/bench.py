@@ -21,7 +21,7 @@ from grader.scorecard import Place
 # Work is counted in units of under a microsecond: so much for each run, each character compiled,
 # each byte of input, each turn of a loop, each call or return, and each question to the judge.
 _BUDGET = 1_000_000
-_RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 3, 1, _BUDGET / MOST_ASKS
+_RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 5, 1.5, _BUDGET / MOST_ASKS
 # The turns that one run may take, and the same where the learner's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500
 
@@ -52,6 +52,8 @@ class Bench:
         # The turns allowed on each input that has been watched, and what a turn or a run costs.
         self._turns: dict[Input, int] = {}
         self._each_turn: float = 8 * _TURN
+        # Some of LAPACK never returns from an infinity, so an edit that makes a new one is dropped.
+        self._float_errors: dict[Input, dict[str, Any]] = {}
         self._left = _BUDGET
 
     def extend(self) -> None:
@@ -87,7 +89,8 @@ class Bench:
         script, fresh = one.request()
         given = fresh if arguments is None else arguments
         try:
-            value = self._call(script, given)
+            with np.errstate(**self._float_errors.get(one, {})):
+                value = self._call(script, given)
             if not _is_plain(value):
                 value = wire.decode(wire.encode(value, self._limits), self._limits)
             fit = one.fit(value)
@@ -150,14 +153,16 @@ class Bench:
 
     def _measure(self, one: Input) -> None:
         """Counting calls shows how much work a turn hides in helpers and libraries."""
-        calls: list[None] = []
+        calls, met = list[None](), set[str]()
         script, arguments = one.request()
         self.fuel.left, has_returned = _MOST_TURNS, False
         sys.setprofile(lambda *event: calls.append(None))
-        with suppress(BaseException):
+        with suppress(BaseException), np.errstate(all="call", call=lambda kind, _: met.add(kind)):
             self._call(script, arguments)
             has_returned = True
         sys.setprofile(None)
+        kinds = {"divide": "divide by zero", "over": "overflow"}
+        self._float_errors[one] = {word: "raise" for word in kinds if kinds[word] not in met}
         turns = _MOST_TURNS - int(self.fuel.left)
         self._each_turn = _TURN + _CALL * len(calls) / (1 + turns)
         self._turns[one] = min(300 + 8 * turns, _MOST_TURNS) if has_returned else _FEW_TURNS

@@ -143,8 +143,10 @@ def operators(site: Site, draft: Draft) -> Texts:
 
 
 def constants(site: Site, draft: Draft) -> Texts:
-    if isinstance(site.outer, ast.Assign | ast.Tuple) and site.text in ("0", "0.0"):
-        yield from (f"-{NP}.inf", f"{NP}.inf")  # The best so far, before any has been seen.
+    match site.statement:
+        case ast.Assign([ast.Name() | ast.Tuple()], given) if site.text in ("0", "0.0"):
+            if site.node in getattr(given, "elts", [given]):
+                yield from (f"-{NP}.inf", f"{NP}.inf")  # The best so far, before any is seen.
     match site.node:
         case ast.Constant(bool(value)):
             yield str(not value)

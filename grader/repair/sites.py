@@ -197,22 +197,16 @@ class Draft:
     def replace(self, sites: Sequence[Site], text: str, rank: int = 0) -> Edit:
         lines, first = list(self.lines), sites[0]
         for site in sorted(sites, key=lambda site: site.start, reverse=True):
-            line = lines[site.index]
-            is_bare = isinstance(site.node, ast.Slice) or (
-                isinstance(site.outer, ast.Subscript) and site.outer.slice is site.node
+            old, number, _ = lines[site.index]
+            is_index = isinstance(site.node, ast.Slice) or site.node is getattr(
+                site.outer, "slice", 0
             )
-            new = text if is_bare else f"({text})"
-            lines[site.index] = Line(
-                line.text[: site.start] + new + line.text[site.end :], line.number
-            )
-        old = self.lines[first.index]
-        same = (
-            next((at for at, (a, b) in enumerate(zip(text, first.text, strict=False)) if a != b), 0)
-            if old.breaks
-            else 0
-        )
+            new = text if is_index else f"({text})"
+            lines[site.index] = Line(old[: site.start] + new + old[site.end :], number)
+        line = self.lines[first.index]
+        column = first.start + _first_difference(first.text, text) if line.breaks else 0
         is_single = sites[-1].index == first.index
-        return Edit(self.function, tuple(lines), old.number_at(first.start + same), rank, is_single)
+        return Edit(self.function, tuple(lines), line.number_at(column), rank, is_single)
 
     def span(self, statement: Any) -> Lines:
         return self.lines[statement.lineno - 1 : statement.end_lineno]
@@ -228,6 +222,13 @@ class Draft:
         """A new statement, indented like another."""
         line = self.lines[beside.lineno - 1]
         return Line(line.indent + text, line.number)
+
+
+def _first_difference(old: str, new: str) -> int:
+    """Its column in `old`. Brackets do not count, since edits add them freely."""
+    ours = [(at, one) for at, one in enumerate(old) if one not in "()"]
+    pairs = zip(ours, (one for one in new if one not in "()"), strict=False)
+    return next((at for (at, a), b in pairs if a != b), len(old) - 1)
 
 
 def _only_calls(function: ast.FunctionDef, names: Collection[str]) -> bool:
