@@ -2,13 +2,16 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.batch.run import run_batch
-from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.grading.grade import grade_file
 from grader.import_path import InstalledOnly
 from grader.scorecard import Scorecard
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 Location = str | PathLike[str]
 
@@ -57,5 +60,5 @@ def grade_batch(
     return {card.student: card for card in cards if card}
 
 
-def _assignment(name: str, course: Location | None) -> LoadedAssignment:
+def _assignment(name: str, course: Location | None) -> "AnyAssignment":
     return Course.find(Path(course) if course else None).assignment(name)

@@ -9,11 +9,10 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.errors import CourseError, GraderError
 from grader.files import write_atomically
@@ -24,6 +23,9 @@ from grader.submission import fetch
 from grader.submission.handin import Handin
 from grader.text import plural
 from grader.views.terminal import plain_text
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 
 def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
@@ -157,7 +159,7 @@ def _ids(root: Path) -> list[str]:
     ]
 
 
-def _assignment(root: Path) -> LoadedAssignment:
+def _assignment(root: Path) -> "AnyAssignment":
     (assignment,) = Course(root / "source" / "course").assignments()
     limits = assignment.settings.limits
     limits = replace(limits, memory_mib=limits.gradescope_memory_mib)

@@ -1,9 +1,19 @@
 """What one submission may use."""
 
+from typing import Any
+
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
 MIB = 1 << 20
+# An imported notebook's cell gets nbgrader's time, and its tables are larger than most results.
+FOR_NOTEBOOKS: dict[str, Any] = {
+    "cpu_seconds": 30,
+    "submission_seconds": 120,
+    "memory_mib": 2048,
+    "scratch_mib": 256,
+    "result_mib": 256,
+}
 
 
 class Limits(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from commands import ROOT
 # A layer may import those before it, and itself.
 LAYERS = """
     import_path engine errors text files limits scorecard protocol loader repair child draw
-    submission sheets sandbox parallel course testing key hints grading views kit
+    submission master sheets sandbox parallel course testing notebook key hints grading views kit
     lms results batch verify release gradescope scaffold api cli
 """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
@@ -49,16 +49,18 @@ def test_no_modules_import_each_other():
 
 
 def in_sandbox(module):
-    return module.split(".")[1] in ("loader", "repair")
+    notebook = ("kernel", "namespace", "examiner", "process", "tests")
+    _, package, *rest = module.split(".")
+    return package in ("loader", "repair") or (package == "notebook" and set(rest) & set(notebook))
 
 
 def runs_code(module):
-    """`names` only reads a syntax tree, and the judge gives it none but the course's own."""
-    return in_sandbox(module) and not module.endswith(".names")
+    """The other two only read code, and the judge gives them none but the course's own."""
+    return in_sandbox(module) and not module.endswith((".names", ".dialects"))
 
 
 def test_the_judge_never_imports_the_loader():
     users = {name for name, targets in imports() if any(map(runs_code, targets))}
-    # The second is the notebook's call, which runs in the student's own kernel.
-    allowed = {"grader.child.serve", "grader.kit.namespace"}
+    # A kit's two are for the notebook's call, which runs in the student's own kernel.
+    allowed = {"grader.child.serve", "grader.kit.namespace", "grader.kit.imported"}
     assert {name for name in users if not in_sandbox(name)} == allowed

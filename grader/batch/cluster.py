@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import starmap
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -19,7 +19,6 @@ from msgspec import Struct
 from grader.batch.lines import LinesUpdater, Unsearched, search
 from grader.batch.provenance import environment
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
-from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.engine import engine
 from grader.errors import CourseError, InputError
@@ -27,6 +26,9 @@ from grader.grading.grade import Grader, confined_grader
 from grader.limits import MIB
 from grader.scorecard import Graded
 from grader.submission.handin import Entry
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 Result = TypeVar("Result")
 _TASK_SIZE = 16
@@ -103,7 +105,7 @@ class Cluster:
 
     @contextmanager
     def holding(
-        self, assignment: LoadedAssignment, files: dict[str, bytes], unconfined: bool
+        self, assignment: "AnyAssignment", files: dict[str, bytes], unconfined: bool
     ) -> Iterator[None]:
         """The workers keep the course, and their sandboxes, for both passes."""
         sent = files | assignment.grading_files

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grader.course.assignment import LoadedAssignment
 from grader.course.course import BUILTIN, Course
 from grader.course.files import Files, read_bytes, read_text
 from grader.engine import engine
@@ -19,6 +19,9 @@ from grader.errors import InputError
 from grader.limits import MIB
 from grader.results.store import CourseRecord, Results
 from grader.sandbox.launch import start_method
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 COURSE_FILES = "the course's files"
 # A course may hold large data sets for its demos, which are too slow to read on every run.
@@ -31,7 +34,7 @@ _BUILT_IN_0_1_0 = (
 )
 
 
-def course_record(assignment: LoadedAssignment) -> CourseRecord:
+def course_record(assignment: "AnyAssignment") -> CourseRecord:
     """A course is known by its seed, which `init` makes unique, and which moves with the folder.
 
     No seed, or the public one, says nothing of whose course it is. Then only the files can.
@@ -48,7 +51,7 @@ def course_record(assignment: LoadedAssignment) -> CourseRecord:
 
 
 def require_same_course(
-    results: Results, recorded: CourseRecord | None, assignment: LoadedAssignment
+    results: Results, recorded: CourseRecord | None, assignment: "AnyAssignment"
 ) -> None:
     now = course_record(assignment)
     cards = filter(None, map(results.readable_scorecard, results.students()))
@@ -72,21 +75,28 @@ def require_same_course(
     )
 
 
-def course_files(assignment: LoadedAssignment, skipped: Sequence[Path]) -> dict[str, bytes]:
+def course_files(assignment: "AnyAssignment", skipped: Sequence[Path]) -> dict[str, bytes]:
     """Every file that the assignment's code may read, declared or not, by its path in the course.
 
     Handouts and demos are left out. Of an assignment that this one never names, only the signatures
     count, by which work for it is recognised. So editing next week's checks regrades nobody.
     """
     root, marking = assignment.files.root, assignment.marking_files
+    if assignment.files.master in map(root.joinpath, marking):
+        return marking
     code = b"".join(data for name, data in marking.items() if name.endswith(".py"))
     names = (name for name in Course(root).names if name != assignment.name)
     others = [Files(root, name) for name in names if name.encode() not in code]
-    unread = {path for files in others for path in (files.folder, files.solution)}
+    unread = {path for files in others for path in (files.folder, files.solution, files.master)}
     unread |= {path.resolve() for path in skipped}
 
     def walk(path: Path) -> Iterator[Path]:
-        if path in unread or re.fullmatch(r"\..*|__pycache__|handout\.md|demo\.py", path.name):
+        is_linked = path.is_symlink() and not unread.isdisjoint(path.resolve().parents)
+        if (
+            path in unread
+            or is_linked
+            or re.fullmatch(r"\..*|__pycache__|handout\.md|demo\.py", path.name)
+        ):
             return
         if path.is_dir() and os.access(path, os.R_OK):
             yield from (found for inner in sorted(path.iterdir()) for found in walk(inner))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -13,7 +13,6 @@ from grader.batch import provenance
 from grader.batch.lines import LinesUpdater, search
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.batch.summary import Summary
-from grader.course.assignment import LoadedAssignment
 from grader.errors import InputError
 from grader.files import DRAFT_SUFFIX, make_folder, write_atomically
 from grader.grading.grade import Grader, confined_grader
@@ -24,11 +23,14 @@ from grader.results.grades import grades_csv, offer_blanks
 from grader.results.store import Manifest, QuestionRecord, Results
 from grader.submission.handin import Download, Entry, LeftOut
 
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
+
 Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
 def run_batch(
-    assignment: LoadedAssignment,
+    assignment: "AnyAssignment",
     source: Path,
     out: Path,
     *,

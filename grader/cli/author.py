@@ -4,10 +4,14 @@ import sys
 import textwrap
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import PATH, course
+
+if TYPE_CHECKING:
+    from grader.course.course import Course
 
 
 @click.command()
@@ -37,11 +41,7 @@ def new(chosen: Path | None, name: str) -> None:
     """Add a small working assignment to the course."""
     from grader.scaffold import new
 
-    own = course(needs_trust=False)
-    if not chosen and not Path.cwd().is_relative_to(own.root):
-        raise click.UsageError("There is no course here. Make one with `grader init DIR`.")
-    if not (chosen or own.is_trusted):
-        raise own.untrusted()
+    own = _own_course(chosen)
     click.echo("\n".join(f"Wrote {path.relative_to(own.root)}" for path in new(own, name)))
     click.echo(f"Make it yours, then run `grader build` and `grader verify {name}`.")
 
@@ -111,3 +111,37 @@ def release(name: str, out: Path | None, gradescope: bool) -> None:
             f"`grader init DIR --copy {name}` makes a copy with a secret seed.",
             err=True,
         )
+
+
+@click.command("import")
+@click.argument("paths", metavar="MASTER...", type=PATH, nargs=-1, required=True)
+@click.option("--name", help="The assignment's name. Default: that of the file.")
+@click.pass_obj
+def import_masters(chosen: Path | None, paths: tuple[Path, ...], name: str | None) -> None:
+    """Add nbgrader or Otter notebooks to the course, or all those in a folder."""
+    from grader.scaffold import masters
+    from grader.text import printable
+
+    own = _own_course(chosen)
+    found = masters.read_masters(own, paths, name)
+    for one in found:
+        masters.add(one)
+    with masters.tried(found) as reports:
+        for heading, *notes in sorted(reports):
+            click.echo(printable(heading))
+            for line in (line for note in notes for line in note.split("\n")):
+                click.echo(
+                    textwrap.fill(
+                        printable(line), 100, initial_indent="  ", subsequent_indent="    "
+                    )
+                )
+    click.echo("Edit them in `solutions`. After an edit, run `grader build` and `grader verify`.")
+
+
+def _own_course(chosen: Path | None) -> "Course":
+    own = course(needs_trust=False)
+    if not chosen and not Path.cwd().is_relative_to(own.root):
+        raise click.UsageError("There is no course here. Make one with `grader init DIR`.")
+    if not (chosen or own.is_trusted):
+        raise own.untrusted()
+    return own

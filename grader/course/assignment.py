@@ -121,8 +121,12 @@ class LoadedAssignment:
         return hashlib.sha256(b"".join(parts)).hexdigest()
 
     @property
+    def worth(self) -> dict[str, float]:
+        return {item.name: item.points for item in self.items}
+
+    @property
     def points(self) -> float:
-        return sum(item.points for item in self.items)
+        return sum(self.worth.values())
 
     @cached_property
     def wanted(self) -> dict[str, Wanted]:

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import read_bytes
@@ -13,6 +14,9 @@ from grader.files import make_folder, write_atomically
 from grader.submission.identity import with_id
 from grader.submission.written import INVITATION, answer_cell
 from grader.text import plural
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 _HOW_TO = """## Your work
 
@@ -38,12 +42,14 @@ def starter_folder(assignment: LoadedAssignment) -> Path:
     return assignment.files.root / "starter" / (assignment.name * assignment.source.is_package)
 
 
-def starter_files(assignment: LoadedAssignment) -> dict[Path, str]:
+def starter_files(assignment: "AnyAssignment") -> dict[Path, str]:
+    if not isinstance(assignment, LoadedAssignment):
+        return {assignment.files.starter(".ipynb"): assignment.master.starter()}
     folder = starter_folder(assignment)
     return {folder / path: text for path, text in student_files(assignment).items()}
 
 
-def stale_starters(assignment: LoadedAssignment) -> dict[Path, str]:
+def stale_starters(assignment: "AnyAssignment") -> dict[Path, str]:
     """The starters that differ from what the solution and the handout now give."""
     return {
         path: text
@@ -52,7 +58,7 @@ def stale_starters(assignment: LoadedAssignment) -> dict[Path, str]:
     }
 
 
-def build(assignment: LoadedAssignment) -> list[Path]:
+def build(assignment: "AnyAssignment") -> list[Path]:
     stale = stale_starters(assignment)
     for path, text in stale.items():
         make_folder(path.parent)
@@ -61,9 +67,11 @@ def build(assignment: LoadedAssignment) -> list[Path]:
 
 
 def start(
-    assignment: LoadedAssignment, folder: Path, notebook: bool, student: str = ""
+    assignment: "AnyAssignment", folder: Path, notebook: bool, student: str = ""
 ) -> list[Path]:
     """Returns what to check, then the other files written. No existing file is touched."""
+    if not isinstance(assignment, LoadedAssignment):
+        return _write_new(folder, assignment.student_files, [assignment.files.master.name])
     starter, is_package = make_starter(assignment), assignment.source.is_package
     if student and not (name := assignment.settings.student_id):
         raise InputError(f"{assignment.name} is the same for every student, so it takes no id.")
@@ -75,15 +83,19 @@ def start(
     if notebook and not is_package:
         del texts[assignment.source.main_path]
         own = list(texts)[:1]
-    for work in filter(Path.exists, (folder / path for path in own)):
-        raise InputError(f"{work} already exists, and was left as it is. Choose another folder.")
     texts[f"{assignment.name}.md"] = assignment.handout
     files = {path: text.encode() for path, text in texts.items()} | student_data(assignment)
+    return [folder] * is_package + _write_new(folder, files, own)
+
+
+def _write_new(folder: Path, files: dict[str, bytes], own: list[str]) -> list[Path]:
+    for work in filter(Path.exists, (folder / path for path in own)):
+        raise InputError(f"{work} already exists, and was left as it is. Choose another folder.")
     new = {folder / path: data for path, data in files.items() if not (folder / path).exists()}
     for path, data in new.items():
         make_folder(path.parent)
         write_atomically(path, data)
-    return [folder, *new] if is_package else list(new)
+    return list(new)
 
 
 def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:

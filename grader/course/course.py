@@ -6,12 +6,18 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import Files
 from grader.course.trust import is_trusted
 from grader.errors import InputError
 from grader.submission.candidates import Signatures, signatures
+
+if TYPE_CHECKING:
+    from grader.course.notebook import NotebookAssignment
+
+    AnyAssignment = LoadedAssignment | NotebookAssignment
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the built-in course is inside the package, and in a checkout beside it.
@@ -84,7 +90,14 @@ class Course:
 
     @property
     def names(self) -> list[str]:
-        return sorted(path.parent.name for path in self.root.glob("assignments/*/public.py"))
+        written = {path.parent.name for path in self.root.glob("assignments/*/public.py")}
+        return sorted(written | self._imported)
+
+    @property
+    def _imported(self) -> set[str]:
+        """`import` gives each a folder, so an author's scratch notebook is not taken for one."""
+        masters = (Files(self.root, path.stem) for path in self.root.glob("solutions/*.ipynb"))
+        return {one.name for one in masters if one.settings.exists()}
 
     @property
     def secrets(self) -> list[Path]:
@@ -98,11 +111,15 @@ class Course:
             advice = f"Did you mean {nearest[0]}?" if nearest else "`grader list` shows them."
             raise InputError(f"There is no assignment called {name!r}. {advice}")
 
-    def assignment(self, name: str) -> LoadedAssignment:
+    def assignment(self, name: str) -> "AnyAssignment":
         self.require(name)
+        if name in self._imported:
+            from grader.course.notebook import NotebookAssignment
+
+            return NotebookAssignment(Files(self.root, name))
         return LoadedAssignment(Files(self.root, name))
 
-    def assignments(self, names: tuple[str, ...] = ()) -> list[LoadedAssignment]:
+    def assignments(self, names: tuple[str, ...] = ()) -> "list[AnyAssignment]":
         """The named assignments, or all of them, in teaching order."""
         return sorted(map(self.assignment, names or self.names), key=lambda one: one.settings.order)
 

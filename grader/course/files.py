@@ -25,6 +25,19 @@ class Files:
         return folder if folder.is_dir() and not file.exists() else file
 
     @property
+    def master(self) -> Path:
+        """In place of the solution and the checks, for an imported notebook."""
+        return self.root / "solutions" / f"{self.name}.ipynb"
+
+    @property
+    def beside_master(self) -> Path:
+        return self.folder / "files"
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.yaml"
+
+    @property
     def handout(self) -> Path:
         return self.folder / "handout.md"
 

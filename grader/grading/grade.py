@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -30,6 +31,9 @@ from grader.submission.candidates import Signatures
 from grader.submission.choose import Submission
 from grader.submission.handin import Handin
 from grader.text import one_line
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 _MAX_NOTES = 12
 
@@ -59,6 +63,10 @@ class Grader:
         """`aliases` are the student's other ids, such as an email address."""
         blank = self.blank(student, bundle.digest)
         try:
+            if self.key.notebook:
+                from grader.grading.notebook import grade_notebook
+
+                return grade_notebook(self.key, self.sandbox, bundle, blank)
             submission = find_work(bundle, self.key.name, self.key.asked, self.course)
         except Refused as refusal:
             return Graded(refused(blank, refusal), {})
@@ -79,7 +87,7 @@ class Grader:
 
     def with_lines(self, bundle: Bundle, graded: Graded) -> Graded:
         """Look for the faulty lines of work that has its marks."""
-        if wrong_answers(graded.scorecard):
+        if wrong_answers(graded.scorecard) and not self.key.notebook:
             with feedback_only():
                 submission = find_work(bundle, self.key.name, self.key.asked, self.course)
                 with self._runner(submission, bundle) as runner:
@@ -149,14 +157,16 @@ def _unseen(key: ExerciseKey) -> ExerciseResult:
 
 @contextmanager
 def confined_grader(
-    assignment: LoadedAssignment, private: Sequence[Path], results: Path, unconfined: bool
+    assignment: "AnyAssignment", private: Sequence[Path], results: Path, unconfined: bool
 ) -> Iterator[Grader]:
     """A grader whose children can read neither the course nor `private`, nor write `results`."""
     files = assignment.files
-    course_files = [*assignment.source.paths, files.folder / "hidden.py", files.seed]
+    course_files, copies = [files.master, files.seed], []
+    if isinstance(assignment, LoadedAssignment):
+        course_files = [*assignment.source.paths, files.folder / "hidden.py", files.seed]
+        copies = [assignment.source.place.parent] if assignment.source.place else []
     # A course may be put together from links to files elsewhere.
-    secrets = [*Course(files.root).secrets, *course_files, *private]
-    secrets += [assignment.source.place.parent] if assignment.source.place else []
+    secrets = [*Course(files.root).secrets, *course_files, *copies, *private]
     with (
         nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as policy,
         Sandbox(policy, assignment.settings.limits) as sandbox,
@@ -171,7 +181,7 @@ def confined_grader(
 
 
 def grade_file(
-    assignment: LoadedAssignment,
+    assignment: "AnyAssignment",
     path: Path,
     student: str | None = None,
     out: Path | None = None,

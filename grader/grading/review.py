@@ -38,6 +38,9 @@ class Concern(NamedTuple):
     provisional: bool = False
 
 
+BUSY = Concern("A time limit was passed while the machine was busy. Grade it again.", True)
+
+
 def concerns(marked: Sequence[Marked], run: Run, limits: Limits) -> Iterator[Concern]:
     failing = [one for one in marked if one.failing and one.result.status != "not_attempted"]
     for one in failing:
@@ -50,7 +53,7 @@ def concerns(marked: Sequence[Marked], run: Run, limits: Limits) -> Iterator[Con
             f"The work used up its {limits.submission_seconds:g} s before the last check."
         )
     if run.by_wall_clock:
-        yield Concern("A time limit was passed while the machine was busy. Grade it again.", True)
+        yield BUSY
 
 
 def _of_exercise(one: Marked) -> Iterator[Concern]:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Exercise, Question
@@ -12,10 +13,17 @@ from grader.key import values
 from grader.key.checks import Maker
 from grader.key.records import ExerciseKey, Key, total
 
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
+
 
 def make_key(
-    assignment: LoadedAssignment, public_only: bool = False, seed: str | None = None
+    assignment: "AnyAssignment", public_only: bool = False, seed: str | None = None
 ) -> Key:
+    if not isinstance(assignment, LoadedAssignment):
+        from grader.key.notebook import notebook_key
+
+        return notebook_key(assignment, public_only)
     exercises = [_item(assignment, item, public_only, seed) for item in assignment.items]
     settings = assignment.settings
     left = total([assignment.points, *(-one.points for one in exercises)])
@@ -56,18 +64,18 @@ class Practice:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, assignment: LoadedAssignment) -> "Practice":
-        worth = {item.name: item.points for item in assignment.items}
-        return cls(make_key(assignment, public_only=True), worth)
+    def of(cls, assignment: "AnyAssignment") -> "Practice":
+        return cls(make_key(assignment, public_only=True), assignment.worth)
 
     def key(self, names: Collection[str] | None = None) -> Key:
         """For these exercises or for all, less those that have no public check."""
         names = self.worth if names is None else names
-        kept = [one for one in self.public.exercises if one.name in names and one.trials]
+        kept = [one for one in self.public.exercises if one.name in names and one.checks]
         left = total([*(self.worth[name] for name in names), *(-one.points for one in kept)])
         return replace(self.public, exercises=kept, hidden_points=left)
 
     def remarks(self, names: Collection[str] | None = None) -> tuple[str, ...]:
-        checked = self.key().names
+        # A notebook shows for itself where its tests are.
+        checked = self.worth if self.public.notebook and not names else self.key().names
         unchecked = (name for name in names or self.worth if name not in checked)
         return (*self.notes, *(f"`{name}` has no public check here." for name in unchecked))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.key.judges import Judge
 from grader.key.tests import Test
@@ -16,6 +16,9 @@ from grader.protocol.messages import Call, Outcome
 from grader.protocol.recipes import Code, Imported, Seeded
 from grader.protocol.work import Wanted
 from grader.submission.candidates import Asked
+
+if TYPE_CHECKING:
+    from grader.notebook.run import Notebook
 
 # The parameter of the probe that changes none, and so makes one call twice.
 NO_PARAMETER = ""
@@ -167,6 +170,8 @@ class Key:
     # Where each student has their own numbers: the variable with their id, and the key for one.
     student_id: str = ""
     for_student: "Callable[[str], Key] | None" = None
+    # For an imported master. Its exercises then have checks, and no trials.
+    notebook: "Notebook | None" = None
 
     @property
     def points(self) -> float:

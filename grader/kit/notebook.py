@@ -57,6 +57,10 @@ def _scorecard(practice: Practice, asked: list[str], values: Mapping[str, object
     shown = practice.key(asked)
     if not shown.exercises:
         raise InputError(" ".join(unseen or practice.remarks(asked)))
+    if shown.notebook:
+        from grader.kit.imported import check_here
+
+        return check_here(shown, dict(values))
     namespace = Namespace(values, practice.public.wanted)
     # The helpers are marked too, so that a failure can be put down to one of them.
     key = practice.key({*asked, *(one for name in asked for one in namespace.helpers(name))})

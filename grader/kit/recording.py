@@ -21,7 +21,7 @@ from grader.errors import InputError
 from grader.key import judges, tests
 from grader.key.make import Practice
 from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Probe, Trial
-from grader.limits import MIB, Limits
+from grader.limits import FOR_NOTEBOOKS, MIB, Limits
 from grader.protocol import wire
 from grader.protocol.compare import Mismatch, Tolerance, standard
 from grader.protocol.messages import Call, Outcome, Raised, Ruling
@@ -119,6 +119,9 @@ class Recording(Struct, frozen=True, kw_only=True):
     libraries: frozenset[str] = frozenset()
     starter: dict[str, str] = {}
     student_id: Annotated[str, Meta(pattern=r"^\w*$")] = ""
+    # An imported master's public tests, and the names that its answer cells bind.
+    notebook: bytes = b""
+    answers: tuple[Annotated[str, Meta(pattern=r"^\w+$")], ...] = ()
 
 
 def draws_digest() -> str:
@@ -156,7 +159,7 @@ def _validate(recording: Recording) -> None:
     if not all(limit > 0 for limit in msgspec.structs.astuple(recording.limits)):
         raise ValueError("a limit is not a positive number")
     names = [exercise.wanted.name for exercise in recording.exercises]
-    if len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
+    if len(set(names)) < len(names) or not (recording.notebook or all(map(_NAME.fullmatch, names))):
         raise ValueError("its exercises are not named as functions are")
     for exercise in recording.exercises:
         sizes = {check.name: len(check.trials) for check in exercise.checks}
@@ -172,10 +175,12 @@ def _damaged(name: str, error: Exception) -> InputError:
 
 
 def play(recording: Recording) -> Practice:
+    worth = {one.wanted.name: one.worth for one in recording.exercises}
+    if recording.notebook:
+        return Practice(_of_a_notebook(recording), worth)
     checks = [check for exercise in recording.exercises for check in exercise.checks]
     unsure = any(check.draws for check in checks) and recording.draws_digest != draws_digest()
-    asked, usual = msgspec.structs.asdict(recording.limits), msgspec.structs.asdict(Limits())
-    limits = Limits(**{name: min(asked[name], _HIGHEST_LIMIT * usual[name]) for name in asked})
+    limits = _capped(recording.limits, Limits())
     libraries = recording.libraries if any(check.test for check in checks) else ()
     process = CourseProcess(dict, limits, __name__, False, recording.data, libraries)
     try:
@@ -200,9 +205,27 @@ def play(recording: Recording) -> Practice:
         starter=recording.starter,
         student_id=recording.student_id,
     )
-    worth = {one.wanted.name: one.worth for one in recording.exercises}
     notes = {_OTHER_DRAWS: unsure, _LOWER_LIMITS: limits != recording.limits}
     return Practice(key, worth, tuple(note for note in notes if notes[note]))
+
+
+def _capped(limits: Limits, defaults: Limits) -> Limits:
+    asked, usual = map(msgspec.structs.asdict, (limits, defaults))
+    return Limits(**{name: min(asked[name], _HIGHEST_LIMIT * usual[name]) for name in asked})
+
+
+def _of_a_notebook(recording: Recording) -> Key:
+    from grader.key.notebook import key_for
+    from grader.kit.imported import read_notebook
+
+    try:
+        notebook = read_notebook(
+            recording.notebook, [one.wanted.name for one in recording.exercises]
+        )
+    except (msgspec.DecodeError, *_MALFORMED) as error:
+        raise _damaged(f"{FOLDER}/{recording.name}{SUFFIX}", error) from error
+    limits = _capped(recording.limits, Limits(**FOR_NOTEBOOKS))
+    return key_for(recording.name, recording.title, recording.digest, limits, notebook, True)
 
 
 def _exercise(

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader import __version__
 from grader.course.assignment import LoadedAssignment
@@ -20,8 +21,12 @@ from grader.course.starter import given_modules
 from grader.errors import CourseError, InputError
 from grader.key.make import Practice
 from grader.kit import recording
+from grader.protocol.work import Wanted
 from grader.sandbox.paths import PACKAGE
 from grader.submission.candidates import Asked
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 # `pip install` puts each kit in a folder of its own below this one.
 INSTALLED_KITS = "mlgrader_kits"
@@ -33,7 +38,7 @@ class InCourse:
     name: str
 
     @cached_property
-    def _loaded(self) -> LoadedAssignment | CourseError:
+    def _loaded(self) -> "AnyAssignment | CourseError":
         """An assignment that has an error stops only what needs that assignment."""
         try:
             return self.course.assignment(self.name)
@@ -41,7 +46,7 @@ class InCourse:
             return error
 
     @property
-    def _assignment(self) -> LoadedAssignment:
+    def _assignment(self) -> "AnyAssignment":
         if isinstance(self._loaded, CourseError):
             raise self._loaded
         return self._loaded
@@ -53,7 +58,9 @@ class InCourse:
     @cached_property
     def asked(self) -> Asked:
         with suppress(CourseError):
-            return Asked(list(self._assignment.wanted.values()), given_modules(self._assignment))
+            if isinstance(own := self._assignment, LoadedAssignment):
+                return Asked(list(own.wanted.values()), given_modules(own))
+            return Asked(list(map(Wanted, sorted(own.master.script.answers))))
         return Asked()
 
     @property
@@ -63,7 +70,7 @@ class InCourse:
 
     @property
     def points(self) -> dict[str, float]:
-        return {item.name: item.points for item in getattr(self._loaded, "items", ())}
+        return {} if isinstance(self._loaded, CourseError) else self._loaded.worth
 
     @property
     def order(self) -> tuple[float, ...]:
@@ -97,6 +104,8 @@ class InKit:
 
     @cached_property
     def asked(self) -> Asked:
+        if self._recording.notebook:
+            return Asked(list(map(Wanted, self._recording.answers)))
         return Asked([one.wanted for one in self._recording.exercises], self._recording.starter)
 
     @property

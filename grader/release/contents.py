@@ -6,6 +6,7 @@ import re
 from importlib.metadata import requires
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
 from grader import __version__
 from grader.course.assignment import LoadedAssignment
@@ -19,10 +20,12 @@ from grader.release.recorder import record
 from grader.sandbox.paths import PACKAGE
 from grader.text import decode
 
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
-def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
+
+def kit_files(assignment: "AnyAssignment") -> dict[str, bytes]:
     name = assignment.name
-    starters = student_files(assignment)
     libraries = json.dumps(
         [*_requirements(_NOT_IN_KIT), *_course_requirements(assignment)], indent=4
     )
@@ -33,10 +36,7 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
         "libraries": libraries,
     }
     return {
-        **student_data(assignment),
-        **{path: text.encode() for path, text in starters.items()},
-        f"{name}.ipynb": _with_set_up(starters[f"{name}.ipynb"]),
-        f"{name}.md": assignment.handout.encode(),
+        **_work_files(assignment),
         f"test_{name}.py": template("test_public.py", name=name),
         "README.md": template(
             "README.md", name=name, title=assignment.title, work=_work(assignment)
@@ -48,9 +48,21 @@ def kit_files(assignment: LoadedAssignment) -> dict[str, bytes]:
     }
 
 
-def autograder_files(assignment: LoadedAssignment) -> dict[str, bytes]:
+def _work_files(assignment: "AnyAssignment") -> dict[str, bytes]:
+    notebook = f"{assignment.name}.ipynb"
+    if isinstance(assignment, LoadedAssignment):
+        texts = student_files(assignment) | {f"{assignment.name}.md": assignment.handout}
+        files = student_data(assignment) | {path: text.encode() for path, text in texts.items()}
+    else:
+        files = assignment.student_files
+    return files | {notebook: _with_set_up(files[notebook])}
+
+
+def autograder_files(assignment: "AnyAssignment") -> dict[str, bytes]:
     course = Course(assignment.files.root).signature_files() | assignment.grading_files
-    libraries = "\n".join([*_requirements(_NOT_IN_AUTOGRADER), ""]).encode()
+    # A master's settings are YAML.
+    own = [] if isinstance(assignment, LoadedAssignment) else ["pyyaml>=6"]
+    libraries = "\n".join([*_requirements(_NOT_IN_AUTOGRADER), *own, ""]).encode()
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
@@ -67,10 +79,13 @@ def _package_name(assignment: str) -> str:
     return f"kit_{hashlib.sha256(assignment.encode()).hexdigest()[:12]}"
 
 
-def _work(assignment: LoadedAssignment) -> str:
+def _work(assignment: "AnyAssignment") -> str:
+    if not isinstance(assignment, LoadedAssignment):
+        return f"Fill in `{assignment.name}.ipynb`"
+    opening = f"Read `{assignment.name}.md`, then fill in "
     if assignment.source.is_package:
-        return ", ".join(f"`{path}`" for path in make_starter(assignment).modules)
-    return f"either `{assignment.name}.py` or `{assignment.name}.ipynb`"
+        return opening + ", ".join(f"`{path}`" for path in make_starter(assignment).modules)
+    return f"{opening}either `{assignment.name}.py` or `{assignment.name}.ipynb`"
 
 
 def _text(path: Path) -> str:
@@ -79,7 +94,7 @@ def _text(path: Path) -> str:
     return (text or "").replace("\r", "")
 
 
-def _course_requirements(assignment: LoadedAssignment) -> list[str]:
+def _course_requirements(assignment: "AnyAssignment") -> list[str]:
     """A package's metadata can hold none of pip's own options, such as an index's address."""
     lines = _text(assignment.files.root / "requirements.txt").replace("\\\n", " ").splitlines()
     bare = (re.sub(r"(?:^|\s)(?:#|--).*", "", line).strip() for line in lines)
@@ -87,12 +102,15 @@ def _course_requirements(assignment: LoadedAssignment) -> list[str]:
     return [one for one in bare if re.match(r"(?!mlgrader\b|\w+\+\w+:|\w+://)\w", one, re.I)]
 
 
-def _with_set_up(text: str) -> bytes:
+def _with_set_up(text: bytes) -> bytes:
     """The notebook, with a word on getting `grader` just above the cell that imports it."""
     import nbformat
 
-    notebook = nbformat.reads(text, as_version=4)
-    index = next(i for i, cell in enumerate(notebook.cells) if cell.source == "import grader")
+    notebook = nbformat.reads(text.decode(), as_version=4)
+    sources = [cell.source for cell in notebook.cells]
+    if "import grader" not in sources:
+        return text
+    index = sources.index("import grader")
     advice = template("set_up.md").decode().strip()
     notebook.cells.insert(index, nbformat.v4.new_markdown_cell(advice, id="set-up"))
     return f"{nbformat.writes(notebook)}\n".encode()

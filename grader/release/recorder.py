@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -26,15 +27,34 @@ from grader.kit.recording import (
 )
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
+from grader.protocol.work import Wanted
+
+if TYPE_CHECKING:
+    from grader.course.course import AnyAssignment
 
 _DRAWS = re.compile(rb'"Seeded"|\brandom\b|default_rng')
 
 
-def record(assignment: LoadedAssignment) -> bytes:
+def record(assignment: "AnyAssignment") -> bytes:
     practice = Practice.of(assignment)
     key = practice.public
-    with course_faults(assignment.files.root, str(assignment.files.folder / "public.py")):
-        exercises = [_exercise(assignment, one, practice.worth[one.name]) for one in key.exercises]
+    if isinstance(assignment, LoadedAssignment):
+        with course_faults(assignment.files.root, str(assignment.files.folder / "public.py")):
+            exercises = [
+                _exercise(assignment, one, practice.worth[one.name]) for one in key.exercises
+            ]
+    else:
+        exercises = [
+            RecordedExercise(
+                wanted=Wanted(name),
+                worth=worth,
+                argument_points=0,
+                checks=[],
+                mistakes=[],
+                outcomes=[],
+            )
+            for name, worth in practice.worth.items()
+        ]
     recording = Recording(
         name=key.name,
         title=key.title,
@@ -48,6 +68,10 @@ def record(assignment: LoadedAssignment) -> bytes:
         libraries=key.libraries,
         starter=dict(key.starter),
         student_id=key.student_id,
+        notebook=msgspec.msgpack.encode(key.notebook, order="deterministic")
+        if key.notebook
+        else b"",
+        answers=tuple(sorted(key.notebook.script.answers)) if key.notebook else (),
     )
     # Not the assignment's digest, against which each choice of an answer could be tried.
     digest = hashlib.sha256(msgspec.msgpack.encode(recording, order="deterministic")).hexdigest()

@@ -16,6 +16,7 @@ from grader.key.make import make_key
 from grader.key.records import Key
 from grader.parallel import in_parallel
 from grader.text import plural, printable
+from grader.verify import notebook
 from grader.verify.answers import Examiner, Gap
 from grader.verify.forbid import forbid_gaps
 from grader.verify.materials import handout_gaps, starter_gaps
@@ -60,6 +61,8 @@ def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
         assignment = course.assignment(name)
         with closing(assignment):
             key = make_key(assignment)
+            if not isinstance(assignment, LoadedAssignment):
+                return [Claim(name, *one) for one in notebook.claims(assignment, key, mutate)]
             claims = _claims(assignment, key, seeds, mutate)
             found = [Claim(name, title, tuple(_with_errors(gaps))) for title, gaps in claims]
             return [

@@ -1,0 +1,73 @@
+"""What the judge tells the two processes, and what the tests' process tells it."""
+
+from msgspec import Struct
+
+from grader.master.script import Script
+from grader.protocol.messages import Raised
+from grader.protocol.work import Cell
+from grader.scorecard import Stop
+
+
+class Turn(Struct, frozen=True, array_like=True):
+    """One thing to run: a code cell, or one of a slot's tests. Any of the three may be absent."""
+
+    # Its position among the cells that the learner's process runs.
+    cell: int | None
+    slot: int | None
+    # Its position among all the script's tests.
+    test: int | None = None
+
+
+class LearnerJob(Struct, frozen=True, tag=True):
+    path: str
+    cells: list[Cell]
+    # Below the scratch folder, so that a path such as `../data` has somewhere to lead.
+    folder: str
+
+
+class TestJob(Struct, frozen=True, tag=True):
+    script: Script
+    turns: list[Turn]
+    folder: str
+    seed: int
+    # The words of the learner's code. A name that is not among them need not be sent.
+    words: frozenset[str]
+    # Turns that ended an earlier process, and are passed over.
+    stopped: dict[int, Stop]
+    # Cells whose figures a person will want to see.
+    drawn: frozenset[int]
+    # Whether tests may get the files that the learner writes, and those that stay the master's.
+    shares_files: bool
+    given_files: frozenset[str]
+
+
+class Began(Struct, frozen=True, tag=True):
+    turn: int
+    seconds: float
+
+
+class Verdict(Struct, frozen=True, tag=True, omit_defaults=True):
+    """How a turn ended."""
+
+    passed: bool = False
+    # The number that the test ended with, which nbgrader takes for its points.
+    value: float | None = None
+    is_numpy_value: bool = False
+    message: str = ""
+    # The learner's own exception.
+    error: Raised | None = None
+    stop: Stop | None = None
+    # What it failed at is hidden, and all that is public in it has passed.
+    is_hidden_failure: bool = False
+    # The learner's process had seen something hidden, so no text of this may be shown.
+    is_secret: bool = False
+    # The learner's numbers and the expected ones, in the wire format.
+    compared: bytes = b""
+    printed: str = ""
+    # What the solution's run found.
+    facts: frozenset[str] = frozenset()
+    pictures: tuple[bytes, ...] = ()
+
+    @property
+    def outcome(self) -> tuple[bool, float | None]:
+        return self.passed, self.value
