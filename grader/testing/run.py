@@ -137,7 +137,7 @@ def _explanation(failure: BaseException, test: Callable[..., Any]) -> str:
         text = f"{type(failure).__name__}: {text}".removesuffix(": ")
     frames = traceback.extract_tb(failure.__traceback__)
     own = [frame.line for frame in frames if frame.filename == test.__code__.co_filename]
-    return f"> {own[-1]}\n{text}" if own and own[-1] else text
+    return f"Failed at `{own[-1]}`\n{text}" if own and own[-1] else text
 
 
 _current: list[Conversation] = []

@@ -103,7 +103,7 @@ def test_caches_generators_exceptions_functions_and_seeds(tmp_path):
         "slips": slips,
     }
     assert message(cards["slips"], "forward").startswith(
-        "> assert work.forward(np.array([1.0, 2.0]))[0] == pytest.approx([2, 4])\n"
+        "Failed at `assert work.forward(np.array([1.0, 2.0]))[0] == pytest.approx([2, 4])`\n"
         "assert array([nan, nan]) == approx("
     )
     assert "Mismatched elements: 42 / 42" in message(cards["slips"], "Net")

@@ -10,4 +10,5 @@ why = Question("why", points=2, prompt="Why does the median suit these rides bet
 @chart.test
 def has_bars_and_a_label(work):
     (plot,) = plots(work.chart)
-    assert plot.bars and plot.ylabel
+    assert plot.bars
+    assert plot.ylabel
