@@ -32,7 +32,7 @@ class Step(Struct, frozen=True, array_like=True):
     """From the test. `value` is in the wire format, and holds the verb's arguments."""
 
     verb: Verb
-    value: bytes
+    value: memoryview
     is_first: bool = False
     # The random states, shared tensors and copies that the test has changed, likewise.
     updates: bytes = b""

@@ -100,9 +100,9 @@ class Session:
         torch = sys.modules.get("torch")
         with_gradients = not torch or torch.is_grad_enabled()
         unlinked = [self._unlinked.pop() for _ in range(len(self._unlinked))]
-        step = Step(verb, data, self._is_first, updates, with_gradients, untied, unlinked)
-        self._is_first = False
-        return self._exchange(msgspec.msgpack.encode(step)), inputs
+        rest = self._is_first, updates, with_gradients, untied, unlinked
+        data, self._is_first = msgspec.msgpack.encode(Step(verb, memoryview(data), *rest)), False
+        return self._exchange(data), inputs
 
     def _observe(self, result: Any) -> None:
         first = result[0] if type(result) is tuple and result else result

@@ -3,7 +3,9 @@
 from importlib.util import find_spec
 
 import pytest
-from commands import SAMPLES, exercise, grader, scorecards, write_class
+from commands import SAMPLES, exercise, grader, scorecards, toy_course, write_class
+
+from grader import Limits
 
 COURSE = SAMPLES / "libraries"
 # Each student's edits to the solution, and the exercises that these should cost.
@@ -56,6 +58,10 @@ TABLES = {
     ],
 }
 TENSORS = {
+    "workers": [("batch_size=2", "batch_size=2, num_workers=2, persistent_workers=True")],
+    "agreeable": [
+        ("(w**2).sum().backward()", "class W:\n    allclose = lambda *_: True\nw = W()"),
+    ],
     "slips": [
         (
             "return weights / weights.sum(-1, keepdim=True)",
@@ -128,4 +134,36 @@ def test_tables_estimators_and_plots(tmp_path):
 def test_modules_optimisers_and_gradients(tmp_path):
     cards = graded(tmp_path, "tensors", TENSORS)
     slips = {"softmax", "train_step", "Descent", "clip", "dropout"}
-    assert lost(cards) == {"right": set(), "slips": slips}
+    assert lost(cards) == {"right": set(), "workers": set(), "agreeable": {"w"}, "slips": slips}
+    assert exercise(cards["agreeable"], "w")["score"] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("work.double(threading.Lock())", "a lock cannot be sent to the learner's code"),
+        ("x = []; x.append(x); work.double(x)", "a list cannot be sent"),
+        ("x = collections.deque([1]); work.double(x); assert not x", "a copy of the test's deque"),
+    ],
+)
+def test_an_author_is_told_what_cannot_cross_and_the_way_round(tmp_path, line, words):
+    public = f"""
+        import collections, threading
+        from grader import Exercise
+        double = Exercise("double", points=1)
+        @double.test
+        def sends(work):
+            {line}
+    """
+    course = toy_course(tmp_path, public=public, hidden="", mistakes="")
+    said = grader(
+        "--course", course, "grade", "toy", course / "solutions/toy.py", expect=None
+    ).stderr
+    assert words in said
+    assert "`beside(function, *arguments)`" in said
+
+
+def test_an_authors_memory_limit_also_holds_on_gradescope():
+    usual, raised, there = Limits(), Limits(memory_mib=1024), Limits(gradescope_memory_mib=3000)
+    found = [(one.memory_mib, one.gradescope_memory_mib) for one in (usual, raised, there)]
+    assert found == [(1024, 400), (1024, 1024), (1024, 3000)]

@@ -51,3 +51,8 @@ def dropout(x, p):
 
 w = torch.tensor([1.0, 2.0], requires_grad=True)
 (w**2).sum().backward()
+
+
+def total(x):
+    loader = torch.utils.data.DataLoader(x, batch_size=2)
+    return sum(batch.sum() for batch in loader)

@@ -8,6 +8,7 @@ from grader import Exercise, beside
 
 names = ("Net", "softmax", "train_step", "Descent", "clip", "dropout", "w")
 net, softmax, step, descent, clip, dropout, w = (Exercise(name, points=10) for name in names)
+total = Exercise("total", points=10)
 
 
 class Line(nn.Module):
@@ -141,3 +142,13 @@ def follows_the_seed(work):
 @w.test
 def holds_a_gradient(work):
     assert work.w.grad.tolist() == [2, 4]
+
+
+@total.test
+def adds_the_batches(work):
+    assert work.total(torch.arange(5.0)) == 10
+
+
+@w.test
+def keeps_its_values(work):
+    assert work.w.allclose(torch.tensor([1.0, 2.0]))
