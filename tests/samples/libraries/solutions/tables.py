@@ -13,34 +13,43 @@ pets = pd.DataFrame({"kind": ["cat", "dog", "cat", "dog"], "kg": [4.0, 20.0, 5.0
 
 
 def means(table):
+    """The mean weight of each kind."""
     return table.groupby("kind")["kg"].mean()
 
 
 def add_grams(table):
+    """Add a column `g`, in place."""
     table["g"] = 1000 * table["kg"]
 
 
 def error_rate(y, y_hat):
+    """The share of labels that differ."""
     return np.mean(y != y_hat)
 
 
 def counts(texts):
+    """A sparse matrix of word counts."""
     return CountVectorizer().fit_transform(texts)
 
 
 def train(X, y):
+    """A fitted pipeline."""
     return make_pipeline(StandardScaler(), KNeighborsClassifier(3)).fit(X, y)
 
 
 def centres(X):
+    """Two centres, in rising order."""
     return np.sort(KMeans(2, n_init=2, random_state=0).fit(X).cluster_centers_.ravel())
 
 
 def regress(table):
+    """The weight, regressed on the kind."""
     return smf.ols("kg ~ kind", table).fit()
 
 
 class Mean(RegressorMixin, BaseEstimator):
+    """Predicts the mean, plus a shift."""
+
     def __init__(self, shift=0):
         self.shift = shift
 
@@ -53,6 +62,7 @@ class Mean(RegressorMixin, BaseEstimator):
 
 
 def draw_losses(losses):
+    """One line, with a legend."""
     plt.plot(losses, label="training")
     plt.xlabel("Epoch")
     plt.legend()

@@ -3,6 +3,8 @@ from torch import nn
 
 
 class Net(nn.Module):
+    """Two linear layers, with batch normalisation between them."""
+
     def __init__(self, inputs, outputs):
         super().__init__()
         self.hidden = nn.Linear(inputs, 8)
@@ -14,11 +16,13 @@ class Net(nn.Module):
 
 
 def softmax(x):
+    """Along the last axis."""
     weights = (x - x.amax(-1, keepdim=True)).exp()
     return weights / weights.sum(-1, keepdim=True)
 
 
 def train_step(model, optimiser, loss_function, x, y):
+    """Take one step, and return the loss."""
     optimiser.zero_grad()
     loss = loss_function(model(x), y)
     loss.backward()
@@ -27,6 +31,8 @@ def train_step(model, optimiser, loss_function, x, y):
 
 
 class Descent(torch.optim.Optimizer):
+    """Plain gradient descent."""
+
     def __init__(self, parameters, lr):
         super().__init__(parameters, {"lr": lr})
 
@@ -39,6 +45,7 @@ class Descent(torch.optim.Optimizer):
 
 
 def clip(parameters, most):
+    """Scale the gradients down to a norm of `most`."""
     parameters = list(parameters)
     norm = torch.cat([p.grad.flatten() for p in parameters]).norm()
     for p in parameters:
@@ -46,6 +53,7 @@ def clip(parameters, most):
 
 
 def dropout(x, p):
+    """Inverted dropout."""
     return x * (torch.rand_like(x) > p) / (1 - p) if p else x
 
 
@@ -54,5 +62,6 @@ w = torch.tensor([1.0, 2.0], requires_grad=True)
 
 
 def total(x):
+    """Add the entries, a batch at a time."""
     loader = torch.utils.data.DataLoader(x, batch_size=2)
     return sum(batch.sum() for batch in loader)
