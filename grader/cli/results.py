@@ -1,6 +1,7 @@
-"""`grader export` and `grader report`."""
+"""`grader export`, `grader report` and `grader review`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,8 +9,18 @@ from grader.cli import PATH
 from grader.lms import GRADEBOOKS
 
 
+def _weights(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for name, _equals, text in (one.rpartition("=") for one in given):
+        weight = click.FLOAT(text.removesuffix("%")) if name else 0
+        if not 0 < weight < float("inf") or name in weights:
+            raise click.BadParameter("give each assignment one weight above 0, as in project=2.")
+        weights[name] = weight
+    return weights
+
+
 @click.command()
-@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("folders", metavar="DIR...", type=PATH, nargs=-1, required=True)
 @click.option(
     "--to",
     required=True,
@@ -30,14 +41,53 @@ from grader.lms import GRADEBOOKS
     type=PATH,
     help="The file to write. For feedback, a .zip to upload, or a folder.",
 )
-def export(folder: Path, to: str, gradebook: Path | None, column: str | None, out: Path) -> None:
+@click.option(
+    "--weight",
+    "weights",
+    metavar="NAME=W",
+    multiple=True,
+    callback=_weights,
+    help="For a term: an assignment's weight, if it is not 1. May be repeated.",
+)
+@click.option(
+    "--late-days",
+    metavar="N",
+    type=click.IntRange(0, 365),
+    default=0,
+    help="For a term: the free late days that each student has in all.",
+)
+@click.option(
+    "--drop-lowest",
+    metavar="N",
+    type=click.IntRange(0),
+    default=0,
+    help="For a term: leave out each student's N lowest marks.",
+)
+@click.option(
+    "--never-drop",
+    metavar="NAME",
+    multiple=True,
+    help="For a term: an assignment that always counts. May be repeated.",
+)
+def export(
+    folders: tuple[Path, ...],
+    to: str,
+    gradebook: Path | None,
+    column: str | None,
+    out: Path,
+    **term: Any,
+) -> None:
     """Write the final marks for a platform, or the students' feedback.
 
     DIR is the folder that `grader batch` wrote. Late penalties and dropped exercises come from
     DIR/policy.yaml, and extensions and manual marks from DIR/overrides.csv. Blanks of both are put
-    there for you to fill in.
+    there for you to fill in. What you decide in `grader review` counts too.
+
+    Several folders give one gradebook for the term.
     """
     from grader.results.export import export as export_marks
+    from grader.results.export import export_term
+    from grader.results.term import TermRules
     from grader.text import one_line
 
     if to in GRADEBOOKS and gradebook is None:
@@ -45,7 +95,14 @@ def export(folder: Path, to: str, gradebook: Path | None, column: str | None, ou
         raise click.UsageError(f"Export the {sheet} from {to.title()}, and give it as --gradebook.")
     if to not in GRADEBOOKS and (gradebook or column):
         raise click.UsageError(f"--to {to} uses no gradebook. Name its platform after --to.")
-    done = export_marks(folder, to, out, gradebook, column)
+    if len(folders) == 1 and not any(term.values()):
+        done = export_marks(folders[0], to, out, gradebook, column)
+    elif to == "feedback":
+        raise click.UsageError(
+            "Feedback is on one assignment. Give one folder and no term options."
+        )
+    else:
+        done = export_term(folders, TermRules(**term), to, out, gradebook, column)
     for title, students in done.warnings.items():
         if students:
             lines = "".join(f"\n  {one_line(student)}" for student in students)
@@ -66,3 +123,25 @@ def report(folder: Path, out: Path) -> None:
     from grader.text import printable
 
     click.echo(printable(f"Wrote {out}: {write_report(folder, out)}."))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any that is free.")
+@click.option("--name", help="Recorded with each of your decisions. Default: your login.")
+def review(folder: Path, port: int, name: str | None) -> None:
+    """Read the work and mark it by hand, in your browser.
+
+    DIR is the folder that `grader batch` wrote. Each decision is saved at once in
+    DIR/decisions.jsonl, and `grader export` applies it. The pages are served to this machine only.
+    """
+    from getpass import getuser
+
+    from grader.review.server import open_server
+    from grader.text import one_line
+
+    name = one_line(name or "", 60) or getuser()
+    server, address = open_server(folder, name, port)
+    click.echo(one_line(f"Marking {folder} as {name}. Open this address, and keep it to yourself:"))
+    click.echo(f"\n  {address}\n\nEach decision is saved at once. Press Ctrl+C to stop.")
+    server.serve_forever()

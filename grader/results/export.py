@@ -1,6 +1,7 @@
 """`grader export`: the final marks as a table, in a platform's gradebook, or as feedback."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,9 +13,11 @@ from grader.lms.brightspace import Brightspace
 from grader.lms.canvas import Canvas
 from grader.lms.gradebook import Filled, Gradebook
 from grader.lms.moodle import DRAFT, Moodle
+from grader.results.decisions import DECISIONS
 from grader.results.grades import OVERRIDES, POLICY, offer_blanks
-from grader.results.marks import Mark, final_marks
+from grader.results.marks import Mark, Marker
 from grader.results.store import Manifest, Results
+from grader.results.term import Term, TermRules
 from grader.sheets.cells import csv_text, number_cell, parse_number, text_cell
 from grader.sheets.people import Person, match
 from grader.sheets.times import in_zone, parse_time
@@ -27,8 +30,8 @@ _GRADEBOOKS: dict[str, type[Gradebook]] = {
     "brightspace": Brightspace,
 }
 HELD = f"No mark yet. Fix the cause and regrade, or give a score in {OVERRIDES}"
-PENDING = "No mark yet, as written answers are still to be marked"
-REVIEW = "Marked, but a person should look (see `grader report`)"
+PENDING = "No mark yet, as written answers are still to be marked (see `grader review`)"
+REVIEW = "Marked, but a person should look (see `grader review`)"
 UNMATCHED = "Not in the file. Enter these marks by hand, or give `grader batch` a --roster"
 ABSENT = "In the gradebook with no submission matched; left as they are"
 BY_NAME = "Matched by name alone, for want of a shared id"
@@ -37,6 +40,14 @@ KEPT = "Left as they are"
 CAPPED = "The platform takes no mark above the maximum, so these stop at it"
 NO_WAY_BACK = "The platform cannot take feedback for these. Write a folder, and send theirs by hand"
 REMOVED = "Removed the pages of students who no longer have a mark"
+ABOVE = (
+    "Above the column's maximum. If the points added are for work marked by hand, "
+    f"list that under `questions` in {POLICY}, so that the maximum grows too"
+)
+UNUSED = "These apply to nobody"
+NOT_IN_ALL = "Not found in these assignments, which count as 0"
+JOINED_BY_NAME = "Found in the other folders by name alone, for want of a shared id"
+_FILES = f"{POLICY} and {OVERRIDES}"
 _CAUSES = {
     "grader_error": "the grader failed",
     "empty": "the submission is empty",
@@ -56,46 +67,84 @@ class Export:
 
 
 def export(folder: Path, to: str, out: Path, gradebook: Path | None, column: str | None) -> Export:
-    results = Results(folder)
-    manifest = results.finished_manifest()
-    _protect(results, out, gradebook)
+    marker = Marker(Results(folder))
+    manifest = marker.manifest
+    _protect(folder, to, out, gradebook)
     offer_blanks(folder)
-    marks = list(final_marks(results).values())
+    marks = list(marker.marks().values())
     done = Export()
-    for mark in marks:
-        if mark.final is None and mark.status in _CAUSES:
-            done.warnings[HELD].append(f"{mark.student}: {_CAUSES[mark.status]}")
-        elif mark.pending:
-            done.warnings[PENDING].append(f"{mark.student}: {', '.join(mark.pending)}")
-        elif mark.final is not None and mark.review:
-            done.warnings[REVIEW].append(f"{mark.student}: {' '.join(mark.review)}")
+    _warn(marker, marks, done)
     if to == "feedback":
         _feedback(manifest, marks, out, done)
-    elif out.suffix.lower() == ".xlsx":
-        raise InputError(
-            f"The marks are written as CSV, not as a workbook. Name a file such as {out.stem}.csv."
-        )
     elif gradebook:
         _write(out, fill_gradebook(marks, to, gradebook, column, done))
     else:
-        _write(out, _plain_csv(marks, list(manifest.points)))
+        _write(out, _plain_csv(marks, list(marker.scheme.points)))
         done.summary = plural(len(marks), "student")
     changed = sum(number_cell(mark.final) not in ("", number_cell(mark.raw)) for mark in marks)
-    done.summary += f". {POLICY} and {OVERRIDES} changed {plural(changed, 'mark')}."
+    sources = f"{POLICY}, {OVERRIDES} and review" if marker.decisions.edits else _FILES
+    done.summary += f". {sources} changed {plural(changed, 'mark')}."
     if manifest.course:
         done.summary += f" Graded with {manifest.course.name}."
     return done
 
 
-def _protect(results: Results, out: Path, gradebook: Path | None) -> None:
-    """Refuse an --out that is one of the export's own inputs."""
-    folder = results.folder
-    own = [results.manifest_path, *(folder / name for name in (POLICY, OVERRIDES, "grades.csv"))]
-    own += [results.scorecards, results.staff, results.works, folder / "overrides.xlsx"]
+def export_term(
+    folders: Sequence[Path],
+    rules: TermRules,
+    to: str,
+    out: Path,
+    gradebook: Path | None,
+    column: str | None,
+) -> Export:
+    """A table of every assignment and the total, or the total alone in a platform's column."""
+    term, done = Term(folders, rules), Export()
+    for name, marker in term.markers.items():
+        _protect(marker.results.folder, to, out, gradebook)
+        marks = [one.marks[name] for one in term.marks if name in one.marks]
+        _warn(marker, marks, done, f"{name}, ")
+    for one in term.marks:
+        if missing := [name for name in term.markers if name not in one.marks]:
+            done.warnings[NOT_IN_ALL].append(f"{one.student}: {', '.join(missing)}")
+    done.warnings[JOINED_BY_NAME] = term.by_name
+    if gradebook:
+        totals = [one.as_mark() for one in term.marks]
+        _write(out, fill_gradebook(totals, to, gradebook, column, done))
+    else:
+        _write(out, _term_csv(term))
+        done.summary = plural(len(term.marks), "student")
+    whole = sum(term.weights.values())
+    shares = (f"{name} {100 * weight / whole:.3g}%" for name, weight in term.weights.items())
+    done.summary += f". Weights: {', '.join(shares)}."
+    return done
+
+
+def _warn(marker: Marker, marks: list[Mark], done: Export, prefix: str = "") -> None:
+    for mark in marks:
+        who = f"{prefix}{mark.student}"
+        if mark.pending:
+            done.warnings[PENDING].append(f"{who}: {', '.join(mark.pending)}")
+        elif mark.final is None and (mark.status in _CAUSES or mark.review):
+            cause = _CAUSES.get(mark.status) or " ".join(mark.review)
+            done.warnings[HELD].append(f"{who}: {cause}")
+        elif mark.review:
+            done.warnings[REVIEW].append(f"{who}: {' '.join(mark.review)}")
+    done.warnings[UNUSED] += (prefix + rule for rule in marker.unused())
+
+
+def _protect(folder: Path, to: str, out: Path, gradebook: Path | None) -> None:
+    """Refuse an --out that is one of the export's own inputs, or that would mislead."""
+    results = Results(folder)
+    own = [folder / name for name in (POLICY, OVERRIDES, "overrides.xlsx", DECISIONS, "grades.csv")]
+    own += [results.manifest_path, results.scorecards, results.staff, results.works]
     targets = {str(path).casefold() for path in (out.resolve(), out.resolve().parent)}
     for path in filter(None, [*own, gradebook]):
         if str(path.resolve()).casefold() in targets:
             raise InputError(f"--out {out} would write over {path}. Choose another name.")
+    if to != "feedback" and out.suffix.lower() == ".xlsx":
+        raise InputError(
+            f"The marks are written as CSV, not as a workbook. Name a file such as {out.stem}.csv."
+        )
 
 
 def _write(out: Path, content: bytes) -> None:
@@ -107,10 +156,22 @@ def _write(out: Path, content: bytes) -> None:
 
 def _plain_csv(marks: list[Mark], exercises: list[str]) -> bytes:
     rows = [["student", "name", "status", "score", "max_score", *exercises, "raw_score", "reasons"]]
+    rows[0] = list(map(text_cell, rows[0]))
     for mark in marks:
-        numbers = [mark.final, mark.maximum, *map(mark.exercises.get, exercises), mark.raw]
+        numbers = [mark.final, mark.maximum, *map(mark.scores.get, exercises), mark.raw]
         who = [text_cell(mark.student.id), text_cell(mark.student.name), mark.status]
         rows.append([*who, *map(number_cell, numbers), text_cell(" ".join(mark.reasons))])
+    return csv_text(rows).encode()
+
+
+def _term_csv(term: Term) -> bytes:
+    titles = [f"{name} ({number_cell(m.scheme.maximum)})" for name, m in term.markers.items()]
+    rows = [["student", "name", "status", "total_percent", *titles, "late_days_used", "reasons"]]
+    for one in term.marks:
+        finals = (mark.final if (mark := one.marks.get(name)) else None for name in term.markers)
+        who = [text_cell(one.student.id), text_cell(one.student.name), one.status]
+        numbers = map(number_cell, (one.total, *finals, one.late_days))
+        rows.append([*who, *numbers, text_cell(" ".join(one.remarks))])
     return csv_text(rows).encode()
 
 
@@ -209,8 +270,8 @@ def _new_cell(book: Gradebook, person: Person, who: str, mark: Mark, done: Expor
         return ""
     elif new and _changes_a_mark(old, new):
         done.warnings[REPLACED].append(f"{who}: {old} becomes {new}")
-    if (mark.final or 0) > mark.maximum and not book.takes_bonus:
-        done.warnings[CAPPED].append(who)
+    if (mark.final or 0) > mark.maximum:
+        done.warnings[ABOVE if book.takes_bonus else CAPPED].append(who)
     # A batch that saw the worksheet has flagged its drafts already.
     if (
         new

@@ -29,6 +29,24 @@ BLANKS = {
 
 # Empty, unreadable and wrong files get no mark until you decide. This gives them all 0.
 # unreadable: zero
+
+# A mark and a comment for everyone who made a mistake. The report shows each mistake's id.
+# mistakes:
+#   - exercise: first_function
+#     mistake: one_edit
+#     score: 80%
+#     comment: One small change would make it right.
+
+# A flawed check, by its title. `drop` takes it out of the maximum; `give` gives all its points.
+# checks:
+#   - exercise: first_function
+#     check: Handles a single row.
+#     action: drop
+
+# Work that you mark by hand and that the assignment does not list. It adds to the maximum.
+# questions:
+#   - name: report
+#     points: 10
 """,
     OVERRIDES: "student,exercise,score,adjust,extension,submitted,comment\n",
 }

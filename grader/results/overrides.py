@@ -3,20 +3,21 @@
 import difflib
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from grader.errors import InputError
 from grader.results.grades import OVERRIDES
-from grader.results.policy import Policy, exercise_named, refuse_strays, staff_file, unknown
+from grader.results.policy import Policy, named, parse_score, refuse_strays, staff_file, unknown
 from grader.results.store import Manifest
 from grader.sheets.cells import parse_number
 from grader.sheets.people import name_forms, plain_key, plain_name
 from grader.sheets.table import at_line, heading, parse_table
 from grader.sheets.times import in_zone, is_day_number, parse_duration, parse_time
 from grader.submission.handin import Download
-from grader.text import one_line
+from grader.text import printable
 
 _COLUMNS = {
     "student": {"student", "studentid", "id"},
@@ -46,6 +47,67 @@ class Override:
     submitted: datetime | None = None
     comments: list[str] = field(default_factory=list)
 
+    def add(self, cells: Mapping[str, str], points: Mapping[str, float], policy: Policy) -> None:
+        """Take in a row of overrides.csv, or what the review page's fields of those names hold."""
+        maximum = sum(each for name, each in points.items() if name not in policy.dropped)
+        if text := cells.get("score"):
+            exercise = cells.get("exercise", "")
+            if exercise in policy.dropped:
+                raise ValueError(
+                    f"{exercise} is dropped in policy.yaml. Delete this row, or keep it."
+                )
+            self._score(text, exercise, points.get(exercise, maximum))
+        if text := cells.get("adjust"):
+            self.adjustments.append(parse_number(text, maximum))
+            if abs(self.adjustments[-1]) > maximum:
+                raise ValueError(f"'{text}' is more than all {maximum:g} points. Check it.")
+        if text := cells.get("extension"):
+            self._extend(text, policy)
+        if text := cells.get("submitted"):
+            self.submitted = in_zone(parse_time(text), policy.zone)
+        if text := cells.get("comment"):
+            self.comments.append(printable("\n".join(text[:10_000].splitlines())))
+
+    def _score(self, text: str, exercise: str, maximum: float) -> None:
+        if not exercise and text.casefold() in ("ex", "excused"):
+            self.excused = True
+            return
+        try:
+            score = parse_score(text, maximum)
+        except ValueError as error:
+            advice = "To add or take away points, use the column 'adjust'."
+            raise ValueError(f"{error} {advice}" if text[0] in "+＋-" else error) from error
+        if exercise:
+            self.exercises[exercise] = score
+        else:
+            self.score = score
+
+    def _extend(self, text: str, policy: Policy) -> None:
+        rule = policy.late
+        if rule is None:
+            raise ValueError("there is no late penalty to be spared. Set one in policy.yaml.")
+        if text.casefold() in ("waive", "waived"):
+            self.waived = True
+            return
+        if rule.deadline is None:
+            raise ValueError("policy.yaml has no deadline to extend. Add one, or write 'waived'.")
+        if re.fullmatch(r"\+?\d*[.,]?\d+\s*[^\W\d]*", text) and not is_day_number(text):
+            self.deadline = rule.deadline + parse_duration(text)
+        else:
+            self.deadline = in_zone(parse_time(text), policy.zone)
+        if self.deadline < rule.deadline:
+            raise ValueError(f"'{text}' is before the deadline, {rule.deadline:%Y-%m-%d %H:%M}.")
+
+    @property
+    def columns(self) -> set[str]:
+        """Those that are filled in, of the columns that hold one value for a student."""
+        filled = {
+            "score": self.excused or self.score is not None,
+            "extension": self.waived or self.deadline,
+            "submitted": self.submitted,
+        }
+        return {name for name, value in filled.items() if value}
+
 
 def read_overrides(folder: Path, manifest: Manifest, policy: Policy) -> dict[str, Override]:
     paths = [folder / OVERRIDES, (folder / OVERRIDES).with_suffix(".xlsx")]
@@ -66,9 +128,8 @@ def read_overrides(folder: Path, manifest: Manifest, policy: Policy) -> dict[str
 
 class _Reader:
     def __init__(self, manifest: Manifest, policy: Policy) -> None:
-        self.points = manifest.points
+        self.points = manifest.points | policy.questions
         self.policy = policy
-        self.maximum = sum(each for name, each in self.points.items() if name not in policy.dropped)
         self.directory = _Directory(manifest.download)
         self.overrides: dict[str, Override] = defaultdict(Override)
         self.lines: dict[tuple[str, str, str], int] = {}
@@ -97,7 +158,7 @@ class _Reader:
         _check_shape(cells)
         if not any(cells[name] for name in (*_DECISIONS, "comment")):
             return
-        exercise = cells["exercise"] and exercise_named(cells["exercise"], list(self.points))
+        exercise = cells["exercise"] and named(cells["exercise"], list(self.points))
         for student in self.directory.find(cells["student"]):
             override = self.overrides[student]
             for name in ("score", "extension", "submitted"):
@@ -107,57 +168,8 @@ class _Reader:
                         f"line {self.lines[decision]} already sets this {name} for {student}. "
                         "Delete one."
                     )
-            if cells["score"]:
-                self._score(override, exercise, cells["score"])
-            if cells["adjust"]:
-                override.adjustments.append(self._adjustment(cells["adjust"]))
-            if cells["extension"]:
-                self._extend(override, cells["extension"])
-            if cells["submitted"]:
-                override.submitted = in_zone(parse_time(cells["submitted"]), self.policy.zone)
-            if cells["comment"]:
-                override.comments.append(one_line(cells["comment"], 10_000))
+            override.add(cells | {"exercise": exercise}, self.points, self.policy)
             self._check_together(override, student)
-
-    def _score(self, override: Override, exercise: str, text: str) -> None:
-        if not exercise and text.casefold() in ("ex", "excused"):
-            override.excused = True
-            return
-        if exercise in self.policy.dropped:
-            raise ValueError(f"{exercise} is dropped in policy.yaml. Delete this row, or keep it.")
-        maximum = self.points[exercise] if exercise else self.maximum
-        score = parse_number(text, maximum)
-        if text[0] in "+＋" or not 0 <= score <= maximum + 1e-9:
-            raise ValueError(
-                f"'{text}' is not a score from 0 to {maximum:g}. "
-                "To add or take away points, use the column 'adjust'."
-            )
-        if exercise:
-            override.exercises[exercise] = score
-        else:
-            override.score = score
-
-    def _adjustment(self, text: str) -> float:
-        points = parse_number(text, self.maximum)
-        if abs(points) > self.maximum:
-            raise ValueError(f"'{text}' is more than all {self.maximum:g} points. Check it.")
-        return points
-
-    def _extend(self, override: Override, text: str) -> None:
-        rule = self.policy.late
-        if rule is None:
-            raise ValueError("there is no late penalty to be spared. Set one in policy.yaml.")
-        if text.casefold() in ("waive", "waived"):
-            override.waived = True
-            return
-        if rule.deadline is None:
-            raise ValueError("policy.yaml has no deadline to extend. Add one, or write 'waived'.")
-        if re.fullmatch(r"\+?\d*[.,]?\d+\s*[^\W\d]*", text) and not is_day_number(text):
-            override.deadline = rule.deadline + parse_duration(text)
-        else:
-            override.deadline = in_zone(parse_time(text), self.policy.zone)
-        if override.deadline < rule.deadline:
-            raise ValueError(f"'{text}' is before the deadline, {rule.deadline:%Y-%m-%d %H:%M}.")
 
     def _check_together(self, override: Override, student: str) -> None:
         final = self.lines.get((student, "score", ""))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
-from grader.scorecard import Graded, Listing, Scorecard, StaffNote, to_json
+from grader.scorecard import CheckResult, Graded, Listing, Scorecard, StaffNote, to_json
 from grader.submission.handin import Download
 
 Record = TypeVar("Record")
@@ -183,6 +184,54 @@ class Results:
             path.replace(self.withdrawn / path.name)
         self.staff_path(student).unlink(missing_ok=True)
         self.work_path(student).unlink(missing_ok=True)
+
+
+class ClassResults:
+    """A finished results folder. Each file is read once, when it is first needed."""
+
+    def __init__(self, results: Results) -> None:
+        self.store, self.folder = results, results.folder
+        self.manifest = results.finished_manifest()
+        self.students = {student.id: student for student in self.manifest.download.students}
+        self.entries = {entry.student.id: entry for entry in self.manifest.download.entries}
+        self._cards: dict[str, Scorecard] = {}
+        self._notes: dict[str, dict[str, StaffNote]] = {}
+
+    def card(self, student: str) -> Scorecard | None:
+        """None if they handed nothing in."""
+        if student in self.entries and student not in self._cards:
+            if not (card := self.store.scorecard(student)):
+                path = self.store.scorecard_path(student)
+                raise InputError(f"{path} is missing. Run `grader batch` again.")
+            self._cards[student] = card
+        return self._cards.get(student)
+
+    def notes(self, student: str) -> dict[str, StaffNote]:
+        if student not in self._notes:
+            self._notes[student] = self.store.staff_notes(student)
+        return self._notes[student]
+
+    @cached_property
+    def graded(self) -> dict[str, Scorecard]:
+        """The scorecards of the work that was run."""
+        cards = {student: self.card(student) for student in self.entries}
+        return {id: card for id, card in cards.items() if card and card.status == "graded"}
+
+    @cached_property
+    def checks(self) -> dict[str, tuple[CheckResult, ...]]:
+        """One student's, for the titles and points that all share."""
+        first = next(iter(self.graded.values()), None)
+        return {one.name: one.checks for one in first.exercises} if first else {}
+
+    @cached_property
+    def teams(self) -> dict[str, list[str]]:
+        """For each student, all who share their hand-in."""
+        alike: dict[bytes, list[str]] = {}
+        teams = {id: [id] for id in self.students}
+        for id, entry in self.entries.items():
+            teams[id] = alike.setdefault(msgspec.json.encode(entry.handin), [])
+            teams[id].append(id)
+        return teams
 
 
 def _if_readable(path: Path) -> Scorecard | None:

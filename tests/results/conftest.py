@@ -3,6 +3,7 @@ import shutil
 import pytest
 from commands import ROOT, batch, grader
 from playwright.sync_api import sync_playwright
+from results import written
 
 from grader.results.store import Results
 
@@ -12,6 +13,19 @@ def example_class(tmp_path_factory):
     out = tmp_path_factory.mktemp("example") / "results"
     batch("cost_function", ROOT / "examples" / "class", out)
     return Results(out)
+
+
+@pytest.fixture(scope="session")
+def written_batch(tmp_path_factory):
+    """A class with a written question, a metric and a shared mistake, and what `batch` printed."""
+    folder = tmp_path_factory.mktemp("written")
+    return folder, written.grade(folder, written.WORK).stdout
+
+
+@pytest.fixture
+def results(written_batch, tmp_path):
+    """That class, to change at will."""
+    return Results(shutil.copytree(written_batch[0] / "results", tmp_path / "results"))
 
 
 # Not for the whole session: Playwright's event loop would get in the way of other tests' own.

@@ -131,7 +131,7 @@ def test_overrides(marks, row, student, final):
 
 def test_reasons_in_words(marks):
     mark = marks(LATE + "drop: predict", HEADER + "0071,cost,5,,1 day,,Regraded by hand")["0071"]
-    assert (mark.final, mark.maximum, mark.exercises) == (4.4, 6, {"cost": 5})
+    assert (mark.final, mark.maximum, mark.scores) == (4.4, 6, {"cost": 5})
     assert mark.reasons == (
         "predict is not counted for anyone.",
         "Staff set cost to 5 of 6.",

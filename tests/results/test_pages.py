@@ -1,5 +1,6 @@
 """The class report and the scorecard's HTML, in a real browser."""
 
+import re
 import shutil
 
 import pytest
@@ -8,10 +9,11 @@ from lms.classes import results_for, write
 from msgspec.structs import replace
 
 from grader.grading.grade import faulted
+from grader.results.feedback import Headline, feedback_page
 from grader.results.store import Results
 from grader.scorecard import Diagnosis, Example, Place, StaffNote, to_json
 from grader.submission.handin import Download, Entry, Handin, LeftOut, Student
-from grader.views.html import Headline, feedback_page, scorecard_fragment
+from grader.views.html import scorecard_fragment
 
 HOSTILE = "</script><!--<img src=x onerror=alert(1)>\"' autofocus {{7*7}} &amp; $x$ \\(y\\)"
 LONG = "W" * 300
@@ -76,7 +78,8 @@ def test_the_class_at_a_glance(page, show_report, example_class):
     assert texts(page, "#mistakes li")[0].startswith("3 compute_cost factor")
     assert "not_attempted" not in texts(page, "#mistakes .badge")
     (puzzle,) = texts(page, "#puzzles li")
-    assert puzzle.startswith("2 absolute_loss student_08 student_09 Example y=")
+    assert re.match(r"2 absolute_loss same_results_\w+ student_08 student_09 def absolute_", puzzle)
+    assert "np.sort(y)" in puzzle and "Example y=" in puzzle
 
     for figure, students in [
         ("#mistakes .count", numbered(4, 6, 9)),
@@ -132,7 +135,7 @@ def test_no_mark_is_never_a_zero(page, show_report, example_class, tmp_path):
     )
     assert texts(page, "#figures dd") == ["4", "100", "100", "100"]
     assert texts(page, "#rates b") == ["100%"] * 6
-    assert texts(page, "#concerns .badge") == ["Grader error", "To review", "Absent", "Left out"]
+    assert texts(page, "#concerns .badge") == ["Grader error", "Absent", "To review", "Left out"]
     assert texts(page, "tbody td:nth-child(2)") == ["100", "–", "–", "100"]
     page.click("text=List these 3 students")
     assert listed(page) == ["b", "c", "d"]
@@ -211,7 +214,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(page, show_report, example_cla
     show_report(make_class(tmp_path / "r", example_class, people, left_out=(LeftOut(text, text),)))
     for part in ("#concerns", "#mistakes", "#puzzles", "tbody"):
         assert text in page.inner_text(part)
-    page.click("#concerns li [data-rows]")
+    page.click("#concerns li button[data-rows]")
     assert page.inner_text("#narrowed") == f"Look {text}"
     page.locator("tbody button").first.click()
     assert page.inner_text("#who") == text

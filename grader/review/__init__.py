@@ -1,0 +1,1 @@
+"""`grader review`: the class report with editing, served to this machine alone."""
