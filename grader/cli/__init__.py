@@ -20,7 +20,7 @@ PATH = click.Path(path_type=Path)
 _COMMANDS = {
     "grader.cli.student": ("check", "submit", "list", "start", "schema", "trust"),
     "grader.cli.instructor": ("grade", "batch", "doctor"),
-    "grader.cli.results": ("export", "report"),
+    "grader.cli.results": ("export", "report", "review"),
     "grader.cli.author": ("init", "new", "import", "build", "verify", "release"),
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}

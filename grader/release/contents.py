@@ -121,11 +121,11 @@ def _with_set_up(text: bytes) -> bytes:
 _NEVER_SHIPPED = {
     *("builtin", "recorded", "api", "batch", "lms", "results", "verify", "release"),
     *("scaffold", "cli/author", "cli/instructor", "cli/results", "views/templates/report"),
-    *("sheets/cells", "sheets/people", "sheets/times"),
+    *("sheets/cells", "sheets/people", "sheets/times", "review", "views/templates/review"),
 }
 _STAFF_LIBRARIES = {
     *("babel", "filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil"),
-    *("pyyaml", "tzdata"),
+    *("pyyaml", "tzdata", "flask", "latex2mathml", "mdit-py-plugins", "nh3", "werkzeug"),
 }
 _NOT_IN_KIT = {"gradescope"}
 _NOT_IN_AUTOGRADER = {
