@@ -1,12 +1,15 @@
 """A solution's file as its top-level pieces, each with its answers taken out."""
 
 import ast
+import copy
 import io
 import re
 import textwrap
 import tokenize
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,11 +46,11 @@ class Piece:
     # The exercises that are written in it.
     exercises: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def binds(self) -> set[str]:
         return set[str]().union(*(Names(node).binds for node in self.nodes))
 
-    @property
+    @cached_property
     def changes(self) -> set[str]:
         """What it binds, assigns a part of, or calls a method of for the effect alone."""
         if isinstance(self.nodes[0], DEFINITIONS) and not self.is_region:
@@ -64,7 +67,7 @@ class Piece:
             self.nodes[0]
         )
 
-    @property
+    @cached_property
     def reads(self) -> set[str]:
         """In the solution."""
         return set[str]().union(*map(names_in, self.nodes))
@@ -96,6 +99,8 @@ class Cutter:
     ) -> None:
         self.path, self._functions, self._given = path, functions, given
         self._variables = set(variables)
+        # The lines of the functions that were blanked whole, and have no docstring.
+        self.undocumented: list[int] = []
         self.lines, self.tree = source.split("\n"), ast.parse(source, str(path))
         self.regions = list(self._regions(source))
         # The statements that each region takes away.
@@ -126,11 +131,14 @@ class Cutter:
 
     def _inside(self, region: Edit) -> list[ast.stmt]:
         """They must be whole statements of one block, or what is left would not be Python."""
-        nodes = [node for node in ast.walk(self.tree) if isinstance(node, ast.stmt)]
+        around = [node for node in self.tree.body if _start(node) < region.last]
+        around = [node for node in around if _end(node) > region.first]
+        parts = [part for node in around for part in ast.walk(node)]
+        nodes = [node for node in parts if isinstance(node, ast.stmt)]
         inside = [node for node in nodes if region.first < _start(node) < region.last]
         inner = {part for node in inside for part in ast.walk(node) if part is not node}
         outer = [node for node in inside if node not in inner]
-        blocks = (block for node in ast.walk(self.tree) for _, block in ast.iter_fields(node))
+        blocks = (block for node in (self.tree, *parts) for _, block in ast.iter_fields(node))
         is_one_block = any(isinstance(one, list) and all(n in one for n in outer) for one in blocks)
         if not (outer and is_one_block) or _end(outer[-1]) > region.last:
             raise self.fault(
@@ -142,6 +150,7 @@ class Cutter:
     def pieces(self) -> Iterator[Piece]:
         body, end = self.tree.body, 0
         regions = {node: region for region, nodes in self.hidden.items() for node in nodes}
+        shared = {one for pair in pairwise(body) if _end(pair[0]) == pair[1].lineno for one in pair}
         for node in body:
             region = regions.get(node)
             if region and node is not self.hidden[region][0]:
@@ -154,7 +163,7 @@ class Cutter:
             piece.is_region, end = bool(region), last
             if region:
                 piece.text = "\n\n\n".join(self._stubs(piece.nodes, ""))
-            elif sum(_start(other) <= last and first <= _end(other) for other in body) > 1:
+            elif node in shared:
                 piece.text = ast.unparse(node)  # What is across the semicolon may be an answer.
             else:
                 edits = list(self._edits(node, ""))
@@ -243,23 +252,28 @@ class Cutter:
             if any(name in (one, one.partition(".")[0]) for one in self._functions):
                 yield self._stub(node)
 
+    def _head(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> str:
+        if ast.get_docstring(node):
+            return self._edited(_start(node), _end(node.body[0]), [])
+        self.undocumented.append(node.lineno)
+        bare = copy.copy(node)
+        bare.body = []
+        return textwrap.indent(ast.unparse(bare), self._indent(node))
+
     def _stub(self, node: ast.stmt) -> str:
-        if not isinstance(node, DEFINITIONS) or not ast.get_docstring(node):
-            raise self.fault(
-                node.lineno,
-                "write this with `def` or `class` and give it a docstring, which tells the "
-                "student what to write.",
-            )
-        head = self._edited(_start(node), _end(node.body[0]), [])
+        assert isinstance(node, DEFINITIONS)
+        head, indent = self._head(node), self._indent(node.body[0])
+        indent = f"{self._indent(node)}    " if indent.strip() else indent
         if not isinstance(node, ast.ClassDef):
-            return f"{head}\n{self._indent(node.body[0])}{_STUB}"
+            return f"{head}\n{indent}{_STUB}"
         members = [
             self._edited(_start(one), _end(one), []) if is_given else self._stub(one)
             for one in node.body
             for name in [getattr(one, "name", "_")]
             if (is_given := f"{node.name}.{name}" in self._given) or is_public(name)
         ]
-        return "\n\n".join([head, *members])
+        is_bare = not (members or ast.get_docstring(node))
+        return f"{head}\n{indent}..." if is_bare else "\n\n".join([head, *members])
 
     def _indent(self, node: ast.stmt) -> str:
         return self.lines[node.lineno - 1][: node.col_offset]

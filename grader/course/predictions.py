@@ -143,11 +143,13 @@ def _matcher(known: Iterable[str]) -> Callable[[str], str]:
 
 
 def _plain(text: str) -> str:
-    if whole := re.fullmatch(r"(\d{1,40})(?:[.,]0*|\.0+e\+00)?", text):
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    if whole := re.fullmatch(r"(\d{1,40})[.,]0*", text):
         return str(int(whole[1]))
-    with suppress(ValueError):  # `numpy.savetxt` writes 17 as 1.700000000000000000e+01.
-        if "e+" in text and (number := float(text)).is_integer() and abs(number) < 2**53:
-            return str(int(number))
+    # `numpy.savetxt` writes 17 as 1.700000000000000000e+01.
+    if re.fullmatch(r"\d\.\d+e\+(?:0\d|1[0-4])", text) and float(text).is_integer():
+        return str(int(float(text)))
     return text.casefold()
 
 

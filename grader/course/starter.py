@@ -1,46 +1,18 @@
-"""The starter: which pieces of the solution a student gets, and nothing of how it works."""
+"""The starter: the modules that a student gets, with nothing of how the solution works."""
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.blanks import MARKER, Cutter, Piece, names_in, placeholder, question
+from grader.course.blanks import MARKER
 from grader.course.files import read_text
+from grader.course.given import Block, Module, SolutionFile
 from grader.course.leaks import find_leak, find_quoted
 from grader.course.solution import with_siblings
 from grader.errors import CourseError
-from grader.loader.names import DEFINITIONS, IMPORTS, Names, dotted, imported
 from grader.submission.identity import with_id
-
-_NUMPY = "import numpy as np"
-
-
-class Block(NamedTuple):
-    """A notebook's cell: given code, or the place for these exercises or for this question."""
-
-    text: str
-    names: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Module:
-    docstring: str
-    blocks: list[Block]
-    # What its given code defines, its imports apart.
-    helpers: frozenset[str]
-    # Each answer that it leaves out, by the name that a message gives it.
-    answers: list[tuple[str, list[ast.stmt]]]
-
-    @property
-    def text(self) -> str:
-        head = f"{self.docstring}\n\n{self.blocks[0].text}".strip()
-        parts = filter(None, [head, *(block.text for block in self.blocks[1:])])
-        return "\n\n\n".join(parts) + "\n"
 
 
 @dataclass(frozen=True)
@@ -61,6 +33,12 @@ class Starter:
 def make_starter(assignment: LoadedAssignment) -> Starter:
     """Refuses to make one that holds a graded answer."""
     starter = _cut(assignment)
+    for path, module in starter.modules.items():
+        for line in module.undocumented:
+            raise CourseError(
+                f"{assignment.source.folder / path}, line {line}: give this a docstring, which "
+                "tells the student what to write."
+            )
     prose = {"the handout": assignment.handout, "the demo": read_demo(assignment)}
     prose |= {f"the prompt of {one.name}": one.prompt for one in assignment.questions}
     if leak := next(filter(None, _leaks(assignment, starter, prose)), None):
@@ -71,10 +49,10 @@ def make_starter(assignment: LoadedAssignment) -> Starter:
 def _cut(assignment: LoadedAssignment) -> Starter:
     source = assignment.source
     texts = ({source.main_path: ""} if assignment.questions else {}) | source.texts
-    files = [_File(assignment, path, text) for path, text in texts.items()]
+    files = [SolutionFile(assignment, path, text) for path, text in texts.items()]
     defined = set[str]().union(*(piece.binds for file in files for piece in file.pieces))
     for name in assignment.settings.given:
-        if name.rpartition(":")[2].partition(".")[0] not in defined:
+        if name not in texts and name.rpartition(":")[2].partition(".")[0] not in defined:
             solution = assignment.files.solution
             raise CourseError(f"{solution} has no {name}, which is named in `given`.")
     modules = {file.path: file.cut() for file in files if file.has_work}
@@ -92,7 +70,14 @@ def given_modules(assignment: LoadedAssignment) -> dict[str, str]:
     is_plain = all(one.kind == "function" and one.name == one.top for one in wanted)
     if is_plain and len(texts) == 1 and not any(map(MARKER.search, texts.values())):
         return {}
-    return make_starter(assignment).texts
+    texts = _cut(assignment).texts
+    return {path: texts[path] for path in texts if not _is_other_solution(assignment, path)}
+
+
+def _is_other_solution(assignment: LoadedAssignment, path: str) -> bool:
+    name = re.split(r"[./]", path)[0]
+    is_sibling = not assignment.source.is_package and name != assignment.name
+    return is_sibling and (assignment.files.folder.parent / name / "public.py").exists()
 
 
 def read_demo(assignment: LoadedAssignment) -> str:
@@ -103,8 +88,8 @@ def read_demo(assignment: LoadedAssignment) -> str:
 def _leaks(
     assignment: LoadedAssignment, starter: Starter, prose: Mapping[str, str]
 ) -> Iterator[str | None]:
-    for path in list(starter.texts)[1:] if not assignment.source.is_package else ():
-        if (assignment.files.folder.parent / re.split(r"[./]", path)[0] / "public.py").exists():
+    for path in starter.texts:
+        if _is_other_solution(assignment, path):
             yield f"it imports {path}, which is the solution of another assignment."
     code = "\n".join(starter.texts.values())
     tree, texts = ast.parse(code), {"a docstring, a comment or a helper": code, **prose}
@@ -118,249 +103,3 @@ def _leaks(
                 yield f"`given` names {label}, which is an exercise. Take it out of `given`."
             else:
                 yield find_quoted(label, nodes, texts)
-
-
-class _File:
-    """One file of the solution.
-
-    Where it only has functions to write, nothing is given unless it is named or a signature needs
-    it. Any other file keeps its order, and all but its answers and the working that leads to them.
-    """
-
-    def __init__(self, assignment: LoadedAssignment, path: str, text: str) -> None:
-        source, settings = assignment.source, assignment.settings
-        self.assignment, self.path = assignment, path
-        own = [
-            one
-            for one in assignment.wanted.values()
-            if one.kind != "file" and (source.path_of(one.module) or source.main_path) == path
-        ]
-        self.functions = {o.name.rpartition(":")[2]: o.name for o in own if o.kind == "function"}
-        self.variables = {one.top: one.name for one in own if one.kind == "variable"}
-        self.questions = {one.name: one for one in assignment.questions if path == source.main_path}
-        self.given = {name.rpartition(":")[2] for name in settings.given}
-        self.given |= {settings.student_id} if settings.student_id else set()
-        self.cutter = Cutter(source.folder / path, text, self.functions, self.variables, self.given)
-        self.pieces = list(self.cutter.pieces())
-        self.is_ordered = bool(source.is_package or self.variables or self.cutter.regions)
-        self.has_work = bool(own or self.cutter.regions or (path == source.main_path))
-        others = (other for name, other in source.texts.items() if name != path)
-        self.used_elsewhere = set(re.findall(r"\w+", " ".join(others) * source.is_package))
-
-    def cut(self) -> Module:
-        has_docstring = ast.get_docstring(self.cutter.tree) and not self.pieces[0].is_region
-        docstring = self.pieces.pop(0).text if has_docstring else ""
-        by_name = {name: piece for piece in self.pieces for name in piece.binds}
-        for name in self.functions:
-            if not (piece := by_name.get(name.partition(".")[0])) or not piece.exercises:
-                message = f"write {name} with `def` or `class`, at the top level of this file."
-                raise self.cutter.fault(piece.first if piece else 1, message)
-        answers = list(self._answers(by_name))
-        kept = self._in_order() if self.is_ordered else self._named(by_name)
-        kept = self._without_private_imports(kept)
-        blocks = self._blocks(kept) if self.is_ordered else self._preamble_first(kept)
-        placed = {name for block in blocks for name in block.names}
-        blocks += [self._question(name) for name in self.questions if name not in placed]
-        whole = (piece for piece in kept if not (piece.exercises or piece.has_blank))
-        helpers = (piece.binds for piece in whole if not isinstance(piece.nodes[0], IMPORTS))
-        return Module(docstring, blocks, frozenset[str]().union(*helpers), answers)
-
-    def _answers(self, by_name: Mapping[str, Piece]) -> Iterator[tuple[str, list[ast.stmt]]]:
-        for name in self.functions:
-            piece = by_name[top := name.partition(".")[0]]
-            if piece.is_region or not piece.has_blank:
-                yield name, [node for node in piece.nodes if getattr(node, "name", "") == top]
-        for region, nodes in self.cutter.hidden.items():
-            yield f"the region at line {region.first} of {self.path}", nodes
-        for name in self.variables:
-            if name not in by_name:
-                raise self.cutter.fault(1, f"assign {name} at the top level of this file.")
-            if name in self._unmarked or by_name[name].is_region:
-                yield name, by_name[name].nodes
-        yield from ((name, by_name[name].nodes) for name in self.questions if name in by_name)
-
-    def _question(self, name: str) -> Block:
-        return Block(question(name, self.questions[name].prompt), (name,))
-
-    def _named(self, by_name: Mapping[str, Piece]) -> list[Piece]:
-        stubs = [by_name[name.partition(".")[0]] for name in self.functions]
-        given = [by_name[name] for name in self.given if name in by_name]
-        used, kept = _shown(stubs) | {"annotations"}, []
-        for piece in reversed(self.pieces):
-            is_plain = isinstance(piece.nodes[0], (*IMPORTS, ast.Assign, ast.AnnAssign))
-            is_base = isinstance(piece.nodes[0], ast.ClassDef) and not piece.exercises
-            is_needed = (is_plain or (is_base and self._has_methods)) and used & piece.binds
-            if piece not in stubs and (piece in given or is_needed):
-                kept.append(piece)
-                used |= _shown([piece])
-        return [*reversed(kept), *dict.fromkeys(stubs)]
-
-    @property
-    def _has_methods(self) -> bool:
-        return any("." in name for name in self.functions)
-
-    def _preamble_first(self, kept: list[Piece]) -> list[Block]:
-        text, end, used = "", 0, _shown(kept) | self.given | {"annotations"}
-        for piece in (piece for piece in kept if not piece.exercises):
-            node, own = piece.nodes[0], piece.text
-            if isinstance(node, ast.ImportFrom):
-                names = [alias for alias in node.names if (alias.asname or alias.name) in used]
-                own = ast.unparse(ast.ImportFrom(node.module, names, node.level))
-            gap = 2 if hasattr(node, "body") else min(piece.first - end - 1, 1)
-            text, end = text + "\n" * (gap + 1) + own, piece.last
-        if _NUMPY not in text:
-            _, future, rest = text.rpartition("from __future__ import annotations")
-            text = f"{future}\n\n{_NUMPY}\n\n{rest.strip()}"
-        stubs = (Block(piece.text, tuple(piece.exercises)) for piece in kept if piece.exercises)
-        return [Block(text.strip()), *stubs]
-
-    def _in_order(self) -> list[Piece]:
-        """What is kept. A variable's first statement becomes its blank."""
-        unmarked = self._unmarked
-        working = self._working(unmarked)
-        for name in (*self.variables, *self.questions):
-            own = [piece for piece in self.pieces if name in piece.binds]
-            if own and (own[0].is_region or name in unmarked):
-                self._blank(own[0], name, working)
-            elif own:
-                own[-1].exercises.append(self.variables[name])
-        for above, piece in pairwise(self.pieces):
-            # The comment that opens a paragraph asks the question. Later ones explain the working.
-            if above in working and not above.exercises and self._adjoins(above, piece):
-                piece.comment = above.comment if piece in working else piece.comment
-        kept = [piece for piece in self.pieces if piece not in working or piece.exercises]
-        kept = self._without_private(kept)
-        for at, piece in enumerate(kept):
-            if piece.is_region:
-                shown = {name for one in ast.parse(piece.text).body for name in Names(one).binds}
-                later = sorted((piece.binds - shown) & _shown(kept[at + 1 :]))
-                lines = [piece.text, *map(placeholder, later)]
-                piece.text = "\n".join(filter(None, lines)) or "# Your code here."
-        return kept
-
-    def _adjoins(self, above: Piece, piece: Piece) -> bool:
-        return all(map(str.strip, self.cutter.lines[above.last : piece.first - 1]))
-
-    def _blank(self, piece: Piece, name: str, working: set[Piece]) -> None:
-        kept = piece.text if piece.is_region or (piece in working and piece.exercises) else ""
-        if name in self.questions:
-            own, exercise = self._question(name).text, name
-        else:
-            exercise = self.variables[name]
-            choices = next(o.choices for o in self.assignment.exercises if o.name == exercise)
-            own = placeholder(name, choices)
-        piece.text = f"{kept}\n{own}".lstrip("\n")
-        piece.exercises.append(exercise)
-
-    @cached_property
-    def _unmarked(self) -> set[str]:
-        """Markers say what a variable's working is. Without them, it is all that leads to it."""
-        marked = set[str]().union(*(piece.changes for piece in self.pieces if piece.has_blank))
-        return {*self.variables, *self.questions} - marked - (self.given & self._after_blanks)
-
-    @property
-    def _after_blanks(self) -> set[str]:
-        """The names whose values depend on what a student writes in a region or a function."""
-        found = set[str]()
-        for piece in self.pieces:
-            if piece.has_blank or piece.exercises or found & piece.reads:
-                found |= piece.changes - self._imported
-        return found
-
-    def _leading_to(self, names: set[str]) -> set[str]:
-        """These names, and those that unmarked statements compute them from."""
-        found = set(names)
-        for piece in reversed(self.pieces):
-            if _is_step(piece) and not piece.has_blank and found & piece.changes:
-                found |= piece.reads - self._imported
-        return found
-
-    @property
-    def _imported(self) -> set[str]:
-        imports = (piece for piece in self.pieces if isinstance(piece.nodes[0], IMPORTS))
-        return set[str]().union(*(piece.binds for piece in imports))
-
-    def _working(self, answers: set[str]) -> set[Piece]:
-        graded = {*self.variables, *self.questions}
-        loads = (piece.binds for piece in self.pieces if self._loads_data(piece))
-        given = self._leading_to(self.given) - graded
-        secret = (self._leading_to(answers) - given - graded) | answers
-        known = set[str]().union(*loads) - graded
-        steps = (piece for piece in self.pieces if _is_step(piece) and not piece.has_blank)
-        working, absent = set(), set[str]()
-        for piece in steps:
-            # Looking at the data is no step. Any other use of a hidden name could not run.
-            changes = piece.changes - (known if piece.only_looks else set())
-            is_step = (changes & secret and not self._loads_data(piece)) or piece.reads & absent
-            quotes = any(isinstance(part, ast.Assert) for part in ast.walk(piece.nodes[0]))
-            if is_step or piece.binds & answers or (quotes and piece.reads & graded):
-                working.add(piece)
-                absent |= piece.binds - graded - known - given
-        return working
-
-    def _loads_data(self, piece: Piece) -> bool:
-        match piece.nodes:
-            case [ast.Assign([ast.Name()], ast.Call(function, [ast.Constant(str(file)), *_]))]:
-                return bool(dotted(function)) and file in self.assignment.data
-        return False
-
-    def _without_private_imports(self, kept: list[Piece]) -> list[Piece]:
-        """A module beside a one-file solution goes to students only if given code uses it."""
-        source, used = self.assignment.source, _shown(kept) | self.given
-        siblings = {re.split(r"[./]", path)[0] for path in source.texts if not source.is_package}
-        for piece in kept:
-            if isinstance(node := piece.nodes[0], IMPORTS) and not piece.is_region:
-                names = [
-                    alias
-                    for alias, (name, origin) in zip(node.names, imported(node), strict=True)
-                    if name in used or name == "*" or origin.partition(".")[0] not in siblings
-                ]
-                if names != node.names:
-                    node.names = names
-                    piece.text = ast.unparse(node) if names else ""
-        return [piece for piece in kept if piece.text]
-
-    def _without_private(self, kept: list[Piece]) -> list[Piece]:
-        """A function or a class that only the answers use is a part of them."""
-        helpers = [
-            piece
-            for piece in kept
-            if not (piece.exercises or piece.has_blank)
-            and piece.binds.isdisjoint(self.given | self.used_elsewhere)
-            and isinstance(piece.nodes[0], DEFINITIONS)
-        ]
-        used = set[str]().union(*(piece.reads - piece.binds for piece in self.pieces))
-        private = [piece for piece in helpers if piece.binds & used]
-        while True:
-            shown = _shown(piece for piece in kept if piece not in private)
-            if not (needed := [piece for piece in private if piece.binds & shown]):
-                return [piece for piece in kept if piece not in private]
-            private = [piece for piece in private if piece not in needed]
-
-    def _blocks(self, kept: list[Piece]) -> list[Block]:
-        blocks, last = [Block("")], None
-        for piece in kept:
-            text = f"{piece.comment}\n{piece.text}".lstrip("\n")
-            if last and last.has_blank and not last.exercises and self._adjoins(last, piece):
-                blocks[-1] = Block(f"{blocks[-1].text}\n{text}", tuple(piece.exercises))
-            elif piece.exercises or piece.has_blank:
-                blocks.append(Block(text, tuple(piece.exercises)))
-            elif last and (last.exercises or last.has_blank):
-                blocks.append(Block(text))
-            else:
-                is_apart = last and (piece.comment or piece.first > last.last + 1)
-                is_wide = any(o and isinstance(o.nodes[0], DEFINITIONS) for o in (last, piece))
-                gap = "\n" * (3 if is_wide else 2 if is_apart else 1)
-                blocks[-1] = Block(f"{blocks[-1].text}{gap}{text}".lstrip("\n"))
-            last = piece
-        return blocks
-
-
-def _is_step(piece: Piece) -> bool:
-    return piece.is_region or not isinstance(piece.nodes[0], (*DEFINITIONS, *IMPORTS))
-
-
-def _shown(pieces: Iterable[Piece]) -> set[str]:
-    """The names that these read in the starter."""
-    nodes = (node for piece in pieces for node in ast.parse(piece.text).body)
-    return set[str]().union(*map(names_in, nodes))

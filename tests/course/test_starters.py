@@ -151,6 +151,15 @@ def test_a_sibling_goes_to_students_only_if_the_starter_imports_it(tmp_path):
     assert "secret" not in "".join(files.values())
 
 
+def test_a_sibling_can_be_given_by_its_file_and_a_method_needs_no_docstring(tmp_path):
+    code = "from utils import X\nclass Model:\n    def fit(self, x=2): return X * x  # Secret."
+    solution = {"toy.py": code, "utils.py": "X = 1"}
+    assert lines(tmp_path, solution, "Model.fit", given=["utils.py"])[1:] == [
+        *("from utils import X", "class Model:", "    def fit(self, x=2):"),
+        "        raise NotImplementedError",
+    ]
+
+
 def test_two_courses_never_share_a_module(tmp_path):
     def load(number):
         code = "def f():\n    'Late.'\n    import utils\n    return utils.N"
