@@ -49,7 +49,9 @@ def run_batch(
 
     `marked` is called once all marks are written, before the search for faulty lines.
     """
-    download = _without(out, source, read_download(source, roster, assignment.name, platform))
+    takes_tables = any(name.endswith(".csv") for name in assignment.worth)
+    download = read_download(source, roster, assignment.name, platform, takes_tables)
+    download = _without(out, source, download)
     results = Results(out)
     lines = LinesUpdater(results)
     with ExitStack() as stack:

@@ -51,10 +51,19 @@ def new(chosen: Path | None, name: str) -> None:
 def build(names: tuple[str, ...]) -> None:
     """Generate the starters from the solutions and handouts."""
     from grader.course.build import build
+    from grader.errors import CourseError
 
     own = course(needs_trust=False)
-    written = [path for assignment in own.assignments(names) for path in build(assignment)]
-    click.echo("\n".join(f"Wrote {path}" for path in written) or "The starters are up to date.")
+    written, faults = [], []
+    for name in names or own.names:
+        try:
+            written += build(own.assignment(name))
+        except CourseError as error:  # The other assignments are still built.
+            faults.append(str(error))
+    if written or not faults:
+        click.echo("\n".join(f"Wrote {path}" for path in written) or "The starters are up to date.")
+    if faults:
+        raise CourseError("\n".join(faults))
 
 
 @click.command()

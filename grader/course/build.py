@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import read_bytes
-from grader.course.starter import Block, Starter, make_starter, read_demo
+from grader.course.given import Block
+from grader.course.starter import Starter, make_starter, read_demo
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
 from grader.submission.identity import with_id

@@ -75,7 +75,7 @@ class Grader:
         files = {name: (path, bundle.files[path]) for name, path in submission.tables.items()}
         blank = replace(
             blank,
-            file=one_line(work.main.path),
+            file=one_line(submission.label or work.main.path),
             notes=tuple(map(one_line, (*submission.notes, *too_new(work, self.key.python)))),
             review=tuple(map(one_line, submission.review)),
         )

@@ -78,4 +78,11 @@ class Practice:
         # A notebook shows for itself where its tests are.
         checked = self.worth if self.public.notebook and not names else self.key().names
         unchecked = (name for name in names or self.worth if name not in checked)
-        return (*self.notes, *(f"`{name}` has no public check here." for name in unchecked))
+        notes = [*self.notes, *(f"`{name}` has no public check here." for name in unchecked)]
+        values = (one for one in self.key(names).exercises if one.wanted.kind != "answer")
+        if formal := [f"`{one.name}`" for one in values if one.checks[0].form]:
+            notes.append(
+                f"Only the form of {', '.join(formal[:5])}{' and others' * (len(formal) > 5)} is "
+                "checked here. You learn what is right after you hand in."
+            )
+        return tuple(notes)

@@ -110,7 +110,7 @@ def _packages(
         for root, path in ((r, p) for r in roots for p in own if (r / p).is_file()):
             parts = (*asked.starter, f"{source.name}.ipynb")
             if not file or any(file.resolve() == root / part for part in parts):
-                top = Path(os.path.relpath(root / path.partition("/")[0]))
+                top = Path(os.path.relpath(root), path.partition("/")[0])
                 yield _Match(source, top, len(asked.names), len(asked.names))
             break
 

@@ -44,17 +44,24 @@ class Layout:
 
 
 def read_download(
-    source: Path, roster: Path | None = None, assignment: str = "", platform: str | None = None
+    source: Path,
+    roster: Path | None = None,
+    assignment: str = "",
+    platform: str | None = None,
+    takes_tables: bool = False,
 ) -> Download:
     """`assignment` helps to tell a class of one student from a folder that wraps a class.
 
-    `platform` is one of `PLATFORMS`, and replaces the guess at the layout.
+    `platform` is one of `PLATFORMS`, and replaces the guess at the layout. With `takes_tables`,
+    a student's work may be one CSV file.
     """
     table = read_roster(roster) if roster else None
     people = read_people(table) if table else []
     known = {key.casefold() for each in people for key in (*each.keys.values(), each.group)}
     with ExitStack() as stack:
-        tree, layout = _open(source, assignment, platform, stack)
+        tree, layout = _open(
+            FileTree(source, stack, takes_tables), source, assignment, platform, stack
+        )
         if platform not in (None, layout.name):
             raise InputError(
                 f"Nothing in {source} is named as {platform} names a student's work. "
@@ -98,9 +105,8 @@ def read_download(
 
 
 def _open(
-    source: Path, assignment: str, platform: str | None, stack: ExitStack
+    tree: FileTree, source: Path, assignment: str, platform: str | None, stack: ExitStack
 ) -> tuple[FileTree, Layout]:
-    tree = FileTree(source, stack)
     layout = _recognise(tree, assignment, platform)
     only = layout.items[0] if layout.name == "plain" and len(layout.items) == 1 else None
     if only is None or not only.name.lower().endswith(".zip"):
@@ -109,7 +115,7 @@ def _open(
     path, whole_class = tree.path / only.member, _is_named_for_a_class(only)
     if tree.archive is None and not path.is_symlink():
         with suppress(InputError):
-            inner = FileTree(path, stack)
+            inner = FileTree(path, stack, tree.takes_tables)
             found = _recognise(inner, assignment, platform)
             if whole_class or found.name != "plain":
                 _leave_out_the_rest(tree, layout)

@@ -23,6 +23,7 @@ from grader.text import printable
 
 MAX_FILES = 1_000_000
 _CODE = re.compile(r"\.(py|ipynb|zip|tar|tgz)\b", re.IGNORECASE)
+_STUDENTS_TABLE = re.compile(r"(?i)(?!.*(?:roster|grades|gradebook|metadata|overrides)).*\.csv")
 
 
 @dataclass(slots=True, eq=False)
@@ -34,10 +35,13 @@ class Item:
     is_folder: bool
     # A folder on disk is listed only when someone asks, so that no clone is walked in full.
     contents: dict[tuple[str, bool], "Item"] | None = None
+    # It is a table, and the assignment asks for one.
+    is_answer: bool = False
 
 
 class FileTree:
-    def __init__(self, source: Path, stack: ExitStack) -> None:
+    def __init__(self, source: Path, stack: ExitStack, takes_tables: bool = False) -> None:
+        self.takes_tables = takes_tables
         self.path = source.absolute()
         self.left_out: list[LeftOut] = []
         self.archive: zipfile.ZipFile | None = None
@@ -55,6 +59,8 @@ class FileTree:
     def children(self, folder: Item) -> list[Item]:
         if folder.contents is None:
             folder.contents = {(item.member, item.is_folder): item for item in self._scan(folder)}
+        for item in folder.contents.values() if self.takes_tables else ():
+            item.is_answer = bool(_STUDENTS_TABLE.fullmatch(item.name))
         return sorted(folder.contents.values(), key=lambda item: item.member)
 
     def holds(self, folder: Item, name: str) -> bool:
@@ -166,7 +172,7 @@ class Attempt:
 
 
 def may_hold_code(item: Item) -> bool:
-    return item.is_folder or bool(_CODE.search(item.name))
+    return item.is_folder or item.is_answer or bool(_CODE.search(item.name))
 
 
 def time_in(text: str) -> datetime | None:

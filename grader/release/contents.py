@@ -130,7 +130,7 @@ _STAFF_LIBRARIES = {
 _NOT_IN_KIT = {"gradescope"}
 _NOT_IN_AUTOGRADER = {
     *("__main__", "cli", "kit", "views/html", "views/templates"),
-    *("jinja2", "jsonschema", "pytest", "watchfiles"),
+    *("jinja2", "jsonschema", "watchfiles"),
 }
 
 

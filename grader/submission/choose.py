@@ -36,6 +36,8 @@ class Submission(Struct, frozen=True):
     review: tuple[str, ...] = ()
     # The path of each file that is itself an answer, by the name that was asked for.
     tables: dict[str, str] = {}
+    # What to call the work, if that is not its main file.
+    label: str = ""
 
 
 def find_work(
@@ -98,6 +100,7 @@ def _package(
         attachments(bundle.files, main.path, mentions),
         tuple(notes),
         (*notes[len(notes) - len(package.absent) :], *unread),
+        label=package.label,
     )
 
 

@@ -58,6 +58,12 @@ class Package:
         return {path: replace(source, path=path) for path, source in found.items()}
 
     @property
+    def label(self) -> str:
+        """Its outermost folders and modules."""
+        tops = (path.partition("/")[0] for path in self._asked if path != "answers.py")
+        return ", ".join(self.root + top for top in dict.fromkeys(tops))
+
+    @property
     def notes(self) -> list[str]:
         moved = (pair for pair in self.homes.items() if pair[1].path != self.root + pair[0])
         return [

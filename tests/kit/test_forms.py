@@ -32,7 +32,7 @@ def course(tmp_path_factory):
     root = shutil.copytree(SAMPLES / "forms", tmp_path_factory.mktemp("forms") / "course")
     broken = {"assignments/broken/public.py": "1 / 0", "solutions/broken.py": ""}
     write(root, {**broken, "requirements.txt": "pandas>=2  # Tables.\r\n".encode("utf-16")})
-    grader("--course", root, "build", "network", "survey")
+    grader("--course", root, "build", expect=None)
     return root
 
 
@@ -84,6 +84,7 @@ def test_a_package_is_found_however_it_was_handed_in(course):
     assert lost(cards["half"]) == {"affine": "not_attempted", "relu": "not_attempted"}
     assert cards["half"]["review"][0].startswith("nets/layers.py was not handed in")
     assert lost(cards["wrong"]) == {"affine": "failed"}
+    assert cards["wrapped"]["file"] == "hw/final/nets"
     assert exercise(cards["wrong"], "why")["answer"] == "To bend."
     assert list(lost(cards["untouched"]).values()) == ["not_attempted"] * 3
 
@@ -109,7 +110,7 @@ def test_a_copied_value_is_wrong_and_a_file_is_scored_by_id(course):
             "ada": {"survey.py": ada, "out/Predictions (1).csv": LABELS},
             "bob": {"survey.py": ada, "predictions.csv": half},
             "cleo": {"survey.py": SURVEY.replace("example", ""), "predictions.csv": LABELS[:-10]},
-            "dev": {"mine.csv": LABELS},
+            "": {"dev.csv": LABELS, "roster.csv": "id\n"},
         },
     )
     assert (lost(cards["ada"]), cards["ada"]["review"]) == ({}, [])
@@ -120,7 +121,7 @@ def test_a_copied_value_is_wrong_and_a_file_is_scored_by_id(course):
     assert (
         "lacks 1 id ('020')" in exercise(cards["cleo"], "predictions.csv")["checks"][0]["message"]
     )
-    assert cards["dev"]["score"] == 4
+    assert (cards["dev"]["score"], len(cards)) == (4, 4)
 
 
 def test_a_kit_is_the_same_whatever_the_answers_are(course, tmp_path):
@@ -136,7 +137,7 @@ def test_a_kit_is_the_same_whatever_the_answers_are(course, tmp_path):
 def test_a_kit_checks_and_packs_a_package(course, tmp_path):
     kit = write(tmp_path, kit_files(Course(course).assignment("network")))
     write(kit, NETS | {"answers.py": "why = 'To bend.'"})
-    assert "5.4 / 5.4" in grader("submit", cwd=kit).stdout
+    assert "5.4 / 5.4" in grader("submit", cwd=kit / "nets").stdout
     packed = zipfile.ZipFile(kit / "network-submission.zip").namelist()
     assert {*NETS, "answers.py"} < set(packed)
 
@@ -154,6 +155,8 @@ def test_a_notebook_checks_the_form_of_values_and_files(course, tmp_path):
 
 def test_gradescope_knows_a_student_by_their_email(course, tmp_path):
     write(tmp_path / "source", autograder_files(Course(course).assignment("survey")))
+    needs = (tmp_path / "source/requirements.txt").read_text()
+    assert "\npytest>=" in needs and "\npandas>=2" in needs
     users = json.dumps({"users": [{"sid": "77", "email": "ada@example.edu"}]})
     work = {"survey.py": typed_for("ada", course), "predictions.csv": LABELS}
     write(tmp_path, {"submission_metadata.json": users, "results/results.json": ""})
@@ -169,4 +172,6 @@ def test_a_broken_assignment_stops_neither_list_nor_check(course, tmp_path):
     assert "A network" in listed
     assert "public.py, line 1: ZeroDivisionError" in listed
     work = write(tmp_path, {"mine.py": SURVEY, "predictions.csv": LABELS}) / "mine.py"
-    assert "Every public check passes" in grader("--course", course, "check", work).stdout
+    said = " ".join(grader("--course", course, "check", work).stdout.split())
+    assert "Every public check passes" in said
+    assert "Only the form of `mean`, `spread`" in said
