@@ -25,6 +25,7 @@ class StudentResult(Struct, frozen=True, kw_only=True):
     provisional: bool
     regraded: bool
     previous_score: float | None = None
+    resubmitted: bool = False
     fault: str = ""
 
 
@@ -57,7 +58,7 @@ class ResultsUpdater:
         return Pending(student, bundle, (entry.student.name, *entry.student.keys.values()))
 
     def save(self, graded: Graded, fault: str = "") -> StudentResult:
-        previous = self.results.last_score(graded.scorecard.student)
+        previous = self.results.last_scorecard(graded.scorecard.student)
         self.results.save(graded)
         return _result(graded.scorecard, True, previous, fault)
 
@@ -82,7 +83,7 @@ def grade_pending(grader: Grader, pending: Pending) -> tuple[Graded, str]:
 
 
 def _result(
-    card: Scorecard, regraded: bool = False, previous: float | None = None, fault: str = ""
+    card: Scorecard, regraded: bool = False, previous: Scorecard | None = None, fault: str = ""
 ) -> StudentResult:
     return StudentResult(
         student=card.student,
@@ -91,6 +92,7 @@ def _result(
         review=next(iter(card.review), ""),
         provisional=card.provisional,
         regraded=regraded,
-        previous_score=previous,
+        previous_score=previous.score if previous else None,
+        resubmitted=bool(previous and previous.submission_digest != card.submission_digest),
         fault=fault,
     )

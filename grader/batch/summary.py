@@ -2,11 +2,13 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.batch.lines import Tally
 from grader.batch.provenance import changes
 from grader.batch.student import StudentResult
+from grader.errors import InputError
 from grader.results.store import Manifest, Results
 from grader.submission.handin import Download
 from grader.text import one_line, plural, printable
@@ -59,6 +61,10 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"No grade now; the last mark is kept in {results.previous}",
         [f"{one.student}: was {one.previous_score:g}" for one in moved if one.score is None],
     )
+    yield from _listing(
+        "Resubmitted after staff gave a mark, which still counts",
+        _marked_by_hand(results, [one.student for one in students if one.resubmitted]),
+    )
     doubts = {entry.student.id: entry.review for entry in manifest.download.entries}
     reasons = {
         one.student: " ".join((*doubts[one.student], one.review)).strip() for one in students
@@ -72,7 +78,18 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     yield from _not_graded(manifest.download)
     yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
-    yield "Set late penalties and overrides in policy.yaml and overrides.csv there, then export."
+    yield "Set late penalties in policy.yaml there, mark by hand in `grader review`, then export."
+
+
+def _marked_by_hand(results: Results, students: Sequence[str]) -> list[str]:
+    if not students:
+        return []
+    from grader.results.marks import Marker
+
+    # A slip in the staff's files is for `export` to report. It must not fail a batch.
+    with suppress(InputError):
+        return list(filter(Marker(results).is_marked_by_hand, students))
+    return []
 
 
 def lines_found(tally: Tally) -> str:

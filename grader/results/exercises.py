@@ -68,7 +68,8 @@ def mark_exercise(
         dropped=name in scheme.policy.dropped,
     )
     earned = _from_checks(mark, result, scheme) if result else 0.0
-    if not question or not results:
+    # A cell that a student left as the notebook had it is no answer, and waits for nobody.
+    if not question or not results or (result and result.status != "pending"):
         mark.score = earned
     if mark.dropped:
         return mark
@@ -94,12 +95,17 @@ def mark_exercise(
 
 
 def _from_checks(mark: ExerciseMark, result: ExerciseResult, scheme: Scheme) -> float:
-    score, actions = result.score, scheme.flawed.get(result.name)
-    for title, check in named_checks(result.checks).items() if actions else ():
-        if actions and (action := actions.get(title)):
-            mark.flawed[title] = action
-            score += (check.max_score if action == "give" else 0) - check.score
-    return round(max(score, 0.0), 6)
+    if not (actions := scheme.flawed.get(result.name)):
+        return result.score
+    checks = named_checks(result.checks)
+    mark.flawed = {title: actions[title] for title in checks if title in actions}
+    if not mark.flawed:
+        return result.score
+    sound = [check for title, check in checks.items() if title not in actions]
+    given = sum(checks[title].max_score for title in checks if actions.get(title) == "give")
+    # In an all-or-nothing exercise, the flawed check took the others' points too.
+    all_pass = all(check.status == "passed" for check in sound)
+    return round(given + sum(check.max_score if all_pass else check.score for check in sound), 6)
 
 
 def _from_rubric(

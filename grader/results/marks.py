@@ -142,6 +142,14 @@ class Marker:
             override.exercises.get(name) if override else None,
         )
 
+    def is_marked_by_hand(self, student: str) -> bool:
+        override = self.overrides.get(student, Override())
+        decision = self.decisions.get(StudentDecision, student)
+        whole = (
+            override.score is not None or override.adjustments or decision.score or decision.adjust
+        )
+        return bool(whole) or any(self.exercise(student, one).by_hand for one in self.scheme.points)
+
     def unused(self) -> Iterator[str]:
         """Rules and decisions that apply to nobody, as after a slip or a change to the course."""
         scheme, graded = self.scheme, self.results.graded

@@ -136,9 +136,8 @@ class Results:
     def current_scorecard(self, student: str) -> Scorecard | None:
         return None if self.previous_path(student).exists() else self.readable_scorecard(student)
 
-    def last_score(self, student: str) -> float | None:
-        card = _if_readable(self.previous_path(student)) or self.readable_scorecard(student)
-        return card.score if card else None
+    def last_scorecard(self, student: str) -> Scorecard | None:
+        return _if_readable(self.previous_path(student)) or self.readable_scorecard(student)
 
     def staff_notes(self, student: str) -> dict[str, StaffNote]:
         return _read(self.staff_path(student), dict[str, StaffNote]) or {}

@@ -26,6 +26,7 @@ from grader.results.policy import named, parse_score
 from grader.results.scheme import Question
 from grader.review.history import describe
 from grader.review.session import answer_key, session
+from grader.scorecard import ExerciseResult
 from grader.sheets.cells import parse_number
 from grader.text import plural, printable
 
@@ -91,7 +92,7 @@ def blanks() -> list[Decision]:
     score = 0 - marker.scheme.questions[name].start
     for student in map(answers.students.__getitem__, sorted(answers.unmarked)):
         card = results.graded[student]
-        is_blank = any(one.name == name and one.answer == "" for one in card.exercises)
+        is_blank = any(one.name == name and _is_blank(one) for one in card.exercises)
         work = results.store.work(student) if is_blank else None
         if is_blank and not (work and work.plots.get(name)):
             hands = (marker.decisions.get(HandMark, id, name) for id in results.teams[student])
@@ -99,6 +100,11 @@ def blanks() -> list[Decision]:
                 replace(one, score=score, work=work_id(card)) for one in hands if one.is_blank
             ]
     return list(marks)
+
+
+def _is_blank(result: ExerciseResult) -> bool:
+    """An answer is also empty when it could not be read, as after a misspelt name."""
+    return result.answer == "" and {one.status for one in result.checks} == {"not_attempted"}
 
 
 @saves

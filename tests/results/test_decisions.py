@@ -62,7 +62,8 @@ def test_decisions_outlast_a_move_and_a_regrade_and_a_resubmission_is_flagged(re
     marks = [by_hand(results, id, "why", items={"Names the cause": 3}) for id in WORK]
     decide(results, *marks, MistakeMark("backward", "ignores_the_mask", 8))
     moved = Results(shutil.move(results.folder, tmp_path / "moved" / "results"))
-    grade(tmp_path / "moved", WORK | {"48211": NO_MASK + "why = 'Another answer.'"})
+    done = grade(tmp_path / "moved", WORK | {"48211": NO_MASK + "why = 'Another answer.'"})
+    assert "which still counts (1):\n  48211\n" in done.stdout
     again, _, same, _ = final_marks(moved).values()
     assert (same.final, same.review) == (76, ())
     assert again.final == 76
@@ -117,6 +118,18 @@ def test_a_flawed_check_leaves_the_others_their_points(results):
     assert "is not counted for anyone" in feedback(results)["48213"]
     decide(results, FlawedCheck("backward", check.title, "drop"))
     assert finals(results, rule + "Give")[::2] == [75, 65 + check.max_score]
+
+
+def test_a_notebooks_untouched_answer_and_all_or_nothing_checks(results):
+    card = results.scorecard("48211")
+    first, *others, why = card.exercises
+    flawed, sound = (replace(check, score=0.0) for check in first.checks)
+    first = replace(first, score=0.0, checks=(replace(flawed, status="failed"), sound))
+    exercises = (first, *others, replace(why, status="not_attempted"))
+    results.save(Graded(replace(card, exercises=exercises), {}))
+    assert finals(results)[0] == 65
+    decide(results, FlawedCheck("forward", flawed.title, "give"))
+    assert finals(results)[0] == 75
 
 
 def test_work_marked_by_hand_adds_to_the_maximum(tmp_path):

@@ -7,11 +7,12 @@ import pytest
 from commands import batch, grader, solution
 from lms.classes import results_for, write
 from msgspec.structs import replace
+from playwright.sync_api import expect
 
 from grader.grading.grade import faulted
 from grader.results.feedback import Headline, feedback_page
 from grader.results.store import Results
-from grader.scorecard import Diagnosis, Example, Place, StaffNote, to_json
+from grader.scorecard import Diagnosis, Example, Graded, Listing, Place, StaffNote, to_json
 from grader.submission.handin import Download, Entry, Handin, LeftOut, Student
 from grader.views.html import scorecard_fragment
 
@@ -256,6 +257,37 @@ def test_wordings_are_counted_and_rare_answers_stay_in_reach(
     assert texts(page, "#puzzles .count") == ["3"] + ["1"] * 49
     page.click("text=3 rarer groups")
     assert listed(page) == ["s49", "s50", "s51"]
+
+
+def test_the_faulty_line_is_marked_and_long_names_fit(page, show_report, example_class, tmp_path):
+    card = example_class.scorecard("student_05")
+    predict, cost, *others, surface = card.exercises
+    predict = replace(predict, place=Place("a.ipynb", 3, 7))
+    surface = replace(surface, follow_through=("predict", "compute_cost"))
+    names = ["log_likelihood_gradient", "posterior_probability", "conditional_expectation"]
+    others = [replace(one, name=name) for one, name in zip(others, names, strict=True)]
+    card = replace(card, exercises=(predict, cost, *others, replace(surface, status="passed")))
+    results = make_class(
+        tmp_path / "r", example_class, [(Student(f"s{n}"), card, {}) for n in range(60)]
+    )
+    points = {one.name: one.max_score for one in card.exercises}
+    results.save_manifest(replace(results.manifest(), points=points))
+    code = (
+        Listing("a.ipynb", 2, "one\ntwo\nthree"),
+        Listing("a.ipynb", 7, "\n'''#\nif <b>''' if x"),
+    )
+    results.works.mkdir()
+    results.save(Graded(replace(card, student="s0"), {}, code))
+    page.set_viewport_size({"width": 1280, "height": 700})
+    show_report(results)
+    page.locator("#rows tr").last.scroll_into_view_if_needed()
+    expect(page.locator("thead th").last).to_be_in_viewport(ratio=1)
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.click("#rows >> text=s0")
+    assert texts(page, "#work .fault > *") == ["if <b>'''", "if"]
+    assert texts(page, "dialog .mlg-aside code") == ["predict", "predict"]
+    assert max(name.bounding_box()["height"] for name in page.locator(".mlg-name").all()) < 30
 
 
 def test_a_feedback_page_says_everything(page, example_class):

@@ -46,9 +46,9 @@ async function load(address, box, { keep = false, sent = null } = {}) {
   box.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
   highlight(box);
   Object.assign(view, { box, address: response.url });
+  if (keep || box.matches("main")) for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
   if (!keep) return;
   for (const old of [...drafts, ...versions].filter(twin)) Object.assign(twin(old), { value: old.value, checked: old.checked });
-  for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
   if ($("#work")) $("#work").scrollTop = scroll;
   twin(focused)?.focus({ preventScroll: true });
   if (focused.selectionStart) twin(focused)?.setSelectionRange(focused.selectionStart, focused.selectionEnd);
