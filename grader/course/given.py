@@ -132,7 +132,7 @@ class SolutionFile:
                 own = ast.unparse(ast.ImportFrom(node.module, names, node.level))
             gap = 2 if hasattr(node, "body") else min(piece.first - end - 1, 1)
             text, end = text + "\n" * (gap + 1) + own, piece.last
-        if _NUMPY not in text:
+        if _NUMPY not in text and not re.search(r"(?m)^(?:import|from) torch\b", text):
             _, future, rest = text.rpartition("from __future__ import annotations")
             text = f"{future}\n\n{_NUMPY}\n\n{rest.strip()}"
         stubs = (Block(piece.text, tuple(piece.exercises)) for piece in kept if piece.exercises)
