@@ -51,13 +51,16 @@ class Mean(RegressorMixin, BaseEstimator):
     """Predicts the mean, plus a shift."""
 
     def __init__(self, shift=0):
+        """Keep the settings."""
         self.shift = shift
 
     def fit(self, X, y):
+        """Learn the mean, and return the estimator."""
         self.mean_ = np.mean(y) + self.shift
         return self
 
     def predict(self, X):
+        """The same number for each row."""
         return np.full(len(X), self.mean_)
 
 

@@ -6,12 +6,14 @@ class Net(nn.Module):
     """Two linear layers, with batch normalisation between them."""
 
     def __init__(self, inputs, outputs):
+        """Keep the settings."""
         super().__init__()
         self.hidden = nn.Linear(inputs, 8)
         self.norm = nn.BatchNorm1d(8)
         self.out = nn.Linear(8, outputs)
 
     def forward(self, x):
+        """The logits."""
         return self.out(torch.relu(self.norm(self.hidden(x))))
 
 
@@ -34,9 +36,11 @@ class Descent(torch.optim.Optimizer):
     """Plain gradient descent."""
 
     def __init__(self, parameters, lr):
+        """Keep the settings."""
         super().__init__(parameters, {"lr": lr})
 
     def step(self, closure=None):
+        """Move each parameter against its gradient."""
         loss = closure and closure()
         for group in self.param_groups:
             for p in group["params"]:
