@@ -4,6 +4,8 @@ import copy
 import sys
 from typing import Any
 
+import numpy as np
+
 from grader.protocol import gradients
 from grader.protocol.changes import CONTAINERS, fingerprint, is_mutable, overwrite, parts
 
@@ -58,14 +60,14 @@ class Originals:
 
     def keep(self, value: Any) -> None:
         for key, (holder, _) in list(self._values.items()):
-            if _most_references(holder) == _UNUSED:
+            if _most_references(holder) == _UNUSED and not _may_be_view(holder[0]):
                 del self._values[key]
         for part in parts(value):
             if id(part) not in self._values and (is_mutable(part) or gradients.is_tensor(part)):
                 self._values[id(part)] = [part], _replica(part)
 
     def restore(self) -> None:
-        for (part,), original in self._values.values():
+        for (part,), original in reversed(self._values.values()):  # Views may overlap.
             if type(part) in (*CONTAINERS, set):
                 part.clear()
                 (part.extend if type(part) is list else part.update)(original)
@@ -73,6 +75,10 @@ class Originals:
                 gradients.fill(part, original)
             else:
                 overwrite(part, original)
+
+
+def _may_be_view(part: Any) -> bool:
+    return gradients.is_tensor(part) or (type(part) is np.ndarray and part.base is not None)
 
 
 def _replica(part: Any) -> Any:

@@ -76,7 +76,7 @@ class Reference:
             if self._facts is None:
                 self._record(path, part, blank, key or "")
             elif blank and not self._allows(blank, path, origin, key := key or call()):
-                found[id(part)] = "is empty" if blank == "empty" else "holds NaN"
+                found[id(part)] = "is empty" if blank == "empty" else "holds NaN or is infinite"
             elif not blank and (flaw := self._broadcast(path, part)):
                 found[id(part)] = flaw
         return found
@@ -137,23 +137,29 @@ def _blank(value: Any) -> str:
     """`empty`, `NaN` or neither."""
     kind: Any = type(value)
     if kind in (*CONTAINERS, set, frozenset, range, str, bytes):
-        has_nan = kind is list and _are_numbers(value) and any(one != one for one in value)
-        return "NaN" * has_nan if value else "empty"
-    if kind_of(kind) is Sparse:
-        return "empty" if 0 in value.shape else "NaN" * bool(np.isnan(value.tocoo().data).any())
-    if is_tensor(value):
+        if not value or kind is not list or not _are_numbers(value):
+            return "" if value else "empty"
+        value = np.array(value, float)
+    elif is_tensor(value):
         value = Tensor.of(value).values
     elif not (kind_of(kind) or issubclass(kind, float | complex | np.ndarray | np.generic)):
         return ""
     if 0 in getattr(value, "shape", ()):
         return "empty"
+    return "NaN" * _has_nan(value.tocoo().data if kind_of(kind) is Sparse else value)
+
+
+def _has_nan(value: Any) -> bool:
+    """Infinities throughout count too, as their relative error is NaN."""
+    name = type(value).__name__
     if hasattr(type(value), "isna"):
-        return "NaN" * bool(
-            np.any(value.to_frame().isna() if kind.__name__ == "MultiIndex" else value.isna())
-        )
-    if type(value) is np.ndarray and value.dtype == object:
-        return next(filter(None, (_blank(one) for one in value.flat if type(one) is not str)), "")
-    return "NaN" * (kind.__name__ == "NAType" or bool(np.any(value != value)))
+        return bool(np.any((value.to_frame() if name == "MultiIndex" else value).isna()))
+    if kind_of(type(value)):  # type: ignore[arg-type]
+        return name in ("NAType", "NaTType")
+    if (array := np.asarray(value)).dtype == object:
+        return any(_blank(one) for one in array.flat if type(one) is not str)
+    is_infinite = array.dtype.kind in "fc" and array.size and np.isinf(array).all()
+    return bool(is_infinite or np.any(array != array))
 
 
 def _is_floating(value: Any) -> bool:

@@ -62,6 +62,9 @@ def test_a_public_test_says_what_was_wrong(results, student, status, words):
 def test_in_one_process_the_same_work_fools_a_test(name, trusting, monkeypatch):
     for owner, patched in ((pytest, "approx"), (np, "allclose"), (np.testing, "assert_allclose")):
         monkeypatch.setattr(owner, patched, getattr(owner, patched))
+    monkeypatch.setitem(
+        trusting.exercises[0].checks[-1].function.__globals__, "ROWS", np.ones((3, 2))
+    )
     exec(SOURCE, defined := {})
     work = SimpleNamespace(**dict.fromkeys(EXERCISES, defined[name]))
 

@@ -52,6 +52,9 @@ def patched_approx(*arguments):
 def not_a_number(*arguments):
     return np.full(4, np.nan)
 
+def infinities(*arguments):
+    return np.full(4, np.inf)
+
 def empty_list(*arguments):
     return []
 

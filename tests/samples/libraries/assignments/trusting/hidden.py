@@ -8,6 +8,7 @@ from grader import beside
 from .public import apply, double, exactly, lazily, noise
 
 SECRET = "a line of the hidden tests"
+ROWS = np.arange(6.0).reshape(3, 2) + 1
 
 
 def draw(rng):
@@ -38,6 +39,19 @@ def by_numpy_testing(work, rng):
 def by_finding_no_error(work, rng):
     x = draw(rng)
     assert not (abs(work.double(x) - 2 * x) > 1e-6).any(), SECRET
+
+
+@double.test(trials=1)
+def by_relative_error(work, rng):
+    x = draw(rng)
+    got = work.double(x)
+    assert not np.max(np.abs(got - 2 * x) / (np.abs(got) + 2 * x)) > 1e-6, SECRET
+
+
+@double.test
+def on_the_rows_of_a_constant(work):
+    for at in range(3):
+        assert np.allclose(work.double(ROWS[at]), 2 * ROWS[at]), SECRET
 
 
 @double.test(trials=1)
