@@ -1,6 +1,7 @@
 """A learner's objects during one test. Plain values leave as copies, and the rest stay here."""
 
 import builtins
+import inspect
 import io
 import operator
 import pickle
@@ -154,6 +155,12 @@ class Objects:
             items = wire.bounded(value, self._limits)
             return tuple(items) if isinstance(value, tuple) else items
         return wire.decode(wire.encode(value, self._limits), revive=False)
+
+    def _signature(self, function: Any) -> list[tuple[Any, ...]]:
+        return [
+            (one.name, int(one.kind), *[one.default] * (one.default is not one.empty))
+            for one in inspect.signature(function).parameters.values()
+        ]
 
     def _backward(self, number: int, given: list[Any]) -> list[Any]:
         return gradients.run_backward(*self._graphs[number], given)

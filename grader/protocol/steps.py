@@ -18,6 +18,7 @@ Verb = Literal[
     "call",
     "apply",
     "as_plain",
+    "signature",
     "backward",
     "plots",
     # What a function of the test's returned to the learner's code, which called it.

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from inspect import Parameter, Signature
 from types import GeneratorType
 from typing import Any, Protocol
 
@@ -149,6 +150,8 @@ class Handle:
         own = state(self)
         if name == "__class__":
             return _library_class(own.lineage) if own.is_open else type(plain(self))
+        if name == "__signature__" and own.is_open:
+            return _signature(self)
         if name.startswith("__") and name not in _FORWARDED_DUNDERS:
             return object.__getattribute__(self, name)
         if name == "score" and own.does("score", lambda: own.lineage[0].startswith("sklearn.")):
@@ -263,6 +266,17 @@ def _items(handle: Handle, origin: str, iterator: Any) -> Iterator[Any]:
         yield item
     if is_empty:
         _found_empty(handle)
+
+
+def _signature(function: Handle) -> Signature:
+    own = state(function)
+    found = own.connection.ask("signature", f"{own.origin}.signature", function)
+    return Signature(
+        [
+            Parameter(name, kind, default=next(iter(default), Parameter.empty))
+            for name, kind, *default in found
+        ]
+    )
 
 
 def _is_arithmetic(own: State, name: str) -> bool:

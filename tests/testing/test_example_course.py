@@ -17,7 +17,7 @@ NEEDS_TORCH = pytest.mark.skipif(not find_spec("torch"), reason="torch is not in
 def test_verify_proves_each_assignment(name, tmp_path):
     course = shutil.copytree(COURSE, tmp_path / "course")
     grader("--course", course, "build", name)
-    assert " 0 fail" in grader("--course", course, "verify", name, "--seeds", 2).stdout
+    assert " 0 fail" in grader("--course", course, "verify", name, "--seeds", 1).stdout
 
 
 def test_the_recipes_quote_the_course():

@@ -75,6 +75,7 @@ def catches_a_functions_error(work):
 
 @noise.test
 def follows_the_seed(work):
+    assert str(inspect.signature(work.noise)) == "(size, rng=None)"
     np.random.seed(3)
     before, got, after = np.random.normal(), work.noise(2), np.random.normal()
     np.random.seed(3)
