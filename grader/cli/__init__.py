@@ -1,5 +1,7 @@
 """The `grader` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -73,6 +75,8 @@ class _Group(click.Group):
 def main(context: click.Context, course: Path | None) -> None:
     """Check, grade and prove machine-learning assignments."""
     context.obj = course
+    # Collecting the libraries' objects on the way out would add a tenth to a small command.
+    atexit.register(gc.freeze)
     # The arrays are small and the work is spread over processes, so BLAS threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if context.invoked_subcommand in ("check", "submit", "grade", "batch"):
