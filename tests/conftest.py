@@ -17,7 +17,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "thorough: more seeds or assignments than CI has time for")
+    config.addinivalue_line("markers", "thorough: a wider proof than CI has time for")
 
 
 def pytest_collection_modifyitems(items):

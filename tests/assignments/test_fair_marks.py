@@ -11,9 +11,10 @@ from grader.course.course import Course
 NAMES = Course(ROOT).names
 
 
+@pytest.mark.parametrize("seeds", [2, pytest.param(6, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("name", NAMES)
-def test_an_idiom_gets_the_same_marks_on_every_seed_and_the_same_verdict_from_check(name):
-    assert list(unfair(name, seeds=6)) == []
+def test_an_idiom_gets_the_same_marks_on_every_seed_and_the_same_verdict_from_check(name, seeds):
+    assert list(unfair(name, seeds)) == []
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -9,13 +9,20 @@ from commands import ROOT, grade, grader, solution
 from nbclient import NotebookClient
 
 from grader.course.course import Course
+from grader.verify.run import DEFAULT_SEEDS
 
 NAMES = Course(ROOT).names
+# A plain one, one with a class, and one with a data file.
+TYPICAL = ("cost_function", "perceptron", "softmax")
+NOTEBOOKS = [n if n in TYPICAL else pytest.param(n, marks=pytest.mark.thorough) for n in NAMES]
+    pytest.param(one, marks=[] if one in TYPICAL else pytest.mark.thorough) for one in NAMES
+]
 
 
+@pytest.mark.parametrize("seeds", [2, pytest.param(DEFAULT_SEEDS, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("name", NAMES)
-def test_verify_passes_and_no_mutant_survives(name):
-    said = grader("verify", name, "--mutate").stdout
+def test_verify_passes_and_no_mutant_survives(name, seeds):
+    said = grader("verify", name, "--mutate", "--seeds", seeds).stdout
     assert "mutants survives" in said
     assert "redundant" not in said
 
@@ -61,7 +68,7 @@ def notebooks(request, tmp_path_factory):
     return {name: [[ran[one] for one in ids] for ids in pair] for name, pair in runs.items()}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NOTEBOOKS)
 def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
     before, (check, *demo) = notebooks[name]
     count = len(Course(ROOT).assignment(name).exercises)

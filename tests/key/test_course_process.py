@@ -221,8 +221,8 @@ def test_a_reference_that_uses_openmp_works_in_workers_of_a_process_that_has_use
     course = toy_course(tmp_path / "course", solution=solution)
     work = dict.fromkeys("ab", "def double(x): return 2 * x + x[0]\ndef total(x): return sum(x)")
     script = (
-        "import grader; cards = grader.grade_batch('toy', '../class', '../out', course='.', jobs=2)"
-        "; print([card.score for card in cards.values()])"
+        "import grader; cards = grader.grade_batch('toy', '../class', '../out', course='.', jobs=2,"
+        " marks_only=True); print([card.score for card in cards.values()])"
     )
     write_class(tmp_path / "class", work)
     env = {**os.environ, "OMP_NUM_THREADS": "2"}

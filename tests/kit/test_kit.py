@@ -6,6 +6,7 @@ import shutil
 import sys
 import zipfile
 
+import pytest
 from commands import ROOT, solution
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
 
@@ -44,18 +45,26 @@ def test_a_kit_holds_every_module_that_its_own_import(released):
     assert [m for m in modules if shipped.isdisjoint({f"{m}.py", f"{m}/__init__.py"})] == []
 
 
-def test_kits_install_beside_each_other_and_beside_the_full_package(course, wheel, tmp_path):
-    unpacked, kit, env = (tmp_path / name for name in ("unpacked", "kit", "env"))
+@pytest.fixture(scope="module")
+def installed(course, wheel, tmp_path_factory):
+    """A kit that the wheel released, the environment that it is installed in, and pip for that."""
+    folder = tmp_path_factory.mktemp("installed")
+    unpacked, kit, env = (folder / name for name in ("unpacked", "kit", "env"))
     zipfile.ZipFile(wheel).extractall(unpacked)
     assert (unpacked / "grader/builtin/solutions/cost_function.py").exists()
     release = ("--course", course, "release", "lines", "--out", kit)
     run(sys.executable, "-m", "grader", *release, cwd=unpacked)
     assert not [name for name in contents(kit) if "builtin" in name or "cost_function" in name]
-    second = renamed(kit, tmp_path / "second", "curves")
+    renamed(kit, folder / "second", "curves")
 
     run(oldest_python(), "-m", "venv", "--without-pip", env)
     pip = (sys.executable, "-m", "pip", "--python", env / "bin/python")
     run(*pip, "install", ".", cwd=kit, env=QUICK_PIP)
+    return kit, env, pip
+
+
+def test_an_installed_kit_checks_and_packs(installed):
+    kit, env, _ = installed
     grader = env / "bin/grader"
     (kit / "lines.py").write_text(NO_HALF)
     assert HINT in run(grader, "check", cwd=kit, expect=1).stdout
@@ -63,19 +72,16 @@ def test_kits_install_beside_each_other_and_beside_the_full_package(course, whee
     assert "8 passed" in run(env / "bin/pytest", cwd=kit).stdout
     assert "Packed lines.py\n" in run(grader, "submit", cwd=kit).stdout
 
+
+@pytest.mark.thorough
+def test_kits_install_beside_each_other_and_beside_the_full_package(installed, wheel, tmp_path):
+    kit, env, pip = installed
+    grader, second = env / "bin/grader", kit.with_name("second")
     # As in Colab, where only the installed kits are there.
     (alone := tmp_path / "alone").mkdir()
     script = f"{NO_HALF}\nimport grader.views.html\ngrader.check('lines', 'cost')"
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "wheel",
-        "--no-deps",
-        "--no-build-isolation",
-        second,
-        cwd=second,
-    )
+    build = ("pip", "wheel", "--no-deps", "--no-build-isolation", second)
+    run(sys.executable, "-m", *build, cwd=second)
     run(*pip, "install", "--no-deps", *second.glob("*.whl"), env=QUICK_PIP)
     assert HINT in run(env / "bin/python", "-c", script, cwd=alone).stdout
     listed = run(env / "bin/python", "-m", "grader", "list", cwd=alone).stdout
@@ -97,4 +103,3 @@ def renamed(kit, folder, name):
     (folder / "grader/recorded/lines.checks").rename(folder / f"grader/recorded/{name}.checks")
     project = folder / "pyproject.toml"
     project.write_text(project.read_text().replace("lines", name))
-    return folder

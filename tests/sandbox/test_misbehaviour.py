@@ -32,6 +32,7 @@ NEEDS_ROOT = pytest.mark.skipif(not AS_ROOT, reason="only root can become anothe
     scope="module",
     params=[
         "checkout",
+        pytest.param("checkout, searching for lines", marks=pytest.mark.thorough),
         "wheel as a user" if AS_ROOT else "wheel",
         pytest.param("wheel without Landlock", marks=NEEDS_ROOT),
     ],
@@ -45,8 +46,8 @@ def aftermath(request, wheel):
 
 
 def _attack(way, folder, wheel):
-    if way == "checkout":
-        return attack(folder, GRADER, ROOT, options=())  # The search for lines meets them too.
+    if "checkout" in way:
+        return attack(folder, GRADER, ROOT, options=() if "lines" in way else MARKS_ONLY)
     # The environment lies inside the course, and a wheel's solutions lie beside NumPy.
     prefix = folder / "course" / "environment"
     python, packages = private_python(prefix, wheel)
