@@ -12,6 +12,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 from generated_class import write_class
 from measuring import grader, seconds
 from playwright.sync_api import sync_playwright
@@ -56,21 +57,25 @@ def main() -> None:
         with (course / "assignments" / "cost_function" / "public.py").open("a") as public:
             public.write(QUESTION)
         chromium = stack.enter_context(sync_playwright()).chromium
-        browser, tabs = chromium.launch(executable_path=shutil.which("chromium")), {}
+        browser = chromium.launch(executable_path=shutil.which("chromium"))
+        tabs, servers = {}, []
         for size in SIZES:
             command = [*grader(), "review", half_marked(folder, course, size)]
             server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            servers.append(psutil.Process(server.pid))
             stack.callback(server.terminate)
             address = next(line.strip() for line in server.stdout if "http://" in line)
             tabs[size] = browser.new_page()
             tabs[size].goto(f"{address}question?name=why")
+        before = [sum(one.cpu_times()[:2]) for one in servers]
         # The two take turns, so that a busy machine slows both alike.
         steps = [[tab.evaluate(STEP) for tab in tabs.values()] for _ in range(STEPS)]
+        cpu = [sum(one.cpu_times()[:2]) - old for one, old in zip(servers, before, strict=True)]
         for size, tab in tabs.items():
             assert tab.inner_text("#progress").startswith(f"{size // 2 + STEPS} of {size} marked")
     small, large = map(statistics.median, zip(*steps, strict=True))
     print(f"Median of {STEPS} steps: {small:.0f} ms for 20 students, {large:.0f} ms for 2,000.")
-    print(f"Ratio: {large / small:.2f}")
+    print(f"Ratio: {large / small:.2f}. In the server's CPU time alone: {cpu[1] / cpu[0]:.2f}.")
 
 
 if __name__ == "__main__":

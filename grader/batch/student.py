@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from grader.batch.work import with_work
 from grader.engine import engine
 from grader.errors import CourseError
+from grader.grading.exercises import feedback_only
 from grader.grading.grade import Grader, blank_scorecard, faulted, refused
 from grader.key.records import Key
 from grader.results.store import Results
@@ -75,7 +77,10 @@ class ResultsUpdater:
 def grade_pending(grader: Grader, pending: Pending) -> tuple[Graded, str]:
     """A fault of ours leaves one student without a grade, and does not stop the class."""
     try:
-        return grader.grade(pending.student, pending.bundle, pending.aliases), ""
+        graded = grader.grade(pending.student, pending.bundle, pending.aliases)
+        with feedback_only():
+            graded = with_work(graded, pending.bundle)
+        return graded, ""
     except Exception as error:
         card = faulted(grader.blank(pending.student, pending.bundle.digest))
         fault = str(error) if isinstance(error, CourseError) else f"The grader failed: {error!r}"

@@ -40,11 +40,12 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     if scores := [one.score or 0.0 for one in students if one.status == "graded"]:
         by_hand = sum(question.points for question in manifest.questions.values())
         most = round(sum(manifest.points.values()) - by_hand, 6)
-        yield (
-            f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
-            f"out of {most:g}{' from the checks' if by_hand else ''}; "
-            f"{scores.count(most)} with full marks."
-        )
+        if most:
+            yield (
+                f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
+                f"out of {most:g}{' from the checks' if by_hand else ''}; "
+                f"{scores.count(most)} with full marks."
+            )
         if by_hand:
             yield one_line(
                 f"These marks are not final: a person gives {plural(by_hand, 'more point')} "

@@ -143,7 +143,7 @@ class Results:
         return _read(self.staff_path(student), dict[str, StaffNote]) or {}
 
     def work(self, student: str) -> StudentWork | None:
-        """None for work that could not be read, and in the results of mlgrader 0.1.0."""
+        """None where no code could be read, and in the results of mlgrader 0.1.0."""
         return _read(self.work_path(student), StudentWork)
 
     def save_manifest(self, manifest: Manifest) -> None:

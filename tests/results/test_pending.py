@@ -1,11 +1,17 @@
 """Written questions and metrics, from the batch to every export."""
 
+import base64
+import json
+
 from lms.classes import CANVAS, rows, upload, write
-from results.written import RUBRIC, WORK
+from results.written import PIXEL, RUBRIC, WORK
 
 from grader import gradescope
+from grader.batch.work import with_work
 from grader.results.export import export
 from grader.results.store import QuestionRecord
+from grader.scorecard import Graded
+from grader.submission import Bundle
 
 
 def test_the_batch_keeps_the_work_and_gives_no_final_mark(results, written_batch):
@@ -18,6 +24,19 @@ def test_the_batch_keeps_the_work_and_gives_no_final_mark(results, written_batch
     assert [(one.file, one.text) for one in results.work("48211").code] == [
         ("48211.py", WORK["48211"])
     ]
+
+
+def test_saved_plots_and_refused_code_are_kept(example_class):
+    assert "def standardize" in example_class.work("student_11").code[0].text
+    shown = {"data": {"image/png": base64.b64encode(PIXEL).decode()}}
+    cells = [
+        {"cell_type": "code", "source": "plot()", "outputs": [shown]},
+        {"cell_type": "markdown", "source": "See:", "metadata": {"answer_to": "why"}},
+    ]
+    cells[1]["attachments"] = {"a.png": shown["data"]}
+    files = {"a.ipynb": json.dumps({"cells": cells}).encode(), "b.png": PIXEL, "c.png": b"<svg/>"}
+    graded = with_work(Graded(example_class.scorecard("student_11"), {}), Bundle(files, ""))
+    assert graded.plots == {"": [PIXEL, PIXEL], "why": [PIXEL]}
 
 
 def test_only_marked_work_is_exported(results, tmp_path):

@@ -7,16 +7,11 @@ import pytest
 from lms.classes import write
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from results.written import MARKUP, feedback, gradebook
+from results.written import MARKUP, PIXEL, feedback, gradebook
 
 from grader.results.report import write_report
 from grader.review.server import open_server
 from grader.scorecard import Graded
-
-PIXEL = bytes.fromhex(
-    "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
-    "0000000b49444154789c6360000200000500017a5eab3f0000000049454e44ae426082"
-)
 
 
 @pytest.fixture

@@ -15,6 +15,10 @@ MARKUP = (
     "<script>alert(1)</script> <svg onload=alert(1)> ![x](http://localhost/x.png) "
     r"[y](javascript:alert(1)) $\text{<img src=x onerror=alert(1)>} \href{javascript:alert(1)}{z}$"
 )
+PIXEL = bytes.fromhex(
+    "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
+    "0000000b49444154789c6360000200000500017a5eab3f0000000049454e44ae426082"
+)
 WORK = {
     "48211": RIGHT + 'why = "It is **convex**: $x^2$."\n',
     "48212": RIGHT.replace("range(50)", "range(3)") + f"why = {MARKUP!r}\n",
