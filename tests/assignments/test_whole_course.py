@@ -15,8 +15,6 @@ NAMES = Course(ROOT).names
 # A plain one, one with a class, and one with a data file.
 TYPICAL = ("cost_function", "perceptron", "softmax")
 NOTEBOOKS = [n if n in TYPICAL else pytest.param(n, marks=pytest.mark.thorough) for n in NAMES]
-    pytest.param(one, marks=[] if one in TYPICAL else pytest.mark.thorough) for one in NAMES
-]
 
 
 @pytest.mark.parametrize("seeds", [2, pytest.param(DEFAULT_SEEDS, marks=pytest.mark.thorough)])
