@@ -27,9 +27,10 @@ def test_a_kit_holds_no_solution_hidden_check_mistake_or_seed(course, released):
         trial for one in make_key(assignment).exercises for trial in one.trials if trial.secret
     ]
     arrays = [arg.tobytes() for trial in trials for arg in trial.args if hasattr(arg, "tobytes")]
-    words = ["private_errors", "secret_", "Secret title", "mistaken_", assignment.seed, str(course)]
+    words = ["private_errors", "Secret title", "mistaken_", assignment.seed, str(course)]
+    words += {trial.check.name for trial in trials if trial.check.hidden}
     everything = b"\0".join(contents(released).values())
-    assert arrays
+    assert arrays and "secret_tall" in words
     assert [one for one in (*arrays, *map(str.encode, words)) if one in everything] == []
     # The same search does find what a kit is meant to hold.
     assert make_key(assignment).exercises[0].trials[0].args[0].tobytes() in everything
