@@ -22,7 +22,7 @@ import scipy.sparse
 import torch
 
 with atheris.instrument_imports(include=["grader"]):
-    from grader.grading.feedback import show
+    from grader.grading.examples import show
     from grader.hints.evidence import numbers_of
     from grader.limits import Limits
     from grader.protocol import wire

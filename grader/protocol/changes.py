@@ -14,6 +14,7 @@ from grader.protocol.kinds import Tensor, kind_of
 
 CONTAINERS = (list, tuple, dict)
 _MOST_ITEMS_APART = 64
+_SCALARS = {int, float, complex, str, bool, type(None), np.float64, np.int64, np.bool_}
 
 
 def parts(value: Any, depth: int = 0) -> Iterator[Any]:
@@ -40,8 +41,10 @@ def fingerprint(value: Any, depth: int = 0) -> object:
     kind: Any = type(value)
     if kind is np.ndarray and not value.dtype.hasobject:
         return value.shape, value.dtype, zlib.crc32(value.ravel().view(np.uint8))
-    if kind in (int, float, str, bool, type(None)):
+    if kind in _SCALARS:
         return value if value == value else "nan"
+    if kind is list and _SCALARS.issuperset(map(type, value)):
+        return value.copy()
     if kind in CONTAINERS and len(value) <= _MOST_ITEMS_APART and depth < 4:
         return [fingerprint(item, depth + 1) for item in (value.items() if kind is dict else value)]
     try:

@@ -15,6 +15,7 @@ from hypothesis.extra import numpy as hnp
 
 from grader.limits import Limits
 from grader.protocol import wire
+from grader.protocol.changes import fingerprint
 from grader.protocol.compare import (
     Mismatch,
     Tolerance,
@@ -344,3 +345,13 @@ def test_a_forged_record_is_refused_or_is_safe_to_use(value, data):
             got, expected = wire.decode(reply, Limits()), standard(wire.decode(message, Limits()))
             require_close(conform(got, expected), expected, Tolerance())
             assert len(leaves(standard(got))) == len(leaves(expected))
+
+
+@pytest.mark.parametrize("size", [2, 200])
+def test_an_entry_that_was_changed_and_put_back_is_no_change(size):
+    argument = {"weights": [1.5] * size}
+    before = fingerprint(argument)
+    argument["weights"][0] += np.float64(1)
+    assert fingerprint(argument) != before
+    argument["weights"][0] -= 1
+    assert fingerprint(argument) == before

@@ -3,12 +3,11 @@ import numpy as np
 
 def dense_forward(x, w):
     """Return relu(x @ w), and a cache of your choice."""
-    out = np.maximum(x @ w, 0)
-    return out, (x, w, out > 0)
+    return np.maximum(x @ w, 0), (x, w)
 
 
 def dense_backward(upstream, cache):
     """Return the gradients with respect to x and w."""
-    x, w, is_active = cache
-    upstream = upstream * is_active
+    x, w = cache
+    upstream = upstream * (x @ w > 0)
     return upstream @ w.T, x.T @ upstream
