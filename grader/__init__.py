@@ -16,8 +16,10 @@ __all__ = [
     "Scorecard",
     "beside",
     "check",
+    "example",
     "grade",
     "grade_batch",
+    "hint",
     "plots",
     "see_it_work",
 ]
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from grader.api import grade, grade_batch
     from grader.course.authoring import Assignment, Case, Exercise, Question, Score
     from grader.errors import CourseError, InputError
-    from grader.kit.notebook import check, see_it_work
+    from grader.kit.notebook import check, example, hint, see_it_work
     from grader.limits import Limits
     from grader.scorecard import Scorecard
     from grader.testing.tools import beside, plots
@@ -39,7 +41,7 @@ else:
         "limits": ("Limits",),
         "scorecard": ("Scorecard",),
         "testing.tools": ("beside", "plots"),
-        "kit.notebook": ("check", "see_it_work"),
+        "kit.notebook": ("check", "example", "hint", "see_it_work"),
     }
 
     def __getattr__(name):

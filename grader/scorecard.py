@@ -5,10 +5,10 @@ from typing import Any, Final, Literal
 import msgspec
 from msgspec import Struct
 
-from grader.text import one_line
+from grader.text import one_line, plural
 
 SCHEMA_VERSION: Final = 1
-_NEWER_FIELDS = ("provisional", "metric", "answer")
+_NEWER_FIELDS = ("provisional", "metric", "answer", "explained", "printed")
 
 Refusal = Literal["empty", "unreadable", "too_large", "wrong_assignment"]
 Status = Literal["graded", "grader_error"] | Refusal
@@ -89,11 +89,32 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     metric: Metric | None = None
     # What the learner wrote for a question.
     answer: str | None = None
+    # The index of the check that the diagnosis and the example are about.
+    explained: int | None = None
+    # The start of what the learner's code printed on the example.
+    printed: str = ""
 
     @property
     def first_failure(self) -> CheckResult | None:
         """The check to explain. Public ones come first, and they have the most to say."""
-        return next((check for check in self.checks if check.status != "passed"), None)
+        failed = [check for check in self.checks if check.status != "passed"]
+        told = () if self.explained is None else self.checks[self.explained :]
+        return next(iter((*told, *failed)), None)
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.status not in ("passed", "pending", "not_attempted")
+
+    @property
+    def standing(self) -> str:
+        """The status in words. A check that is worth nothing has seen only the answer's form."""
+        if self.status == "pending":
+            return "to be marked by a person" if self.answer else "no answer found; to be marked"
+        if self.status == "passed" and not self.max_score:
+            if not all(check.title.startswith("Is ") for check in self.checks):
+                return "visible tests pass; more are run after you hand in"
+            return f"answered; {'checked' if self.answer is None else 'marked'} after you hand in"
+        return self.status.replace("_", " ")
 
 
 class Isolation(Struct, frozen=True):
@@ -131,6 +152,19 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     assignment_digest: str
     engine: str
     isolation: Isolation
+
+    @property
+    def next_failure(self) -> ExerciseResult | None:
+        """What to fix first. Work that has been begun comes before work that has not."""
+        wrong = [result for result in self.exercises if result.is_wrong]
+        return min(wrong, key=lambda result: result.status == "missing", default=None)
+
+    @property
+    def undecided(self) -> str:
+        """What a run of the public checks leaves open, as a sentence."""
+        is_written = any(result.answer is not None for result in self.exercises)
+        who = "Hidden checks and written answers" if is_written else "Hidden checks"
+        return f"{who} decide {plural(self.hidden_points, 'more point')}."
 
     @property
     def pending(self) -> tuple[ExerciseResult, ...]:

@@ -2,9 +2,11 @@
 
 `python tests/blind_samples.py SET` prints each wrong one's true cause beside the hint that it gets.
 With `--general` the catalogues are left out, which shows what general causes alone explain.
+The set `unseen` is for a course of its own, which has no catalogue.
 """
 
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -12,6 +14,8 @@ from typing import NamedTuple
 
 from commands import ROOT, SAMPLES, batch, exercise, write_class
 from installs import copy_source
+
+from grader.course.trust import trust
 
 FILES = sorted((SAMPLES / "blind").glob("*/*.txt"))
 
@@ -40,7 +44,12 @@ def main(folder, chosen, *options):
     if "--general" in options:
         for catalogue in course.glob("assignments/*/mistakes.py"):
             catalogue.unlink()
-    for path in (path for path in FILES if path.parent.name == chosen):
+    paths = [path for path in FILES if path.parent.name == chosen]
+    if chosen == "unseen":
+        course = shutil.copytree(SAMPLES / "unseen", folder / "unseen")
+        paths = sorted(SAMPLES.glob("unseen/answers/*.txt"))
+    trust(course)
+    for path in paths:
         for right, label, result in graded_samples([path], folder / path.stem, course=course):
             if not right or result["status"] != "passed":
                 hint = result["diagnosis"] or {"id": "none", "message": ""}

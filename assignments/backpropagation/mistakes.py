@@ -21,6 +21,7 @@ STAYS_MOVED = "An entry stays moved while the next ones are measured. Put it bac
 INTEGERS = "When W holds integers, so do arrays made like it, and fractions are lost."
 
 
+affine.hint("Broadcasting adds `b`, of shape `(units,)`, to every row of the product.")
 affine.mistake(
     "Every score gets the sum of all the biases. Each unit has its own.", edit=("+ b", "+ b.sum()")
 )
@@ -39,6 +40,7 @@ def unit_by_unit(A, W, b):
     return [[sum(row * W[:, j]) + b[j] for j in range(len(b))] for row in A]
 
 
+activate.hint("For ReLU, `np.maximum` works element by element. `np.max` would reduce the array.")
 activate.mistake(
     "ReLU gives only 0 and 1. It should keep a positive score.",
     edit=("np.maximum(Z, 0)", "1.0 * (Z > 0)"),
@@ -69,6 +71,7 @@ def from_tanh(kind, Z):
     return np.tanh(Z) if kind == "tanh" else (1 + np.tanh(Z / 2)) / 2
 
 
+slope.hint("`A` is already the output of the activation, so do not apply the activation again.")
 slope.mistake(
     "ReLU has a slope of 1 where its output is 0. It is flat there.", edit=("A > 0", "A >= 0")
 )
@@ -96,6 +99,10 @@ def scores_of(X, layers, kinds):
     return [A @ W + b for A, (W, b) in zip(outputs, layers, strict=False)]
 
 
+forward.hint(
+    "Start the list with `X`. Each layer reads the last item of the list, and appends its own "
+    "output."
+)
 forward.mistake(
     "The list lacks its first item, the input itself.",
     edit=("return outputs", "return outputs[1:]"),
@@ -135,6 +142,10 @@ def errors_of(X, Y, layers, kinds):
     return solution.forward(X, layers, kinds)[-1] - Y
 
 
+loss.hint(
+    "The last item from `forward` is the prediction. Sum over all the entries, but divide by "
+    "twice the rows."
+)
 loss.mistake(cause="factor", edit=("2 * len(X)", "2 * Y.size"))
 
 
@@ -148,6 +159,9 @@ def mean_over_rows(X, Y, layers, kinds):
     return np.mean([row @ row / 2 for row in errors_of(X, Y, layers, kinds)])
 
 
+affine_backward.hint(
+    "Each gradient has the shape of its own array. Only one order of the factors gives that shape."
+)
 affine_backward.mistake(cause="sum_or_mean", edit=("dZ.sum(axis=0)", "dZ.mean(axis=0)"))
 
 
@@ -174,6 +188,13 @@ def chain(X, Y, layers, kinds, slope=lambda i, kind, A: activation_slope(kind, A
     return gradients
 
 
+backward.hint(
+    "Run `forward` first. Layer `i` has the input `outputs[i]` and the output `outputs[i + 1]`."
+)
+backward.hint(
+    "Loop from the last layer to the first, and divide by m only once, at the start. Reverse the "
+    "list at the end."
+)
 backward.mistake(
     "The layers come last to first. Keep the order of `layers`.",
     edit=("gradients[::-1]", "gradients"),
@@ -234,6 +255,13 @@ def differences(f, W, up, down):
     """f with each entry moved up, less f with it moved down."""
     units = np.eye(W.size).reshape(-1, *W.shape)
     return np.reshape([f(W + up * unit) - f(W - down * unit) for unit in units], W.shape)
+
+
+numerical.hint("`np.ndindex(W.shape)` gives the index of every entry.")
+numerical.hint(
+    "For each entry, make an array of zeros that holds `h` in that one place. Add it to `W`, and "
+    "subtract it."
+)
 
 
 @numerical.mistake("This is the one-sided difference. Move each entry both up and down.")
@@ -306,6 +334,8 @@ def descend(X, Y, layers, kinds, alpha, batches, gradient=chain):
     return networks[-1], np.array([network_loss(X, Y, one, kinds) for one in networks[1:]])
 
 
+train.hint("For each batch, call `backward` on its rows, and then build a new list of layers.")
+train.hint("Record the loss after the step, on all the rows.")
 train.mistake(
     "Every step uses all the rows. Use only the rows of its batch.",
     edit=("X[rows], Y[rows]", "X, Y"),

@@ -3,6 +3,10 @@ import numpy as np
 from . import solution
 from .public import absolute, cost, predict, squared, surface, zero_one
 
+predict.hint(
+    "Each prediction is the inner product of one row with `theta`. One operator does that for all "
+    "the rows."
+)
 predict.mistake(
     "The intercept is added twice. X has a column of ones.",
     edit=("X @ theta", "theta[0] + X @ theta"),
@@ -24,6 +28,8 @@ def as_a_column(X, theta):
     return theta[0] + X[:, 1:].dot(theta[1:].reshape(-1, 1))
 
 
+cost.hint("Work in steps: predictions, errors, squares, their sum. Print the shape after each.")
+cost.hint("Divide by `(2 * m)`, with the parentheses. `1 / 2 * m` multiplies by m.")
 cost.mistake(
     "The errors are not squared, so the cost can be negative.", edit=("errors**2", "errors")
 )
@@ -77,6 +83,8 @@ def multiplied_out(X, y, theta):
     return (theta @ X.T @ X @ theta - 2 * y @ X @ theta + np.linalg.norm(y) ** 2) / 2 / len(y)
 
 
+zero_one.hint("A comparison of two arrays gives True or False for each row.")
+zero_one.hint("True counts as 1, so the mean of a boolean array is a fraction.")
 zero_one.mistake(
     "Each wrong label costs 1, however far it is from the true one.",
     edit=("y != y_hat", "abs(y - y_hat)"),
@@ -96,6 +104,9 @@ def one_minus_accuracy(y, y_hat):
 @zero_one.variant
 def counting(y, y_hat):
     return len([i for i in range(len(y)) if y[i] != y_hat[i]]) / len(y)
+
+
+absolute.hint("Take the absolute value of each error first, and the mean last.")
 
 
 @absolute.mistake("Positive and negative errors cancel. Take the absolute value before the mean.")
@@ -118,6 +129,9 @@ def one_norm(y, y_hat):
     return np.linalg.norm(y_hat - y, 1) / len(y)
 
 
+squared.hint("Square each error first, and take the mean last. There is no half here.")
+
+
 @squared.mistake("The errors are averaged first and squared after, so they cancel. Square each.")
 def square_of_mean(y, y_hat):
     return np.mean(y - y_hat) ** 2
@@ -138,6 +152,10 @@ def spread_and_bias(y, y_hat):
     return np.var(y_hat - y) + np.mean(y_hat - y) ** 2
 
 
+surface.hint("Build `X` once, from a column of ones and `x`. Then `compute_cost` gives one entry.")
+surface.hint(
+    "Start from `np.zeros` with the final shape, and fill it in two nested loops with `enumerate`."
+)
 surface.mistake(
     "Intercept and slope are swapped. The slope multiplies x.", edit=("[a, b]", "[b, a]")
 )

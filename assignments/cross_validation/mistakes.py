@@ -12,6 +12,11 @@ def blocks(size, k):
     return [list(range(fold * size, (fold + 1) * size)) for fold in range(k)]
 
 
+holdout.hint(
+    "Shuffle the row numbers once, with the `rng` that is passed, and cut that one array in two."
+)
+
+
 # A split can go wrong in endless ways, so the judges name the broken rule.
 @holdout.mistake(cause="broken_rule")
 def never_shuffled(m, test_size, rng):
@@ -51,6 +56,13 @@ def by_shuffling_a_list(m, test_size, rng):
 @holdout.variant
 def by_random_keys(m, test_size, rng):
     return np.split(np.argsort(rng.random(m)), [m - test_size])
+
+
+k_fold.hint(
+    "If `k` does not divide `m`, the first `m % k` folds can each take one more row. "
+    "`np.array_split` does that."
+)
+k_fold.hint("For each fold, the training rows are all the rows that are not in it.")
 
 
 @k_fold.mistake("When k does not divide m, the last rows are never tested. Share them out.")
@@ -113,6 +125,7 @@ def shuffled_and_yielded(m, k):
         yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
 
 
+leave_one_out.hint("It is k-fold cross-validation for one special `k`.")
 leave_one_out.mistake(
     "There is one split too few: the last row is never tested.",
     edit=("k_fold(m, m)", "k_fold(m, m)[:-1]"),
@@ -138,6 +151,13 @@ def fold_errors(fit, loss, X, y, folds):
     return [solution.cross_val_error(fit, loss, X, y, [fold]) for fold in folds]
 
 
+error.hint(
+    "`fit` returns a model, which is a function. Call it on the held-out rows to get predictions."
+)
+error.hint(
+    "For each `(train, test)`: fit, predict, and call `loss` with the true values first. Then "
+    "take the mean."
+)
 error.mistake(
     "This is the error on the training rows. Measure it on the test rows.",
     edit=("y[test], model(X[test])", "y[train], model(X[train])"),
@@ -211,6 +231,11 @@ def chosen(degrees, errors):
     return degrees[validation.argmin()], train, validation
 
 
+select.hint("For one degree `d`, build the columns 1, x, ..., x^d. `np.vander` can do that.")
+select.hint(
+    "Each fold's fit gives two errors: on its own training rows, and on its held-out rows. "
+    "Average each kind over the folds."
+)
 select.mistake(
     "The degree is chosen by training error, which favours the highest. Use the validation error.",
     edit=("argmin(validation_errors)", "argmin(train_errors)"),

@@ -8,6 +8,7 @@ from .public import deviance, fit, gradient, likelihood, link, partition, respon
 CLIPPED = "Large Gaussian values are cut off. A clip that guards an exponential does not suit them."
 
 
+link.hint("Write one branch for each `family`, from the third column of the table.")
 link.mistake(
     "For Bernoulli, the division is outside the logarithm. Look at your parentheses.",
     edit=("np.log(mean / (1 - mean))", "np.log(mean) / (1 - mean)"),
@@ -42,6 +43,12 @@ def links_by_name(family, mean):
     return np.vectorize(links[family])(mean)
 
 
+response.hint(
+    "This is the inverse of `natural_parameter`. For Bernoulli you have met it before, as the "
+    "sigmoid."
+)
+
+
 @response.mistake(CLIPPED)
 def clipped_at_thirty(family, eta):
     return solution.mean_response(family, np.clip(eta, -30, 30))
@@ -62,6 +69,7 @@ def from_the_odds(family, eta):
     return odds / (1 + odds) if family == "bernoulli" else odds
 
 
+partition.hint("Write one branch for each `family`, from the last column of the table.")
 partition.mistake(
     "For Bernoulli, the exponent has the wrong sign. A should rise with eta.",
     edit=("np.log1p(np.exp(eta))", "np.log1p(np.exp(-eta))"),
@@ -95,6 +103,9 @@ def from_the_mean(family, eta):
     return mean if family == "poisson" else mean**2 / 2
 
 
+likelihood.hint(
+    "`eta` is `X @ theta`. The formula is the same for every family, if you call `log_partition`."
+)
 likelihood.mistake(
     "The mean is subtracted instead of A(eta). They agree only for Poisson.",
     edit=("log_partition(", "mean_response("),
@@ -123,6 +134,9 @@ def by_inner_product(family, X, y, theta):
     return np.array([y @ X @ theta - by_logaddexp(family, X @ theta).sum()]) / len(X)
 
 
+gradient.hint(
+    "Get the means from `mean_response`. The order is y minus the mean, since we go uphill."
+)
 gradient.mistake(
     "A(eta) is subtracted from y. Subtract the mean, which is the derivative of A.",
     edit=("mean_response(", "log_partition("),
@@ -159,6 +173,13 @@ def ascend(family, X, y, rate, steps):
     for _ in range(steps):
         theta += rate * solution.glm_gradient(family, X, y, theta)
     return theta
+
+
+fit.hint("Start from zeros, and repeat a step until every entry of the gradient is nearly 0.")
+fit.hint(
+    "For Newton's method, the variances are 1, μ(1 − μ) and μ. Solve `H @ step = gradient`, and "
+    "add the step."
+)
 
 
 @fit.mistake("This is the least-squares fit, which suits only Gaussian. Use `family`.")
@@ -202,6 +223,10 @@ def log_terms(y, mu):
     return y * np.log(np.where(y > 0, y, 1) / mu)
 
 
+deviance.hint(
+    "Compute the term with the logarithm only for rows where `y > 0`. The term `y - mu` counts "
+    "for every row."
+)
 deviance.mistake(
     "Rows with a count of zero are left out. Their second term still counts.",
     edit=("np.sum(y - mu)", "np.sum((y - mu)[seen])"),

@@ -45,6 +45,12 @@ def through(groups, X, y, theta, alpha):
     return one_pass(lambda rows, t: slope(X[rows], y[rows], t), theta, alpha, groups)
 
 
+gradient.hint(
+    "The errors have shape `(m,)` and the gradient has shape `(n,)`. Which product with `X` leads "
+    "from one to the other?"
+)
+
+
 @gradient.mistake("Every entry is the mean error. Each must weight the errors by its own feature.")
 def one_derivative(X, y, theta):
     return np.full(len(theta), np.mean(X @ theta - y))
@@ -74,6 +80,13 @@ def entry_by_entry(X, y, theta):
 @gradient.variant
 def as_a_column(X, y, theta):
     return (X.T @ X @ theta[:, None] - X.T @ y[:, None]) / X.shape[0]
+
+
+descent.hint(
+    "In each iteration, compute the gradient at the current `theta`, take the step, and then "
+    "record the cost."
+)
+descent.hint("`theta = theta - ...` makes a new array. `theta -= ...` changes the caller's.")
 
 
 @descent.mistake(
@@ -184,6 +197,10 @@ def scaled(X, mean, std):
     return (X - mean) / std, mean, std
 
 
+standardize.hint("A feature is a column, so the mean and the deviation are taken with `axis=0`.")
+standardize.hint(
+    "Broadcasting applies an array of shape `(n,)` to every row of `X`. No loop is needed."
+)
 standardize.mistake(
     "Only the mean is divided. Look at your parentheses.",
     edit=("(X - mean) / std", "X - mean / std"),
@@ -234,6 +251,11 @@ def from_the_moments(X):
     return (X - mean) / (std + 1e-12), mean, std
 
 
+minimize.hint("Test before each step, so that a start which is already flat takes 0 steps.")
+minimize.hint(
+    "There are two ways out: the norm is at most `eps`, or `max_steps` steps are taken. Both "
+    "return `x` and the count."
+)
 minimize.mistake(
     "The test looks at the largest entry only. Use the Euclidean norm.",
     edit=("np.linalg.norm(slope)", "abs(slope).max()"),
@@ -314,6 +336,11 @@ def on_a_list(grad, start, alpha, eps, max_steps):
         x, steps = [x[j] - alpha * g[j] for j in range(len(x))], steps + 1
 
 
+sgd.hint("`range(0, m, batch_size)` gives the position in `order` at which each batch starts.")
+sgd.hint(
+    "Slice `order` to get the batch's row numbers, and index both `X` and `y` with them. A slice "
+    "may safely run past the end."
+)
 sgd.mistake(
     "`order` is applied to X but not to y, so the rows get the wrong targets.",
     edit=("y[rows]", "y[first : first + batch_size]"),

@@ -5,6 +5,7 @@ import numpy as np
 from . import solution
 from .public import hypotheses, identity, inner, inverse, norm, times_matrix, times_vector
 
+inner.hint("`u * v` multiplies matching entries. What is left to do with those products?")
 inner.mistake(
     "Each vector is summed first. Multiply matching entries, and then sum.",
     edit=("np.sum(u * v)", "u.sum() * v.sum()"),
@@ -19,6 +20,12 @@ def with_a_loop(u, v):
 @inner.variant
 def exact_sum(u, v):
     return math.fsum(np.multiply(u, v))
+
+
+times_vector.hint("Entry `i` of the result is the inner product of row `i` with `x`.")
+times_vector.hint(
+    "`for row in A` gives the rows. Collect one number for each, and make an array of them."
+)
 
 
 @times_vector.mistake("The products are summed down the columns. Each row needs its own sum.")
@@ -50,6 +57,12 @@ def sum_of_columns(A, x):
 @times_vector.variant
 def by_broadcasting(A, x):
     return (A * x).sum(axis=1, keepdims=True)
+
+
+times_matrix.hint("Column `j` of the result is `A` times column `j` of `B`.")
+times_matrix.hint(
+    "`B[:, j]` is a column. Start from `np.zeros((m, k))`, and fill one column at a time."
+)
 
 
 @times_matrix.mistake(
@@ -95,6 +108,9 @@ def in_three_dimensions(A, B):
     return (A[:, :, None] * B[None, :, :]).sum(axis=1)
 
 
+identity.hint(
+    "Start from an array of zeros. Which entries have a row number equal to their column number?"
+)
 identity.mistake("Every entry is 1. Are all your rows one and the same list?", edit=("i == j", "1"))
 
 
@@ -112,6 +128,11 @@ def determinant(A):
     return A[0, 0] * A[1, 1] - A[0, 1] * A[1, 0]
 
 
+inverse.hint("Compute the determinant first. If it is 0, `raise ValueError`.")
+inverse.hint(
+    "Build a new array from the four entries. Swapping them inside `A` would change the caller's "
+    "matrix."
+)
 inverse.mistake(
     "The two diagonal entries are not swapped.", edit=("[[d, -b], [-c, a]]", "[[a, -b], [-c, d]]")
 )
@@ -167,6 +188,10 @@ def with_python_numbers(A):
     return [[entry / (a * d - b * c) for entry in row] for row in [(d, -b), (-c, a)]]
 
 
+norm.hint("Treat `p == np.inf` as a case of its own.")
+norm.hint(
+    "Otherwise there are four steps: absolute values, the power `p`, the sum, the power `1 / p`."
+)
 norm.mistake("The powers are summed, but the p-th root is never taken.", edit=(" ** (1 / p)", ""))
 norm.mistake(
     "The root is always a square root. It should be the p-th root.", edit=("(1 / p)", "0.5")
@@ -193,6 +218,11 @@ def scaled_first(x, p):
     return largest and largest * np.sum(np.abs(x / largest) ** p) ** (1 / p)
 
 
+hypotheses.hint("Put a column of ones in front of `X`, so that the intercept is one more weight.")
+hypotheses.hint(
+    "Write down both shapes. The result needs a row for each example and a column for each "
+    "hypothesis."
+)
 hypotheses.mistake(
     "The last parameter is used as the intercept. The intercept comes first.",
     edit=("[np.ones(len(X)), X]", "[X, np.ones(len(X))]"),

@@ -4,6 +4,7 @@ from numpy.linalg import inv, lstsq, pinv, solve
 from . import solution
 from .public import intercept, normal, ridge, shortest
 
+intercept.hint("Make `m` ones, and join them to `X` as a new first column.")
 intercept.mistake(
     "The ones are in the last column. They belong in the first.",
     edit=("[np.ones(len(X)), X]", "[X, np.ones(len(X))]"),
@@ -27,6 +28,11 @@ def inserted(X):
 @intercept.variant
 def as_lists(X):
     return [[1, *row] for row in X]
+
+
+normal.hint(
+    "`np.linalg.solve(A, b)` solves `A @ theta = b`. What are `A` and `b` in the normal equation?"
+)
 
 
 @normal.mistake("There is one parameter too many. X already has its column of ones.")
@@ -65,6 +71,10 @@ def cholesky(X, y):
 @normal.variant
 def least_squares(X, y):
     return lstsq(X, y, rcond=None)[0]
+
+
+shortest.hint("`XᵀX` may have no inverse here, so the normal equation cannot be solved directly.")
+shortest.hint('Search the documentation of `np.linalg` for "pseudo-inverse" or "least-squares".')
 
 
 @shortest.mistake(
@@ -139,6 +149,8 @@ def spare_the_intercept(X):
     return np.diag([0.0] + [1.0] * (X.shape[1] - 1))
 
 
+ridge.hint("Build `D` from an identity matrix of size `n`, and change one entry.")
+ridge.hint("Then solve the same kind of system as before, with `lam * D` added to the matrix.")
 ridge.mistake(
     "The intercept is penalised too. Leave theta[0] out of the penalty.",
     edit=("penalty[0, 0] = 0", "pass"),

@@ -10,6 +10,8 @@ def logistic(z):
     return 1 / (1 + np.exp(-z))
 
 
+threshold.hint("An `if` tests one number. A comparison such as `z > 3` works on a whole array.")
+threshold.hint("Which class does a score of exactly 0 get?")
 threshold.mistake(
     "A score of exactly zero is put in class 0. It belongs to class 1.", edit=("z >= 0", "z > 0")
 )
@@ -26,6 +28,9 @@ def as_booleans(z):
 @threshold.variant
 def entry_by_entry(z):
     return np.vectorize(lambda score: 0 if score < 0 else 1)(z)
+
+
+error.hint("Scores first, then classes, and then the fraction of them that differ from `y`.")
 
 
 @error.mistake("Errors in the two directions cancel. Each should count as one.")
@@ -48,6 +53,8 @@ def from_the_accuracy(X, y, theta):
     return 1 - np.mean(np.heaviside(X.dot(theta), 1) == y)
 
 
+step.hint("Compute the prediction once, before any weight changes.")
+step.hint("Return a new array. `theta += ...` would change the caller's.")
 step.mistake(
     "The raw score is used as the prediction. Apply the threshold first.",
     edit=("hard_threshold(x @ theta)", "x @ theta"),
@@ -88,6 +95,7 @@ def weight_by_weight(x, y, theta, alpha):
     return [theta[j] + alpha * miss * x[j] for j in range(len(x))]
 
 
+soft.hint("Compute `h` from the score, and use that same `h` three times in the rule.")
 soft.mistake(
     "The factor h(1 − h), the slope of the soft threshold, is missing.", edit=(" * h * (1 - h)", "")
 )
@@ -107,6 +115,7 @@ def as_descent_on_a_copy(x, y, theta, alpha):
     return moved
 
 
+rate.hint("The whole of `1 + decay * t` is the denominator.")
 rate.mistake(
     "The rate falls by the same factor at each step. Here the divisor grows linearly.",
     edit=("(1 + decay * t)", "(1 + decay) ** t"),
@@ -159,6 +168,13 @@ class Learner(solution.Perceptron):
         return np.mean((X @ self.theta >= 0) != y)
 
 
+perceptron.hint(
+    "Use two loops: epochs outside, rows inside. `t` starts at 0 and is never reset between epochs."
+)
+perceptron.hint(
+    "At the start of `fit`, set `self.theta` and start a new `self.errors`. Append to it once for "
+    "each epoch."
+)
 perceptron.variant(Learner)
 
 

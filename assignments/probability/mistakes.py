@@ -21,6 +21,10 @@ STOPS_AT_ZERO = "The outcomes after a probability of 0 are lost. Skip that one, 
 ZERO_TIMES_INFINITY = "A probability of 0 turns the result into NaN. Leave such outcomes out."
 
 
+expectation.hint(
+    "Multiply each value by its own probability. The probabilities already add up to 1, so "
+    "nothing is divided."
+)
 expectation.mistake(
     "The probabilities are ignored. Weight each value by its own.",
     edit=("np.sum(p * values)", "np.mean(values)"),
@@ -37,6 +41,7 @@ def with_average(values, p):
     return np.average(values, weights=p)
 
 
+variance.hint("It is the expectation of something else. Of what?")
 variance.mistake(
     "Distances are measured from the plain mean. Use the expected value.",
     edit=("expectation(values, p))", "values.mean())"),
@@ -54,6 +59,13 @@ def from_two_moments(values, p):
 @variance.variant
 def from_all_pairs(values, p):
     return p @ np.subtract.outer(values, values) ** 2 @ p / 2
+
+
+moments.hint("Cut the interval into about 1000 pieces, and compute the midpoint of each.")
+moments.hint(
+    "A piece's probability is its width times the density at its midpoint. Then your first two "
+    "functions do the rest."
+)
 
 
 @moments.mistake("The mean is right, but the second value is the standard deviation.")
@@ -104,6 +116,12 @@ def with_scaled_heights(density, low, high):
 # These can draw their points in many ways, so the judges' own sentences name them.
 
 
+monte_carlo.hint(
+    "Draw all `n` points with one call of the `rng` that is passed, and call `f` on them."
+)
+monte_carlo.hint("The mean of the heights is not yet an area.")
+
+
 @monte_carlo.mistake(cause="broken_rule")
 def half_the_points(f, low, high, n, rng):
     return solution.monte_carlo(f, low, high, n // 2, rng)
@@ -144,6 +162,12 @@ def from_the_other_end(f, low, high, n, rng):
     return f(high - (high - low) * rng.random((n, 1))).mean(axis=0) * (high - low)
 
 
+entropy.hint(
+    "A probability of 0 adds nothing, but `0 * np.log2(0)` is NaN. Leave those entries out with a "
+    "mask."
+)
+
+
 @entropy.mistake(ZERO_TIMES_INFINITY)
 def log_of_zero(p):
     return -np.sum(p * np.log2(p))
@@ -162,6 +186,9 @@ def with_an_epsilon(p):
 @entropy.variant
 def surprise_by_surprise(p):
     return sum(chance * math.log(1 / chance, 2) for chance in p if chance)
+
+
+cross_entropy.hint("Make the mask from `p`, and apply the same mask to both arrays.")
 
 
 @cross_entropy.mistake("This is only the extra cost, the KL divergence. The entropy is missing.")
@@ -193,6 +220,8 @@ def densities(x, mean, var):
     return np.exp(-((x - mean) ** 2) / (2 * var)) / np.sqrt(2 * np.pi * var)
 
 
+likelihood.hint("Use the formula with the sum. A product of densities would round to 0.")
+likelihood.hint("`var` is already σ². The term with the logarithm counts once for each value.")
 likelihood.mistake("The constant with 2π in it is left out.", edit=("2 * np.pi * var", "var"))
 likelihood.mistake(
     "The squared distances are multiplied by `var`. Look at your parentheses.",
@@ -221,6 +250,7 @@ def from_the_deviation(x, mean, var):
     return -len(x) * (math.log(math.tau) / 2 + math.log(math.sqrt(var))) - z @ z / 2
 
 
+gaussian.hint("Maximum likelihood divides by m, not by m − 1.")
 gaussian.mistake(
     "The mean is right, but it is not subtracted before squaring.", edit=("(x - mean) ** 2", "x**2")
 )
@@ -245,6 +275,9 @@ def from_sums(x):
     return mean, x @ x / len(x) - mean**2
 
 
+categorical.hint(
+    "Count how often each of 0 to k − 1 occurs. An outcome that never occurs still needs its entry."
+)
 categorical.mistake(
     "The result ends at the largest outcome seen. It needs k entries.", edit=(", minlength=k", "")
 )

@@ -41,6 +41,11 @@ FLOORED = (
 )
 
 
+sigmoid.hint(
+    "Use `np.exp`, which works on numbers and on arrays. The whole of `1 + ...` is the denominator."
+)
+
+
 @sigmoid.mistake(
     "Large positive scores give infinity divided by infinity, which is NaN. Use a form of the "
     "fraction in which that cannot happen."
@@ -83,6 +88,13 @@ def by_tanh(z):
 @sigmoid.variant
 def clipped(z):
     return plain(np.clip(z, -30, 30))
+
+
+log_sigmoid.hint("Each of the two forms is safe where its exponent is at most 0.")
+log_sigmoid.hint(
+    "Both forms can be written with `np.exp(-np.abs(z))`. `np.where` or `np.minimum` then "
+    "supplies the rest."
+)
 
 
 @log_sigmoid.mistake(
@@ -128,6 +140,11 @@ def by_cases(z):
     return np.where(z < -30, z, np.log(plain(z)))
 
 
+cost.hint("Compute the cross-entropy and the penalty apart, and print both. Try `lam = 0` first.")
+cost.hint(
+    "`theta[1:]` leaves out the intercept. Do not set `theta[0] = 0`: that changes the caller's "
+    "array."
+)
 cost.mistake(
     "The penalty includes the intercept. Leave `theta[0]` out of it.", edit=("theta[1:]", "theta")
 )
@@ -193,6 +210,10 @@ def by_softplus(X, y, theta, lam):
     return np.array([[total / len(y) + penalty(theta, lam, y)]])
 
 
+gradient.hint(
+    "The first term is the gradient of linear regression, with probabilities as the predictions."
+)
+gradient.hint("Add the penalty's part to the entries `[1:]` of your own new array.")
 gradient.mistake(
     "The penalty adds a constant. Its part in each entry depends on that weight.",
     edit=("lam * theta[1:]", "lam"),
@@ -242,6 +263,7 @@ def as_a_column(X, y, theta, lam):
     return X.T @ errors / len(y) + shrinkage(theta, lam, y)[:, None]
 
 
+classify.hint("Compare the probabilities with 0.5, or the scores with 0. A tie is class 1.")
 classify.mistake(
     "A probability of exactly 0.5 gives class 0. It should give class 1.", edit=(">= 0.5", "> 0.5")
 )
@@ -264,6 +286,9 @@ def by_the_score(X, theta):
 @classify.variant
 def row_by_row(X, theta):
     return [0.0 if plain(row @ theta) < 0.5 else 1.0 for row in X]
+
+
+fit.hint("Call `logistic_gradient` inside the loop, with the current `theta` and with `lam`.")
 
 
 @fit.mistake("Every step reuses the first gradient. Compute it again from the current `theta`.")

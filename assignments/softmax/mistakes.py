@@ -31,6 +31,13 @@ ABSENT = "It fails when a class is absent from `y`. `W` tells how many classes t
 COLUMNS = "Each column adds up to one, but an example is a row. Look at the axis of your sum."
 
 
+softmax.hint(
+    "Every step works on each row by itself, so each sum or maximum needs `axis=1` and "
+    "`keepdims=True`."
+)
+softmax.hint(
+    "Before `np.exp`, subtract something from each row so that its largest score becomes 0."
+)
 softmax.mistake(
     "Right for small scores, but `exp` overflows for large ones. What can you subtract from every "
     "score in a row without changing its probabilities?",
@@ -103,6 +110,8 @@ def row_by_row(Z):
     return [[power / (sum(row) + 1e-12) for power in row] for row in powers]
 
 
+one_hot.hint("Start from zeros of shape `(m, k)`.")
+one_hot.hint("Two index arrays, one of rows and one of columns, set one entry in each row.")
 one_hot.mistake(
     "The width comes from the largest label. It should be `k`, whatever `y` holds.",
     edit=("np.eye(k)", "np.eye(y.max() + 1)"),
@@ -138,6 +147,10 @@ def as_lists(y, k):
     return [[int(label == column) for column in range(k)] for label in y]
 
 
+loss.hint("Get the probabilities from your `softmax`. You need only one of them from each row.")
+loss.hint(
+    "`P[:, y]` takes whole columns. For one entry of each row, the rows need an index array too."
+)
 loss.mistake(
     "Every row is paired with every label. Take one entry from each row, with an index array for "
     "the rows too.",
@@ -183,6 +196,13 @@ def from_the_scores(X, y, W):
     return sum(np.log(np.exp(z).sum()) - z[c] for z, c in zip(X @ W, y, strict=True)) / len(y)
 
 
+gradient.hint(
+    "`y` holds class numbers, and the formula needs the one-hot matrix. `W.shape[1]` is the "
+    "number of classes."
+)
+gradient.hint(
+    "Write down the shapes: the errors are `(m, k)`, `X` is `(m, n)`, and the result is `(n, k)`."
+)
 gradient.mistake(
     "The errors use the raw scores. Apply softmax first.", edit=("softmax(X @ W)", "X @ W")
 )
@@ -222,6 +242,12 @@ def by_indexing(X, y, W):
     return np.asmatrix(X).T * errors / len(y)
 
 
+fit.hint(
+    "Call `softmax_gradient` inside the loop, with the current `W`. `W = W - ...` leaves the "
+    "caller's array alone."
+)
+
+
 @fit.mistake("Every step reuses the first gradient. Compute it again from the current weights.")
 def stale_gradient(X, y, W, alpha, iterations):
     return W - iterations * alpha * solution.softmax_gradient(X, y, W)
@@ -249,6 +275,7 @@ def by_recursion(X, y, W, alpha, iterations):
     return by_recursion(X, y, W - alpha * solution.softmax_gradient(X, y, W), alpha, iterations - 1)
 
 
+predict.hint("You need the position of each row's highest score, not the score itself.")
 predict.mistake(
     "This is the best row for each class. Find the best class for each row.",
     edit=("axis=1", "axis=0"),

@@ -4,6 +4,10 @@ from . import solution
 from .public import assign, best, inertia, k_means, kurtosis, move, rotation, unmix, whiten
 from .solution import assign_clusters, move_centres
 
+assign.hint(
+    "Make a table of squared distances, with a row for each point and a column for each centre."
+)
+assign.hint("Then take the position of the smallest entry in each row.")
 assign.mistake(
     "These are squared distances. Return the index of the nearest centre.",
     edit=("np.argmin", "np.min"),
@@ -34,6 +38,12 @@ def from_products(X, centres):
 
 def each_cluster(X, labels, centres, summary):
     return [summary(X[labels == j]) if j in labels else old for j, old in enumerate(centres)]
+
+
+move.hint(
+    "`X[labels == j]` holds the rows of cluster `j`. If there are none, the centre stays where it "
+    "is."
+)
 
 
 @move.mistake("All the features of a centre are equal. Average each column on its own.")
@@ -75,6 +85,9 @@ def cluster_by_cluster(X, labels, centres):
     return each_cluster(X, labels, centres, lambda rows: sum(rows) / len(rows))
 
 
+inertia.hint("`centres[labels]` has the shape of `X`: it holds each row's own centre.")
+
+
 @inertia.mistake("The distances are added as they are. Add their squares.")
 def distances_not_squared(X, labels, centres):
     return np.linalg.norm(X - centres[labels], axis=1).sum()
@@ -95,6 +108,12 @@ def after_rounds(X, centres, rounds):
         labels = assign_clusters(X, centres)
         centres = move_centres(X, labels, centres)
     return labels, centres
+
+
+k_means.hint(
+    "Keep the labels of the iteration before, and stop when `np.array_equal` says that the new "
+    "ones are the same."
+)
 
 
 @k_means.mistake("It stops after one iteration. Is the new result compared with itself?")
@@ -147,6 +166,11 @@ def runs_of(X, starts):
     return [labels for labels, _ in runs], [solution.inertia(X, *run) for run in runs]
 
 
+best.hint(
+    "Run `k_means` from each start. Measure the inertia with the centres that the run ends with."
+)
+
+
 @best.mistake("The last run always wins. Remember the lowest inertia so far, and its labels.")
 def last_run(X, starts):
     return solution.k_means(X, starts[-1])[0]
@@ -178,6 +202,12 @@ def renumbered(X, starts):
 def principal_axes(X):
     variances, axes = np.linalg.eigh(np.cov(X.T, bias=True))
     return X - X.mean(axis=0), variances, axes
+
+
+whiten.hint("Centre the data, build the covariance matrix, and call `np.linalg.eigh`.")
+whiten.hint(
+    "It returns the eigenvalues first. The eigenvectors are the columns of its second result."
+)
 
 
 @whiten.mistake("Each column is only standardised. They must be uncorrelated too.")
@@ -223,6 +253,9 @@ def with_the_svd(X):
     return columns_of_length_one(X) * np.sqrt(len(X))
 
 
+kurtosis.hint("Every mean is taken with `axis=0`. σ⁴ is the variance squared.")
+
+
 @kurtosis.mistake("The columns are not divided by their spread, so their scale changes the result.")
 def not_scaled(S):
     return np.mean((S - S.mean(axis=0)) ** 4, axis=0) - 3
@@ -252,6 +285,10 @@ def sizes(kurtoses):
 
 
 # Whitening is not unique, so neither are these results: the judge's own sentences name them.
+
+
+unmix.hint("Whiten first. Then, for each of 180 angles, compute the one signal and its kurtosis.")
+unmix.hint("Keep the angle with the largest absolute kurtosis, and return both signals as columns.")
 
 
 @unmix.mistake(cause="broken_rule")

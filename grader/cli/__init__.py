@@ -20,7 +20,16 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 _COMMANDS = {
-    "grader.cli.student": ("check", "submit", "list", "start", "schema", "trust"),
+    "grader.cli.student": (
+        "check",
+        "hint",
+        "progress",
+        "submit",
+        "list",
+        "start",
+        "schema",
+        "trust",
+    ),
     "grader.cli.instructor": ("grade", "batch", "doctor"),
     "grader.cli.results": ("export", "report", "review"),
     "grader.cli.author": ("init", "new", "import", "build", "verify", "release"),

@@ -1,5 +1,7 @@
 """Commands for students, and those that everyone uses. A kit has no others."""
 
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -9,27 +11,93 @@ from grader.cli import PATH, course
 from grader.errors import InputError
 from grader.text import one_line, printable
 
+# `softmax`, `Model.fit` or `nets.layers:affine`, but not the name of a file.
+_EXERCISE = re.compile(r"([\w.]+:)?\w+(\.(?!(py|ipynb|zip)$)\w+)?")
+
 
 @click.command()
 @click.argument("file", type=PATH, required=False)
+@click.option("-e", "--exercise", metavar="NAME", help="Check only this exercise.")
 @click.option("--watch", is_flag=True, help="Check again each time the work is saved.")
 @click.pass_obj
-def check(course: Path | None, file: Path | None, watch: bool) -> None:
+def check(course: Path | None, file: Path | None, exercise: str | None, watch: bool) -> None:
     """Run the public checks. Exits with 1 if one fails.
 
     Without FILE, the script or notebook here that was worked on is checked.
+    `grader check NAME` checks only that exercise of it.
     """
     from grader.kit.check import saves
 
+    if file and not (exercise or file.exists()) and _EXERCISE.fullmatch(str(file)):
+        file, exercise = None, str(file)
     if not watch or (file and not file.exists()):
-        sys.exit(0 if _check_once(file, course) else 1)
+        sys.exit(0 if _check_once(file, course, exercise) else 1)
     for _ in saves(file):
         click.clear()
         try:
-            _check_once(file, course)
+            _check_once(file, course, exercise)
         except InputError as error:  # An editor may remove a file in order to save it.
             click.echo(printable(str(error)))
         click.echo("Watching for a save. Press Ctrl+C to stop.")
+
+
+def _check_once(file: Path | None, course: Path | None, exercise: str | None) -> bool:
+    from grader.kit.check import check, passed
+    from grader.kit.locate import locate
+    from grader.views.terminal import styled_text
+
+    work = locate(file, course)
+    card = check(work, exercise=exercise)
+    click.echo(styled_text(card, first_only=True), nl=False)
+    if passed(card):
+        done = "Every public check passes. `grader submit` packs your work."
+        click.echo(f"`{exercise}` passes. `grader check` checks them all." if exercise else done)
+    elif failure := card.next_failure:
+        if work.source.hints.get(failure.name):
+            click.echo(f"For a further hint, run `grader hint {failure.name}`.")
+    elif card.status == "graded":
+        waiting = next(one.name for one in card.exercises if one.status == "not_attempted")
+        click.echo(f"Next: write `{waiting}`.")
+    return passed(card)
+
+
+@click.command()
+@click.argument("exercise")
+@click.argument("count", type=click.IntRange(1), default=1)
+@click.pass_obj
+def hint(course: Path | None, exercise: str, count: int) -> None:
+    """Show the first COUNT hints that the author wrote for an exercise."""
+    from grader.kit.check import further_hints
+    from grader.kit.locate import locate
+    from grader.kit.sources import check_sources
+
+    sources = [one for one in check_sources(Path(), course).values() if exercise in one.points]
+    # Several assignments may have an exercise of this name. The one in hand is meant.
+    source = sources[0] if len(sources) == 1 else locate(None, course).source
+    click.echo(printable("\n".join(further_hints(source, exercise, count))))
+    if count < len(source.hints.get(exercise, ())):
+        click.echo(f"For one more, run `grader hint {exercise} {count + 1}`.")
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=PATH, default=".")
+@click.pass_obj
+def progress(course: Path | None, folder: Path) -> None:
+    """Show how many exercises of each assignment pass their public checks."""
+    from grader.kit.progress import progress
+
+    standings = progress(folder, course)
+    column = max((len(one.assignment) for one in standings), default=0)
+    for name, passed, count, file in standings:
+        filled = 10 * passed // max(count, 1)
+        bar = click.style("#" * filled, "green") + "." * (10 - filled)
+        state = f"{passed:>2} of {count:<2} pass  {one_line(str(file))}" if file else "not started"
+        click.echo(f"{one_line(name):<{column}}  {bar}  {state}")
+    left = [one for one in standings if one.passed < one.total]
+    click.echo(f"{len(standings) - len(left)} of {len(standings)} pass every public check.")
+    for one in sorted(left, key=lambda one: not one.file)[:1]:
+        command = f"check {shlex.quote(str(one.file))}" if one.file else f"start {one.assignment}"
+        click.echo(printable(f"Next: grader {command}"))
 
 
 @click.command()
@@ -37,33 +105,21 @@ def check(course: Path | None, file: Path | None, watch: bool) -> None:
 @click.option("--out", type=PATH, metavar="ZIP", help="Default: NAME-submission.zip beside FILE.")
 @click.pass_obj
 def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
-    """Check the work as it is saved, and pack it for upload."""
-    from grader.kit.check import submit
-    from grader.kit.locate import locate
+    """Check the work as it is saved, and pack it for upload.
+
+    Without FILE, the script or notebook here that earns most is packed.
+    """
+    from grader.kit.submit import submit
     from grader.views.terminal import styled_text
 
-    packed = submit(locate(file, course), out)
-    click.echo(styled_text(packed.card, first_only=True))
-    click.echo(one_line(f"Packed {', '.join(packed.bundle.files)}", 2000))
-    click.echo(f"Receipt: {packed.bundle.digest}")
+    packed = submit(file, course, out)
+    click.echo(styled_text(packed.version.card, first_only=True))
+    click.echo(one_line(f"Packed {', '.join(packed.version.bundle.files)}", 2000))
+    click.echo("".join(f"{printable(note)}\n" for note in packed.notes), nl=False)
+    click.echo(f"Receipt: {packed.version.bundle.digest}")
     click.echo(printable(f"Nothing has been sent. Upload {packed.archive} to hand it in."))
-    if packed.warning:
-        click.secho(f"Warning: {printable(packed.warning)}", fg="yellow", err=True)
-
-
-def _check_once(file: Path | None, course: Path | None) -> bool:
-    from grader.kit.check import check, passed
-    from grader.kit.locate import locate
-    from grader.views.terminal import styled_text
-
-    card = check(locate(file, course))
-    click.echo(styled_text(card, first_only=True), nl=False)
-    waiting = [one.name for one in card.exercises if one.status != "passed"]
-    if passed(card):
-        click.echo("Every public check passes. `grader submit` packs your work.")
-    elif all(one.status in ("passed", "not_attempted") for one in card.exercises):
-        click.echo(f"Next: write `{waiting[0]}`.")
-    return passed(card)
+    for warning in packed.warnings:
+        click.secho(f"Warning: {printable(warning)}", fg="yellow", err=True)
 
 
 @click.command("list")

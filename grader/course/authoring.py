@@ -151,6 +151,7 @@ class Exercise:
         self.checks: list[CheckPlan] = []
         self.mistakes: list[Mistake] = []
         self.edits: list[Edit] = []
+        self.hints: list[str] = []
         self.variants: list[Function] = []
         self.default_judge: JudgePlan | None = None
 
@@ -242,6 +243,12 @@ class Exercise:
             name = "_".join(re.findall(r"\w+", str(hint).lower())[:6])
             name += f"_{len(self.mistakes)}" * any(m.diagnosis_id == name for m in self.mistakes)
         self.mistakes.append(Mistake(function, hint, cause or next(same, name)))
+
+    def hint(self, *hints: str) -> None:
+        """Add hints that a student may ask for, one at a time and in this order."""
+        if not all(isinstance(hint, str) for hint in hints):
+            raise TypeError('Write .hint("a first hint", "a second one").')
+        self.hints += [" ".join(hint.split()) for hint in hints]
 
     def variant(self, function: Function) -> Function:
         """Register a differently written right answer."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import read_bytes
 from grader.course.given import Block
+from grader.course.handout import Layout, layout, pictures
 from grader.course.starter import Starter, make_starter, read_demo
 from grader.errors import InputError
 from grader.files import make_folder, write_atomically
@@ -32,6 +33,20 @@ _HOW_TO_EDIT = """## Your work
 Write your code in {files}, and save it. The cells below run the public checks on the saved files.
 `grader submit` packs them for you to hand in."""
 
+_IF_STUCK = """If a check fails, read its hint and its example. It also shows what you printed.
+The rest of the handout, with the rules for all the exercises, follows the last exercise."""
+_CHECK_ALL = """## Check everything
+
+Restart the kernel and run all the cells, so that nothing deleted is still in memory. This cell then
+checks every exercise."""
+_HAND_IN = """## Hand it in
+
+1. **Save** your work. Only what is saved is handed in.
+2. Open a terminal in this folder (in JupyterLab: File > New > Terminal), and run `grader submit`.
+3. Upload the zip that it names. **Nothing is sent for you.**
+
+In Colab, download this notebook (File > Download > Download .ipynb), and upload that instead."""
+
 
 def student_files(assignment: LoadedAssignment) -> dict[str, str]:
     """The modules and the notebook, by their paths in a student's folder."""
@@ -52,11 +67,16 @@ def starter_files(assignment: "AnyAssignment") -> dict[Path, str]:
 
 def stale_starters(assignment: "AnyAssignment") -> dict[Path, str]:
     """The starters that differ from what the solution and the handout now give."""
-    return {
-        path: text
-        for path, text in starter_files(assignment).items()
-        if not path.exists() or path.read_text("utf-8", "replace") != text
-    }
+
+    def is_fresh(path: Path, text: str) -> bool:
+        saved = path.read_text("utf-8", "replace") if path.exists() else None
+        # A notebook needs no rebuilding for its last cells alone: students get them in any case.
+        if saved != text and path.suffix == ".ipynb" and isinstance(assignment, LoadedAssignment):
+            text = _notebook(assignment, make_starter(assignment), ending=False)
+        return saved == text
+
+    files = starter_files(assignment)
+    return {path: text for path, text in files.items() if not is_fresh(path, text)}
 
 
 def build(assignment: "AnyAssignment") -> list[Path]:
@@ -99,17 +119,19 @@ def _write_new(folder: Path, files: dict[str, bytes], own: list[str]) -> list[Pa
     return list(new)
 
 
-def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:
-    """The handout, a cell and a check for each exercise, then the demo."""
+def _notebook(assignment: LoadedAssignment, starter: Starter, ending: bool = True) -> str:
+    """The handout, a cell and a check for each exercise, the demo, and how to hand in."""
     import nbformat
     from nbformat import v4
 
+    check_all = f'grader.check("{assignment.name}")'
+    last = [("markdown", _CHECK_ALL), ("code", check_all), ("markdown", _HAND_IN)] * ending
     makers = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [
         v4.new_markdown_cell(answer_cell(text), id=f"cell-{number}", metadata={"answer_to": text})
         if kind == "answer"
         else makers[kind](text, id=f"cell-{number}")
-        for number, (kind, text) in enumerate(_cells(assignment, starter), 1)
+        for number, (kind, text) in enumerate((*_cells(assignment, starter), *last), 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}, nbformat_minor=5)
@@ -117,7 +139,8 @@ def _notebook(assignment: LoadedAssignment, starter: Starter) -> str:
 
 
 def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str, str]]:
-    yield "markdown", assignment.handout.strip()
+    text = layout(assignment)
+    yield "markdown", text.opening
     if assignment.source.is_package:
         files = ", ".join(f"`{path}`" for path in starter.modules)
         yield "markdown", _HOW_TO_EDIT.format(files=files)
@@ -126,20 +149,33 @@ def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str
     else:
         first, *blocks = starter.modules[assignment.source.main_path].blocks
         are_functions = all(one.kind == "function" for one in assignment.wanted.values())
-        yield "markdown", _HOW_TO if are_functions else _HOW_TO_FILL
+        how_to = _HOW_TO if are_functions else _HOW_TO_FILL
+        yield "markdown", f"{how_to}\n\n{_IF_STUCK}" if text.closing else how_to
+        blocks = _in_order(blocks, text) if are_functions else blocks
         yield from [("code", first.text)] if first.text else ()
         yield "code", "import grader"
         blocks += [Block("", (one.name,)) for one in assignment.exercises if one.is_file]
     for block in blocks:
+        theory = filter(None, map(text.before.get, block.names))
+        yield from (("markdown", piece) for piece in theory)
         yield from _block_cells(assignment, block)
+    yield from [("markdown", text.closing)] if text.closing else ()
     if demo := read_demo(assignment):
         yield "markdown", "## See it work"
         for cell in re.split(r"^# %%", demo, flags=re.MULTILINE)[1:]:
-            marker, _, text = cell.partition("\n")
+            marker, _, body = cell.partition("\n")
             if "[markdown]" in marker:
-                yield "markdown", re.sub(r"^# ?", "", text, flags=re.MULTILINE).strip()
+                yield "markdown", re.sub(r"^# ?", "", body, flags=re.MULTILINE).strip()
             else:
-                yield "code", f"with grader.see_it_work():\n{textwrap.indent(text.strip(), '    ')}"
+                yield "code", f"with grader.see_it_work():\n{textwrap.indent(body.strip(), '    ')}"
+
+
+def _in_order(blocks: list[Block], text: Layout) -> list[Block]:
+    """As the handout places them, if it places them all. Other code could depend on its place."""
+    ranks = {name: rank for rank, name in enumerate(text.before)}
+    if not all(block.names and block.names[0] in ranks for block in blocks):
+        return blocks
+    return sorted(blocks, key=lambda block: ranks[block.names[0]])
 
 
 def _block_cells(assignment: LoadedAssignment, block: Block) -> Iterator[tuple[str, str]]:
@@ -160,7 +196,7 @@ def _block_cells(assignment: LoadedAssignment, block: Block) -> Iterator[tuple[s
 
 
 def student_data(assignment: LoadedAssignment) -> dict[str, bytes]:
-    """The data files that go beside a starter: the assignment's own, and those its demo names."""
+    """What goes beside a starter: its data, the handout's pictures, and what its demo names."""
     demo = read_demo(assignment)
     named = (path for path in sorted(assignment.files.data.glob("*.*")) if f'"{path.name}"' in demo)
-    return assignment.data | {path.name: read_bytes(path) for path in named}
+    return assignment.data | pictures(assignment) | {path.name: read_bytes(path) for path in named}

@@ -1,17 +1,18 @@
 """Marking every exercise of one submission, and only then explaining the failures."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from grader.grading.feedback import explain, illustrate, opening_examples
+from grader.grading.feedback import explain, opening_examples, run_examples, tell
 from grader.grading.marks import Marked, mark, tidy, weigh
 from grader.grading.run import Run, Runner
 from grader.hints.evidence import Evidence
-from grader.key.records import Key
+from grader.key.records import Key, Trial
 from grader.protocol.compare import Mismatch, Tolerance, conform, require_close
+from grader.protocol.messages import Outcome
 
 _ROUNDING = Tolerance(rtol=1e-10, atol=1e-13)
 
@@ -39,8 +40,12 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
         with feedback_only():
             is_far_off = not badly_wrong.isdisjoint(one.wrong_helpers)
             failures.append(explain(one, followed[one], is_far_off))
+    outcomes: Mapping[Trial, Outcome] = run.outcomes
     with feedback_only():
-        illustrate(failures, key, runner, run.outcomes)
+        outcomes = run_examples(failures, key, runner, outcomes)
+    for failure in failures:
+        with feedback_only():
+            tell(failure, key, outcomes)
     if not any(map(_may_need_what_was_skipped, marked)):
         run.notes = tuple(note for note in run.notes if not note.startswith("Skipped"))
     return marked, run
@@ -103,7 +108,9 @@ def _follow_through(
         result = mark(evidence, key.limits)
         if result.score > one.result.score:
             place = tidy(one.evidence.definition.place)
-            one.result, again = replace(result, place=place, follow_through=names), evidence
+            # A helper that passes its checks is named only if no other was replaced.
+            named = tuple(name for name in names if name in one.wrong_helpers) or names
+            one.result, again = replace(result, place=place, follow_through=named), evidence
         elif one.wrong_helpers:
             again = again or evidence
         if not one.failing:

@@ -56,7 +56,7 @@ class Failure:
 
 
 def explain(one: Marked, with_right_helpers: Evidence | None, is_helper_far_off: bool) -> Failure:
-    """What the graded runs say. `illustrate` completes it, and writes it into the result."""
+    """What the graded runs say. `tell` completes it, and writes it into the result."""
     own = one.evidence
     if not one.ran and not one.result.follow_through:
         problem = own.definition.problem
@@ -92,26 +92,29 @@ def _helper_first(one: Marked) -> Diagnosis:
     return Diagnosis("helper_fails", message)
 
 
-def illustrate(
+def run_examples(
     failures: Sequence[Failure], key: Key, runner: Runner, opening: Mapping[Trial, Outcome]
-) -> None:
+) -> Mapping[Trial, Outcome]:
     """What the opening examples leave open is asked of a child that has seen no graded input."""
-    failures = [one for one in failures if one.marked.ran or one.marked.result.follow_through]
-    candidates = {one: _candidates(one, key) for one in failures}
     trials = []
-    for one in failures:
-        if not one.found or not _like(one.found.case, _assessed(candidates[one], opening)):
-            trials += candidates[one]
+    for one in (one for one in failures if one.marked.ran):
+        candidates = _candidates(one, key)
+        if not one.found or not _like(one.found.case, _assessed(candidates, opening)):
+            trials += candidates
         if not one.found and not one.evidence.sealed:
             trials += [trial for p in one.evidence.key.probes() for trial in (p.base, p.changed)]
-    outcomes = dict(opening)
-    if trials:
-        whole = any(one.marked.whole for one in failures)
-        outcomes |= runner.run(list(dict.fromkeys(trials)), {}, whole).outcomes
-    for one in failures:
-        examples = _assessed(candidates[one], outcomes)
+    if not trials:
+        return opening
+    whole = any(one.marked.whole for one in failures)
+    return {**opening, **runner.run(list(dict.fromkeys(trials)), {}, whole).outcomes}
+
+
+def tell(one: Failure, key: Key, outcomes: Mapping[Trial, Outcome]) -> None:
+    """Write the hint, the line and the example into the exercise's result."""
+    if one.marked.ran or one.marked.result.follow_through:
+        examples = _assessed(_candidates(one, key), outcomes)
         _complete(one, examples, outcomes)
-        _tell(one, examples, key)
+        _write(one, examples, key)
 
 
 def _candidates(one: Failure, key: Key) -> list[Trial]:
@@ -154,11 +157,10 @@ def _like(case: Verdict, examples: Sequence[Verdict]) -> Verdict | None:
 def _complete(one: Failure, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]) -> None:
     evidence, changed = one.evidence, argument_changed(one.evidence)
     if not one.found:
-        faults = [verdict for verdict in examples if not verdict.passed]
         if evidence.sealed:  # The examples and probes ran with the learner's own helpers.
             crashes = (verdict for verdict in evidence.failures if verdict.outcome.error)
-            faults, outcomes = list(filter(None, (_like(v, examples) for v in crashes))), {}
-        one.found = diagnose_further(evidence, faults, outcomes)
+            examples, outcomes = list(filter(None, (_like(v, examples) for v in crashes))), {}
+        one.found = diagnose_further(evidence, examples, outcomes)
     if not one.found and one.suspect and one.case:
         one.found = Explanation(_helper_first(one.marked), one.case)
     # Of a changed argument and a crash, the one that happens more often is told.
@@ -169,7 +171,7 @@ def _complete(one: Failure, examples: Sequence[Verdict], outcomes: Mapping[Trial
         one.found = changed._replace(case=replace(changed.case, status="passed"))
 
 
-def _tell(one: Failure, examples: Sequence[Verdict], key: Key) -> None:
+def _write(one: Failure, examples: Sequence[Verdict], key: Key) -> None:
     marked, evidence, case = one.marked, one.evidence, one.case
     if not case:
         return
@@ -201,7 +203,9 @@ def _tell(one: Failure, examples: Sequence[Verdict], key: Key) -> None:
         diagnosis=diagnosis and _with_remarks(diagnosis, one),
         checks=tuple(checks),
         place=tidy((is_doubt and doubt and doubt.place) or place_of(error) or definition.place),
+        explained=index if checks[index].status != "passed" else None,
         example=example,
+        printed=_start_of(shown.outcome.printed) if shown else "",
     )
 
 

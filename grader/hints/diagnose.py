@@ -65,11 +65,11 @@ def diagnose_further(
     evidence: Evidence, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]
 ) -> Explanation | None:
     """A cause from the ungraded run of examples and probes, else a vaguer one."""
-    return from_cases(examples) or _of_calls(
+    return from_cases([one for one in examples if not one.passed]) or _of_calls(
         evidence,
         lambda calls: from_probes(calls, outcomes),
         nearly_right,
-        wrong_for_some_inputs,
+        lambda calls: wrong_for_some_inputs(calls, examples),
         nan_result,
         wrong_part,
     )
@@ -158,6 +158,10 @@ def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:
         if failing <= evidence.options and len(some.verdicts) < len(evidence.verdicts):
             options = " or ".join(sorted(map(repr, failing)))
             yield f"Wrong only when `{name}` is {options}. ", some
+        # Without its penalty, a cost may be wrong in a plainer way.
+        some = evidence.only(lambda one: _is_zero(one.trial.named_args.get(name)))  # noqa: B023
+        if 1 < len(some.failures) < len(failures):
+            yield f"Start with `{name}` equal to 0. ", some
     finite = evidence.only(lambda one: one.passed or is_finite(one.outcome))
     check = next((one.trial.check for one in finite.failures), None)
     count = len(failures)
@@ -166,6 +170,10 @@ def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:
         if len(some.failures) < count and sum(has_fractions(v.outcome) for v in some.failures) > 1:
             count = len(some.failures)
             yield "", some
+
+
+def _is_zero(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and value == 0
 
 
 def _option(verdict: Verdict, name: str) -> str | None:

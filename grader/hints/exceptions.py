@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from grader.hints.messages import EXPLANATIONS
+from grader.protocol.kinds import Tensor
 from grader.protocol.messages import Raised
 from grader.protocol.work import Problem
 from grader.scorecard import Diagnosis
 from grader.text import one_line
 
 _BROADCAST = re.compile(r"operands could not be broadcast.*? (\([\d,]*\)) (\([\d,]*\))")
-_REDUCTION = re.compile(r"\b(sum|mean|max|amax|min|std|var|norm)\(.*\b(axis|1\))")
+_TORCH_BROADCAST = re.compile(r"tensor a \((\d{1,12})\) must match .* b \((\d{1,12})\)")
+_REDUCTION = re.compile(r"\b(sum|mean|max|amax|min|std|var|norm)\(.*\b(axis|dim|1\))")
 _PRODUCT = re.compile(r"(?<!\*)\*(?!\*)|multiply")
 Shape = tuple[int, ...]
 
@@ -34,9 +36,8 @@ def explain(error: Raised, arguments: Mapping[str, Any] | None = None) -> Diagno
         return as_diagnosis(error.problem)
     code = one_line(error.place.code, 200) if error.place else ""
     text = one_line(f"{error.kind}: {error.text}")
-    if found := _BROADCAST.search(text):
-        one, other = (tuple(map(int, re.findall(r"\d{1,12}", part))) for part in found.groups())
-        cause, message = _broadcasting(one, other, code, error.shapes, arguments or {})
+    if operands := _operands(text, error.shapes):
+        cause, message = _broadcasting(*operands, code, error.shapes, arguments or {})
     else:
         cause, message = next(
             (cause, match.expand(hint))
@@ -47,6 +48,19 @@ def explain(error: Raised, arguments: Mapping[str, Any] | None = None) -> Diagno
     if shapes and cause in ("shape_error", "index_error", "array_as_number"):
         message += f" Shapes: {', '.join(shapes)}."
     return Diagnosis(cause, one_line(message, 500))
+
+
+def _operands(text: str, shapes: Mapping[str, Shape]) -> tuple[Shape, Shape] | None:
+    """The shapes that broadcasting failed for. torch tells only the two sizes that differ."""
+    if found := _BROADCAST.search(text):
+        one, other = (tuple(map(int, re.findall(r"\d{1,12}", part))) for part in found.groups())
+        return one, other
+    found = _TORCH_BROADCAST.search(text)
+    sizes = tuple(map(int, found.groups())) if found else None
+    pairs = {
+        (a, b) for a, b in permutations(list(shapes.values())[:8], 2) if a[-1:] + b[-1:] == sizes
+    }
+    return pairs.pop() if len(pairs) == 1 else None
 
 
 def _broadcasting(
@@ -73,8 +87,9 @@ def _broadcasting(
             advice = "`*` multiplies element by element, and `@` is the matrix product."
         else:
             advice = (
-                f"NumPy matches the last axes, so one value for each row needs shape {(*small, 1)}:"
-                " use `keepdims=True` or `[:, None]`."
+                f"The last axes must match. If you mean one value for each row, give it shape "
+                f"{(*small, 1)}, with `keepdims=True` or `[:, None]`. If not, an earlier line "
+                "made a wrong shape."
             )
     elif len(small) == 2 and _PRODUCT.search(code) and len({*one} & {*other}) == 1:
         advice = "`*` needs equal shapes. Is a size wrong, or do you mean the matrix product `@`?"
@@ -87,13 +102,16 @@ def _broadcasting(
 
 def _labels(flat: Shape, table: Shape, code: str, arguments: Mapping[str, Any]) -> str | None:
     """An argument of class numbers that is an operand here, beside a table of class scores."""
-    arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
-    if any(value.shape == table for value in arrays.values()):
-        return None
+    plain = {
+        name: one.values if isinstance(one, Tensor) else one for name, one in arguments.items()
+    }
+    arrays = {name: value for name, value in plain.items() if isinstance(value, np.ndarray)}
+    # Labels of 0 and 1 are also subtracted from predictions that should have been one for each row.
+    lowest = 2 if any(value.shape == table for value in arrays.values()) else 0
     for name, value in arrays.items():
         word = re.escape(name)
         is_operand = re.search(rf"[-*] *{word}\b(?![.\[])|(?<![\w.]){word} *[-*]", code)
         is_labels = value.shape == flat and value.dtype.kind == "i" and value.size
-        if is_operand and is_labels and 0 <= value.min() <= value.max() < table[1]:
+        if is_operand and is_labels and value.min() >= 0 and lowest <= value.max() < table[1]:
             return name
     return None

@@ -70,6 +70,9 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
         return None
     to_do = "Either it is not written yet, or what you compute never reaches the `return`."
     if not any(part.any() for one in verdicts for part in numbers_of(one.outcome) or ()):
+        if all(map(_is_truncated, evidence.failures)):
+            hint = "The result is an array of integers, so its fractions are lost and it is all 0."
+            return Diagnosis("integer_storage", hint)
         return Diagnosis("not_attempted", f"The result is always zero. {to_do}")
     for name in verdicts[0].trial.named_args:
         # A result may rightly start with an argument.
@@ -86,6 +89,12 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
     if is_constant and len(evidence.failures) > 2:
         return Diagnosis("constant", "The result is the same whatever the arguments are.")
     return None
+
+
+def _is_truncated(verdict: Verdict) -> bool:
+    got, expected = verdict.outcome.value, numbers_in(verdict.trial.expected)
+    is_whole = isinstance(got, np.ndarray) and got.dtype.kind == "i"
+    return is_whole and expected is not None and bool(np.all(abs(expected) < 1))
 
 
 def _holds(outcome: Outcome, verdict: Verdict, name: str) -> bool:

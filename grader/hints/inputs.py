@@ -1,5 +1,6 @@
 """Causes that show in which inputs a function gets wrong, or does not respond to."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import Any
@@ -45,9 +46,10 @@ def from_probes(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagno
 Fact = tuple[str, str, object]
 
 
-def wrong_for_some_inputs(evidence: Evidence) -> Diagnosis | None:
-    failures = evidence.failures
-    passes = [verdict for verdict in evidence.verdicts if verdict.passed]
+def wrong_for_some_inputs(evidence: Evidence, examples: Sequence[Verdict]) -> Diagnosis | None:
+    """The examples are further chances for a coincidence to break down."""
+    failures = [one for one in (*evidence.verdicts, *examples) if not one.passed]
+    passes = [one for one in (*evidence.verdicts, *examples) if one.passed]
     if len(passes) < 2 or len(failures) < 2:
         return None
     facts = _true_only_of(lambda one: _hard_cases(one, evidence.options), failures, passes)
@@ -97,7 +99,8 @@ def _hard_cases(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
         if getattr(value, "ndim", 0) == 2 and (matrix := numbers_in(value)) is not None:
             yield from _of_a_matrix(name, matrix)
     for (whole, total), (part, size) in permutations(args.items(), 2):
-        rows = next(iter(shape_of(total)), total)
+        cuts = re.search("batch|fold|size|chunk|window", part)
+        rows = next(iter(shape_of(total) if cuts else ()), total)
         if type(rows) is type(size) is int and 0 < size < rows and rows % size:
             count = f"the length of `{whole}`" if shape_of(total) else f"`{whole}`"
             hint = f"Wrong only when `{part}` does not divide {count}. Look at the remainder."

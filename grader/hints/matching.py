@@ -8,6 +8,8 @@ from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 
+_IN_A_FORMULA = ("sign", "missing_term", "missing_factor", "missing_division", "missing_power")
+
 
 def catalogued_mistake(evidence: Evidence) -> Diagnosis | None:
     return _only(_matches(evidence, True, _agrees))
@@ -15,7 +17,10 @@ def catalogued_mistake(evidence: Evidence) -> Diagnosis | None:
 
 def derived_mistake(evidence: Evidence) -> Diagnosis | None:
     """They are listed with the most telling first."""
-    return next(_matches(evidence, False, _agrees), None)
+    # Many a slip in a formula can spoil a shape, by changing a size and not the formula.
+    is_misshapen = any(one.got is None for one in evidence.failures)
+    found = _matches(evidence, False, _agrees)
+    return next((one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA)), None)
 
 
 def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:
@@ -53,7 +58,9 @@ def _agrees(candidate: KnownMistake, verdict: Verdict) -> bool:
     outcome = candidate.outcome(verdict.trial)
     if verdict.passed:  # Two right answers need not be equal.
         return would_pass(verdict.trial, outcome)
-    return alike(verdict.outcome, outcome, verdict.trial.check.tolerance)
+    # The same numbers may be right with the right labels, and wrong without them.
+    is_alike = alike(verdict.outcome, outcome, verdict.trial.check.tolerance)
+    return is_alike and not would_pass(verdict.trial, outcome)
 
 
 def _first_parts_agree(candidate: KnownMistake, verdict: Verdict) -> bool:

@@ -5,6 +5,12 @@ _SHAPES = "shape_error"
 # in "Kind: text" wins. After a line break, a pattern goes on in the learner's line of code.
 EXPLANATIONS = (
     (
+        r"TypeError.*\n.*\b(?:np|numpy)\.(max|min)\([^(),]+, *(?!axis|keepdims|-?\d\))",
+        "signature",
+        r"The second argument of `np.\1` is an axis. To compare element by element, there is "
+        r"`np.\1imum`.",
+    ),
+    (
         r"matmul.*not have enough dimensions|both arguments to matmul need",
         _SHAPES,
         "`@` is given a single number. To scale an array, use `*`.",
@@ -344,9 +350,9 @@ EXPLANATIONS = (
         "Several columns are selected with a list, in a second pair of square brackets.",
     ),
     (
-        r"KeyError: ([^\n]{1,60})",
+        r"KeyError: (?:.Column not found: )?'?([^']{1,60})",
         "missing_key",
-        r"There is no key, column or index label \1. Look at the spelling, and at what the "
+        r"There is no key, column or index label `\1`. Look at the spelling, and at what the "
         "table or dictionary holds here.",
     ),
     (

@@ -36,7 +36,7 @@ class Pair:
 
     def close(self, one: Any, other: Any) -> bool:
         tolerance = _SINGLE if self.is_rough else _DOUBLE
-        if np.shape(one) != np.shape(other):
+        if other is None or np.shape(one) != np.shape(other):
             return False
         return bool(np.all(abs(one - other) - tolerance.rtol * abs(other) <= tolerance.atol))
 
@@ -98,6 +98,8 @@ _FUNCTIONS: dict[str, Callable[[Floats], Any]] = {
     "uses −1 and 1 where 0 and 1 are needed.": lambda x: np.where(x % 1, np.nan, 2 * x - 1),
     "uses 0 and 1 where −1 and 1 are needed.": lambda x: np.where(x % 1, np.nan, (x + 1) / 2),
     "is in reverse order.": np.flip,
+    "has its rows in reverse order.": lambda x: x[::-1] if x.ndim == 2 else None,
+    "has its columns in reverse order.": lambda x: x[:, ::-1] if x.ndim == 2 else None,
     "is a running total. Is a variable never reset between iterations?": np.cumsum,
     "is a running mean. Is a variable never reset between iterations?": (
         lambda x: np.cumsum(x) / np.arange(1, x.size + 1)
@@ -170,6 +172,8 @@ def _of_values(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
         yield "step_returned", sentence, partial(_is_step, name)
         sentence = f"is only the change to `{name}`. Return its new value."
         yield "change_returned", sentence, partial(_is_change, name)
+        sentence = f"is `{name}` as it was passed in. Is the new value stored under another name?"
+        yield "unchanged", sentence, lambda p, name=name: p.gets(p.arguments.get(name))  # type: ignore[misc]
     if _is_varied(np.concatenate([pair.expected.ravel()[:100] for pair in wrong])):
         times = f"{ratio:.4g} times" if first.shown else "the same multiple of"
         sentence = f"is always {times} the right one. Look at your constant factors."
@@ -233,6 +237,11 @@ def _of_an_unknown_size(ratio: float) -> Iterator[Relation]:
     if ratio > 0 and is_count(high):
         size = "large. Is it a sum instead of a mean?" if ratio > 1 else f"small. {_DIVISOR}"
         yield "factor", f"is a whole number of times too {size}", lambda p: True
+    elif ratio > 0 and is_count(high * high):
+        sentence = (
+            "is off by the square root of a whole number. Is a sum under the root, or a mean?"
+        )
+        yield "factor", sentence, lambda p: True
     elif high > 1 and any(is_count(r / (r - 1)) for r in (high, high * high)):
         yield "factor", _LESS_ONE.format("for m values"), lambda p: True
 
@@ -275,7 +284,18 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     # Among many right cases, where the wrong entries of a single one lie is chance.
     is_telling = len(wrong) > 1 or (len(pairs) == 1 and _is_varied(wrong[0].expected))
     ends = _of_ends(wrong) if is_long and is_telling else ()
+    for axis, line in ((-1, "row"), (0, "column")) if is_long and is_telling else ():
+        sentence = "has the same number in every entry"
+        sentence += f" of a {line}" if wrong[0].got.ndim > 1 else ""
+        advice = "Is an `axis` missing, or is one value stored everywhere?"
+        yield "all_equal", f"{sentence}. {advice}", partial(_is_level, axis)
     yield from sorted((*ends, *_of_entries(pairs)), key=lambda one: one[0] == "right_start")
+
+
+def _is_level(axis: int, p: Pair) -> bool:
+    return bool(
+        np.any(p.got % 1) and not np.ptp(p.got, axis).any() and np.ptp(p.expected, axis).any()
+    )
 
 
 def _of_entries(pairs: Pairs) -> Iterator[Relation]:

@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.hints.evidence import Evidence
+from grader.hints.evidence import Evidence, alike
 from grader.hints.numeric import Pair, numeric_cause
 from grader.key.verdicts import Verdict
 from grader.protocol.cells import Compound, spelt
 from grader.protocol.compare import Mismatch, conform, leaves, numbers_in
 from grader.protocol.kinds import Tensor
+from grader.protocol.messages import Outcome
 from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
+from grader.text import one_line
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MOST_PARTS = 30
@@ -57,7 +59,10 @@ def wrong_part(evidence: Evidence) -> Diagnosis | None:
 
 def _listed(names: Sequence[str]) -> str:
     names = [name[0].lower() + name[1:] for name in names[:4]]
-    return f"{', '.join(names[:-1])} and {names[-1]} are" if names[1:] else f"{names[0]} is"
+    if not names[1:]:
+        return f"{names[0]} is"
+    listed = f"{', '.join(names[:-1])} and {names[-1]} are"
+    return listed.replace(" value returned", "", len(names) - 1)
 
 
 def wrong_shape(evidence: Evidence) -> Diagnosis | None:
@@ -68,9 +73,13 @@ def wrong_shape(evidence: Evidence) -> Diagnosis | None:
         for words, cause in faults[0].items():
             if all(words in others for others in faults):
                 return Diagnosis(cause, f"{part.name} {words}")
-    if first.got is None and first.outline and evidence.is_shown(first):
-        return Diagnosis("wrong_labels", first.message)
-    return None
+    is_labelled = isinstance(first.trial.expected, dict | Compound) and first.outcome.returned
+    if first.got is not None or not is_labelled or not evidence.is_shown(first):
+        return None
+    if alike(first.outcome, Outcome(first.trial.expected)):
+        hint = f"The values are right, but their labels or their container are not. {first.message}"
+        return Diagnosis("wrong_labels", one_line(hint))
+    return Diagnosis("wrong_labels", one_line(first.message))
 
 
 def _shape_faults(verdict: Verdict, part: _Part) -> Iterator[tuple[str, str]]:
@@ -206,8 +215,8 @@ def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
     right = have.shape == want.shape and bool(tolerance.accepts(have, want).all())
     shown, is_rough = evidence.is_shown(verdict), tolerance.rtol >= 1e-4
     arrays = {n: numbers_in(v) for n, v in verdict.trial.named_args.items() if shape_of(v)}
-    alike = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
-    return Pair(have, want, right, shown, _sizes(verdict), is_rough, alike)
+    matching = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
+    return Pair(have, want, right, shown, _sizes(verdict), is_rough, matching)
 
 
 def _end_to_end(value: Any) -> Any:

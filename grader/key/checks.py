@@ -79,7 +79,11 @@ class Maker:
             helpers=cache(self._helpers),
             mistakes=cache(lambda: mistakes(self.runner, exercise, self.trials)),
             examples=examples,
-            probes=cache(lambda: self._probes([one for c in checks for one in examples(c)[-1:]])),
+            probes=cache(
+                lambda: self._probes(
+                    [one for c in checks for one in examples(c)[-1 - (len(checks) == 1) :]]
+                )
+            ),
         )
 
     def of_a_value(self, outcome: Outcome) -> ExerciseKey:

@@ -18,6 +18,8 @@ _HINTS = {
     ),
     "reduction": ("sum_or_mean", "A sum and a mean are mixed up somewhere."),
     "extreme": ("max_or_min", "A maximum and a minimum are mixed up somewhere."),
+    "order": ("wrong_order", "An order is reversed. Sorting puts the smallest value first."),
+    "median": ("mean_or_median", "A mean and a median are mixed up somewhere."),
     "boundary": (
         "boundary",
         "Wrong only when the two sides of a comparison are equal. Look at `>` and `>=`, "
@@ -65,6 +67,7 @@ def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[
     found = [(one.kind, one.source) for one in edited]
     found += [("brackets", text) for text in _without_brackets(source, owners)]
     found += [("stale", text) for text in _with_stale_values(source, owners)]
+    found += [("axis", text) for text in _with_axes_swapped(source, owners)]
     calls = {
         f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
         for name in graded
@@ -75,13 +78,18 @@ def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[
 
 
 def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
-    yield from small_edits(node)
+    # The minus in `[::-1]` or `axis=-1` is no part of a formula.
+    if not (isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)):
+        yield from small_edits(node)
     match node:
+        case ast.Slice(None, None, ast.UnaryOp()):
+            yield "order", ast.Slice()
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as op, right):
             kind = "factor" if isinstance(op, ast.Mult) else "term"
             yield kind, left
             if isinstance(op, ast.Sub):
                 yield "subtraction", ast.BinOp(right, op, left)
+                yield kind, ast.UnaryOp(ast.USub(), right)
             else:
                 yield kind, right
         case ast.BinOp(_, ast.MatMult()):
@@ -99,6 +107,9 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(owner, name), args, keywords):
             if name in ("log", "exp") and args:
                 yield name, args[0]
+            if name in ("argsort", "sort") and args:
+                negated = ast.UnaryOp(ast.USub(), args[0])
+                yield "order", ast.Call(node.func, [negated, *args[1:]], keywords)
             for kind, other in _CONFUSED.get(name, ()):
                 yield kind, ast.Call(ast.Attribute(owner, other), args, keywords)
             others = [one for one in keywords if one.arg != "ddof"]
@@ -110,6 +121,8 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
 _CONFUSED = {
     "log": [("base", "log2"), ("base", "log10")],
     "log2": [("base", "log"), ("base", "log10")],
+    "mean": [("median", "median")],
+    "median": [("median", "mean")],
     "std": [("spread", "var")],
     "var": [("spread", "std")],
 }
@@ -126,6 +139,22 @@ def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
             if node.lineno == node.end_lineno and head.endswith(b"(") and tail.startswith(b")"):
                 edited = head[:-1] + inside + tail[1:]
                 yield b"".join([*lines[:row], edited, *lines[row + 1 :]]).decode()
+
+
+def _with_axes_swapped(source: str, owners: set[str]) -> Iterator[str]:
+    """Whoever has rows and columns the wrong way round usually has so in every call."""
+    for keeps in (False, True):
+        tree = ast.parse(source)
+        bodies = (node for node in tree.body if getattr(node, "name", "") in owners)
+        calls = (n for body in bodies for n in ast.walk(body) if isinstance(n, ast.Call))
+        axes = [
+            (call, one) for call in calls for one in call.keywords if one.arg in ("axis", "dim")
+        ]
+        for call, axis in axes:
+            axis.value = ast.Constant(int(ast.unparse(axis.value) == "0"))
+            if keeps and axis.arg == "axis" and all(one.arg != "keepdims" for one in call.keywords):
+                call.keywords.append(ast.keyword("keepdims", ast.Constant(True)))
+        yield from [ast.unparse(tree)] if axes else ()
 
 
 def _with_stale_values(source: str, owners: set[str]) -> Iterator[str]:

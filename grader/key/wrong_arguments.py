@@ -102,7 +102,8 @@ def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
         yield "argument_scaled", right_for + words.format(name), change
     for words, change in _COUNTS.items() if type(value) is int else ():
         cause = "step_count" if counts_steps(name) else "off_by_one"
-        yield cause, right_for + words.format(name), change
+        hint = right_for + words.format(name)
+        yield cause, hint if counts_steps(name) else hint.partition(" Does your loop")[0], change
 
 
 def _as_if(cause: str, hint: str, name: str, sample: Any, change: Change) -> WrongArguments:
@@ -219,4 +220,6 @@ def another_value(value: Any, elsewhere: list[Any]) -> Any:
 
 
 def _m(trial: Trial) -> int:
-    return next((len(one) for one in trial.args if getattr(one, "ndim", 0)), 1) or 1
+    """The number of examples: the length that most arrays share, else the first one's."""
+    lengths = [len(one) for one in trial.args if getattr(one, "ndim", 0)]
+    return max(lengths, key=lengths.count, default=1) or 1

@@ -1,37 +1,76 @@
 """The public checks of a saved file, run as they will be when it is graded."""
 
-import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.errors import InputError
-from grader.files import make_folder, write_atomically
 from grader.grading.grade import Grader
 from grader.key.make import Practice
+from grader.key.records import total
 from grader.kit.locate import SavedWork, work_folder
+from grader.kit.sources import CheckSource
 from grader.sandbox.backends import strongest_rules
 from grader.sandbox.sandbox import Sandbox
 from grader.scorecard import Scorecard
-from grader.submission import Bundle, Refused, pack
-from grader.submission.clutter import RECEIPT
+from grader.submission import Bundle
 
 
-def check(work: SavedWork, bundle: Bundle | None = None) -> Scorecard:
+def check(
+    work: SavedWork,
+    bundle: Bundle | None = None,
+    exercise: str | None = None,
+    find_lines: bool = True,
+) -> Scorecard:
     practice = work.source.practice()
-    key = practice.key()
-    if not key.exercises:
-        raise InputError(f"There is nothing to check in {key.name}. {' '.join(practice.remarks())}")
+    asked, key = chosen(practice, exercise), practice.key()
     # The work may be somebody else's, so it is confined as well as this machine allows.
     with strongest_rules(work.source.secrets) as rules, Sandbox(rules, key.limits) as sandbox:
-        card = Grader(key, sandbox).scorecard("", lambda: bundle or work.bundle())
-    return replace(card, notes=(*card.notes, *_notes(work, practice)))
+        grader = Grader(key, sandbox)
+        if find_lines:
+            card = grader.scorecard("", lambda: bundle or work.bundle())
+        else:
+            card = grader.grade("", bundle or work.bundle()).scorecard
+    card = narrowed(card, practice, asked)
+    return replace(card, notes=(*card.notes, *_notes(work)))
 
 
-def _notes(work: SavedWork, practice: Practice) -> Iterator[str]:
-    yield from practice.remarks()
+def chosen(practice: Practice, exercise: str | None) -> list[str]:
+    """The names to check: that exercise, or all."""
+    if exercise and exercise not in practice.worth:
+        raise InputError(f"There is no exercise {exercise!r}, only {', '.join(practice.worth)}.")
+    asked = [exercise] if exercise else list(practice.worth)
+    if not practice.key(asked).exercises:
+        remarks = " ".join(practice.remarks(asked))
+        raise InputError(f"There is nothing to check in {practice.public.name}. {remarks}")
+    return asked
+
+
+def narrowed(card: Scorecard, practice: Practice, asked: Sequence[str]) -> Scorecard:
+    """Other exercises are marked too, so that a failure can be put down to a helper."""
+    key = practice.key(asked)
+    results = tuple(result for result in card.exercises if result.name in asked)
+    return replace(
+        card,
+        exercises=results,
+        score=None if card.score is None else total([result.score for result in results]),
+        max_score=key.points,
+        hidden_points=key.hidden_points,
+        notes=(*card.notes, *practice.remarks(asked)),
+    )
+
+
+def further_hints(source: CheckSource, exercise: str, count: int) -> list[str]:
+    """The first `count` of the author's hints, each with its number."""
+    if exercise not in source.points:
+        raise InputError(f"There is no exercise {exercise!r}, only {', '.join(source.points)}.")
+    hints = source.hints.get(exercise, ())
+    lines = [f"Hint {n} of {len(hints)}: {hint}" for n, hint in enumerate(hints[:count], 1)]
+    return lines or [f"There is no further hint for `{exercise}`. Its handout has the theory."]
+
+
+def _notes(work: SavedWork) -> Iterator[str]:
     if work.other_versions:
         others = ", ".join(path.name for path in work.other_versions[:5])
         yield f"There are answers in {others} too. To use another file, give its name."
@@ -63,50 +102,3 @@ def saves(path: Path | None) -> Iterator[None]:
     for number, changes in enumerate(waits):
         if changes or not number:
             yield
-
-
-_UNWRITTEN = ("not_attempted", "missing")
-
-
-@dataclass(frozen=True)
-class Packed:
-    card: Scorecard
-    bundle: Bundle
-    archive: Path
-    warning: str
-
-
-def submit(work: SavedWork, out: Path | None) -> Packed:
-    """The bytes that are checked are the bytes that are packed."""
-    name = f"{work.source.name}-submission.zip"
-    archive = out if out and not out.is_dir() else (out or work.file.parent) / name
-    try:
-        bundle = work.bundle()
-    except Refused as refusal:
-        raise InputError(f"Nothing was packed. {refusal}") from None
-    card = check(work, bundle)
-    unwritten = [one.name for one in card.exercises if one.status in _UNWRITTEN]
-    is_blank = len(unwritten) == len(card.exercises)
-    warning = _warning(work.file, card, unwritten)
-    if archive.exists() and not _is_packed_work(archive):
-        raise InputError(f"{archive} was not made by `grader submit`. Give --out another name.")
-    if archive.exists() and is_blank:
-        raise InputError(f"{warning} {archive} may hold better work, so it was left as it is.")
-    make_folder(archive.parent)
-    write_atomically(archive, pack(bundle))
-    return Packed(card, bundle, archive, warning)
-
-
-def _warning(file: Path, card: Scorecard, unwritten: list[str]) -> str:
-    if card.status != "graded":
-        return f"{file} would earn nothing. {card.message}"
-    if len(unwritten) == len(card.exercises):
-        return f"{file} is untouched: no exercise in it is written. Did you save it?"
-    return f"Not written yet: {', '.join(unwritten)}." if unwritten else ""
-
-
-def _is_packed_work(archive: Path) -> bool:
-    if not zipfile.is_zipfile(archive):
-        return False
-    with zipfile.ZipFile(archive) as packed:
-        return RECEIPT in packed.namelist()

@@ -7,22 +7,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 
 from msgspec.structs import replace
 
 from grader.child.calls import entry
 from grader.errors import GraderError, InputError
+from grader.grading.exercises import mark_exercises
 from grader.grading.files import WithFiles
 from grader.grading.grade import blank_scorecard, grade_with
-from grader.grading.run import Run
+from grader.grading.run import Run, Runner
 from grader.key.cases import call_in_process
 from grader.key.make import Practice
 from grader.key.records import Key, Trial
 from grader.key.tests import in_this_process
 from grader.kit.check import check as check_saved
+from grader.kit.check import chosen, further_hints, narrowed
+from grader.kit.example import Example
+from grader.kit.live_lines import with_lines
 from grader.kit.locate import locate
 from grader.kit.namespace import Namespace
-from grader.kit.sources import check_sources
+from grader.kit.sources import CheckSource, check_sources
 from grader.protocol.messages import Outcome
 from grader.sandbox.sandbox import Stopped
 from grader.scorecard import UNRUN, Scorecard
@@ -31,58 +36,91 @@ from grader.views.terminal import plain_text
 
 def check(assignment: str, exercise: str | None = None) -> None:
     """Run the public checks of one exercise, or of all, and show the result."""
-    caller = sys._getframe(1)
-    try:
-        source = check_sources(Path(), only=assignment)[assignment]
-        practice = source.practice()
-        if exercise and exercise not in practice.worth:
-            raise InputError(
-                f"There is no exercise {exercise!r}, only {', '.join(practice.worth)}."
-            )
-        asked = [exercise] if exercise else list(practice.worth)
+    with _told():
+        source = _source(assignment)
         if source.is_package:  # The kernel would keep a module as it was when first imported.
-            card = _only(asked, check_saved(locate(None, only=assignment)), practice)
+            card = check_saved(locate(None, only=assignment), exercise=exercise)
         else:
-            card = _scorecard(practice, asked, {**caller.f_globals, **caller.f_locals})
+            card = _scorecard(source, exercise, _values(sys._getframe(1)))
+        _show(replace(card, notes=(*card.notes, *_ways_on(card, source)), review=()))
+
+
+def hint(assignment: str, exercise: str, count: int = 1) -> None:
+    """Show the first `count` hints that the author wrote for an exercise."""
+    with _told():
+        source = _source(assignment)
+        print(*further_hints(source, exercise, count), sep="\n")
+        if count < len(source.hints.get(exercise, ())):
+            print(f'For one more, run grader.hint("{assignment}", "{exercise}", {count + 1})')
+
+
+def example(assignment: str, exercise: str) -> Example:
+    """The example that `check` shows for an exercise. If none fails, it is one that passes."""
+    practice = _source(assignment).practice()
+    if practice.public.notebook:
+        raise InputError(f"`{exercise}` has no example to give you. Its tests are in the notebook.")
+    namespace = Namespace(_values(sys._getframe(1)), practice.public.wanted)
+    key, runner = _runner(practice, chosen(practice, exercise), namespace)
+    marked = next(one for one in mark_exercises(key, runner)[0] if one.result.name == exercise)
+    own = marked.evidence.key
+    trials = [*own.examples(own.checks[0]), *own.trials] if key.show_examples else []
+    calls = [marked.shown.trial] if marked.shown else [one for one in trials if not one.check.test]
+    if not calls or own.wanted.kind != "function":
+        raise InputError(f"`{exercise}` has no example to give you.")
+    return Example(calls[0])
+
+
+@contextmanager
+def _told() -> Iterator[None]:
+    try:
+        yield
     except GraderError as error:
         print(error, file=sys.stderr)
-    else:
-        _show(card)
 
 
-def _scorecard(practice: Practice, asked: list[str], values: Mapping[str, object]) -> Scorecard:
+def _source(assignment: str) -> CheckSource:
+    return check_sources(Path(), only=assignment)[assignment]
+
+
+def _values(caller: FrameType) -> dict[str, object]:
+    return {**caller.f_globals, **caller.f_locals}
+
+
+def _scorecard(
+    source: CheckSource, exercise: str | None, values: Mapping[str, object]
+) -> Scorecard:
+    practice = source.practice()
+    asked = chosen(practice, exercise)
     in_text = [one for one in practice.public.asked.questions if one in asked and one not in values]
-    asked = [name for name in asked if name not in in_text]
     unseen = [f"`{name}` is read from the saved notebook, by `grader check`." for name in in_text]
-    shown = practice.key(asked)
-    if not shown.exercises:
-        raise InputError(" ".join(unseen or practice.remarks(asked)))
-    if shown.notebook:
+    if not (asked := [name for name in asked if name not in in_text]):
+        raise InputError(" ".join(unseen))
+    if practice.public.notebook:
         from grader.kit.imported import check_here
 
-        return check_here(shown, dict(values))
+        return check_here(practice.key(asked), dict(values))
     namespace = Namespace(values, practice.public.wanted)
-    # The helpers are marked too, so that a failure can be put down to one of them.
+    key, runner = _runner(practice, asked, namespace)
+    card = grade_with(key, runner, blank_scorecard(key, "", "", UNRUN)).scorecard
+    card = narrowed(replace(card, notes=(*card.notes, *unseen)), practice, asked)
+    return with_lines(card, key, namespace, values, source.secrets)
+
+
+def _runner(practice: Practice, asked: list[str], namespace: Namespace) -> tuple[Key, Runner]:
     key = practice.key({*asked, *(one for name in asked for one in namespace.helpers(name))})
     files = {
         name: (name, Path(name).read_bytes()) for name in key.asked.files if os.path.isfile(name)
     }
-    runner = WithFiles(key, _InNotebook(key, namespace), files)
-    card = grade_with(key, runner, blank_scorecard(shown, "", "", UNRUN)).scorecard
-    notes = (*card.notes, *unseen, *practice.remarks(asked))
-    return replace(_only(asked, card, practice), notes=notes)
+    return key, WithFiles(key, _InNotebook(key, namespace), files)
 
 
-def _only(asked: Sequence[str], card: Scorecard, practice: Practice) -> Scorecard:
-    results, key = tuple(one for one in card.exercises if one.name in asked), practice.key(asked)
-    return replace(
-        card,
-        exercises=results,
-        score=round(sum(result.score for result in results), 6),
-        max_score=key.points,
-        hidden_points=key.hidden_points,
-        review=(),
-    )
+def _ways_on(card: Scorecard, source: CheckSource) -> Iterator[str]:
+    if result := card.next_failure:
+        names = f'"{card.assignment}", "{result.name}"'
+        if result.example:
+            yield f"To try this input yourself, run `example = grader.example({names})`."
+        if source.hints.get(result.name):
+            yield f"For a further hint, run `grader.hint({names})`."
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,7 @@ class RecordedExercise(Struct, frozen=True, kw_only=True):
     outcomes: list[RecordedOutcome]
     # For a file: its ids and the kinds of its columns, in the wire format.
     table: bytes = b""
+    hints: tuple[Text, ...] = ()
 
 
 class Recording(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ A kit that is found is data. Only its recordings are read, and its copy of the e
 import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -69,6 +69,10 @@ class InCourse:
         return f"Cannot be loaded. {one}" if isinstance(one, CourseError) else one.title
 
     @property
+    def hints(self) -> dict[str, Sequence[str]]:
+        return {one.name: one.hints for one in getattr(self._loaded, "exercises", ())}
+
+    @property
     def points(self) -> dict[str, float]:
         return {} if isinstance(self._loaded, CourseError) else self._loaded.worth
 
@@ -118,6 +122,10 @@ class InKit:
     @property
     def title(self) -> str:
         return self._recording.title
+
+    @property
+    def hints(self) -> dict[str, Sequence[str]]:
+        return {one.wanted.name: one.hints for one in self._recording.exercises}
 
     @property
     def points(self) -> dict[str, float]:

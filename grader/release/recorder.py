@@ -102,6 +102,7 @@ def _exercise(assignment: LoadedAssignment, key: ExerciseKey, worth: float) -> R
         checks=[_check(assignment, key, check) for check in key.checks],
         mistakes=mistakes,
         outcomes=list(outcomes),
+        hints=tuple(h for one in assignment.exercises if one.name == key.name for h in one.hints),
         table=wire.encode(key.table) if key.table else b"",
     )
 

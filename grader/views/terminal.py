@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from grader.scorecard import ExerciseResult, Scorecard
-from grader.text import one_line, plural
+from grader.text import one_line, plural, printable
 
 _COLOURS = {"passed": "green", "partial": "yellow", "not_attempted": None, "pending": None}
 _LABEL = 10
@@ -28,34 +28,43 @@ def styled_text(card: Scorecard, width: int | None = None, first_only: bool = Fa
 
 
 def _lines(card: Scorecard, width: int, first_only: bool) -> Iterator[str]:
-    score = "no grade" if card.score is None else f"{card.score:g} / {card.max_score:g}"
-    score += " public points" if card.hidden_points else ""
     who = one_line(card.student or card.file or "")
-    yield click.style("  ".join(filter(None, [card.assignment, who, score])), bold=True)
+    yield click.style("  ".join(filter(None, [card.assignment, who, _total(card)])), bold=True)
     if card.status != "graded":
         yield from _field(card.status.replace("_", " ").capitalize(), card.message, width)
         return
     column = max(len(result.name) for result in card.exercises)
-    failing = [result for result in card.exercises if result.status not in ("passed", "pending")]
-    # Work that has been begun comes before work that has not.
-    explained = sorted(failing, key=lambda one: one.status == "not_attempted")[:1]
     for result in card.exercises:
-        marks = f"{result.score:g}/{result.max_score:g}"
-        status = click.style(result.status.replace("_", " "), _COLOURS.get(result.status, "red"))
+        score = "-" if result.status == "pending" else f"{result.score:g}"
+        marks = f"{score}/{result.max_score:g}" if result.max_score else ""
+        colour = _COLOURS.get(result.status, "red") if result.max_score or result.is_wrong else None
         helpers = " and ".join(result.follow_through)
-        credit = f", with a right {helpers} in place of yours" if helpers else ""
-        yield f"  {result.name:<{column}}  {marks:>11}  {status}{credit}"
-        if result in (explained if first_only else failing):
+        credit = f", with a right {helpers} instead of yours" if helpers else ""
+        metric = result.metric and f", {one_line(result.metric.name)} {result.metric.value:.4g}"
+        status = click.style(result.standing, colour) + (metric or "") + credit
+        yield f"  {result.name:<{column}}  {marks:>11}  {status}"
+        if result.is_wrong and (result is card.next_failure or not first_only):
             yield from _explanation(result, width)
     for note in dict.fromkeys((*card.review, *card.notes)):
         yield from _field("Note", note, width, indent=2)
     if card.hidden_points:
-        yield f"Hidden checks decide {plural(card.hidden_points, 'more point')}."
+        yield card.undecided
+
+
+def _total(card: Scorecard) -> str:
+    if card.score is None:
+        return "no grade"
+    total = f"{card.score:g} / {card.max_score:g}"
+    if card.hidden_points:
+        is_full = card.score == card.max_score and card.next_failure
+        return f"{total} public points{', but a check fails' * bool(is_full)}" * bool(
+            card.max_score
+        )
+    pending = sum(result.max_score for result in card.pending)
+    return f"{total}, with {plural(pending, 'point')} still to be marked" if pending else total
 
 
 def _explanation(result: ExerciseResult, width: int) -> Iterator[str]:
-    if result.status == "not_attempted":
-        return
     check, hint, example = result.first_failure, result.diagnosis, result.example
     if check and not (hint and hint.message == check.message):
         first, *more = check.message.split("\n")
@@ -72,6 +81,10 @@ def _explanation(result: ExerciseResult, width: int) -> Iterator[str]:
         together = ", ".join(outcome)
         for text in [together] if len(together) < width - 16 else outcome:
             yield from _field("", text, width, most=2)
+    # Not wrapped, as the columns of a printed array would no longer line up.
+    for number, line in enumerate(printable(result.printed).expandtabs().splitlines()):
+        text = f"{'':6}{'' if number else 'Printed':<{_LABEL - 2}} {line}"
+        yield text if len(text) <= width else f"{text[: width - 4]} ..."
 
 
 def _field(label: str, text: str, width: int, indent: int = 6, most: int = 8) -> list[str]:

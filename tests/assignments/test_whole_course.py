@@ -70,7 +70,8 @@ def notebooks(request, tmp_path_factory):
 def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
     before, (check, *demo) = notebooks[name]
     count = len(Course(ROOT).assignment(name).exercises)
-    checks = [cell for cell in before if cell.source.startswith("grader.check")]
+    *checks, last = [cell for cell in before if cell.source.startswith("grader.check")]
+    assert shown(last, "text/plain")[0].count("not attempted") == count
     assert ["not attempted" in shown(cell, "text/plain")[0] for cell in checks] == [True] * count
     assert not any(shown(cell, "image/png") for cell in before)
     assert len(re.findall(r"\d  passed$", shown(check, "text/plain")[0], re.MULTILINE)) == count

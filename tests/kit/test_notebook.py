@@ -47,7 +47,7 @@ def shown(notebook, step):
 
 def test_the_untouched_starter_runs_through_and_reads_as_not_attempted(notebook):
     checked = outputs(notebook, 'grader.check("')
-    assert len(checked) == 5
+    assert len(checked) == 5 + 1  # The last one checks everything.
     assert all("not attempted" in output.data["text/plain"] for output in checked)
     assert all("Not attempted" in output.data["text/html"] for output in checked)
 
