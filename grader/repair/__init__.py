@@ -1,6 +1,7 @@
 """Finds a faulty line by trying small edits. All this runs beside the learner's code, sandboxed.
 
-`functions` holds that code as text and swaps edited versions in, `bench` runs them, and `fit` says
-how near they come. `sites` lists the places to edit, and `suspects` rules some out. `expressions`
-and `statements` make the edits, `search` tries them in turn, and `session` names the line.
+`functions` holds that code as text and swaps edited versions in, cheaply where `holes` can. `bench`
+runs them, and `fit` says how near they come. `sites` lists the places to edit, and `suspects` rules
+some out. `expressions` and `statements` make the edits, `search` tries them in turn, and `session`
+names the line.
 """

@@ -1,6 +1,7 @@
 """Running versions of the code on one exercise's cases, within a budget that is a count."""
 
 import builtins
+import math
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from grader.protocol import wire
 from grader.protocol.search import MOST_ASKS, Case
 from grader.repair.fit import PLAIN, RAISED, RIGHT, SHAPED, Fit, Input
 from grader.repair.functions import Fuel, Function, Lines, Version, text_of
+from grader.repair.holes import Holes
 from grader.repair.sites import UNKNOWN, Draft, Value
 from grader.scorecard import Place
 
@@ -34,6 +36,7 @@ class Bench:
     def __init__(self, limits: Limits) -> None:
         self._limits, self.fuel = limits, Fuel()
         self._installed: dict[Function, Lines | None] = {}
+        self._holes: dict[Function, Holes] = {}
         self._left: float = 0
         # Formatting arrays would take longer than all the rest.
         vars(builtins)["print"] = lambda *values, **options: None
@@ -62,11 +65,29 @@ class Bench:
 
     def install(self, version: Version) -> None:
         for function, lines in version.items():
-            if self._installed.get(function) is not lines:
-                text = text_of(lines)
-                self._left -= _CHARACTER * len(text)
-                function.install(text)
-                self._installed[function] = lines
+            if self._installed.get(function) is lines:
+                continue
+            self._installed[function], holes = None, self._holes.get(function)
+            if holes and (expression := holes.fill(lines)):
+                self._left -= _CHARACTER * len(expression)
+                self._compile(function, holes.text)
+            else:
+                self._compile(function, text_of(lines))
+            self._installed[function] = lines
+
+    def focus(self, drafts: Sequence[Draft]) -> None:
+        """The edits to come are of these versions."""
+        self._holes = {draft.function: draft.holes for draft in drafts}
+
+    def _compile(self, function: Function, text: str) -> None:
+        self._left -= _CHARACTER * len(text) * function.install(text)
+
+    def finish(self, version: Version) -> None:
+        """Install a repair just as it is written, and with no limit on its loops."""
+        self._holes.clear()
+        self._installed.clear()
+        self.install(version)
+        self.fuel.left = math.inf
 
     def failure(self, version: Version) -> tuple[Input, Fit] | None:
         fits = ((one, self.run(version, one)) for one in self.inputs)
@@ -140,9 +161,8 @@ class Bench:
             self._measure(one)
         for number, draft in enumerate(drafts):
             text, self._installed[draft.function] = draft.watched(number), None
-            self._left -= 2 * _CHARACTER * len(text)
             with suppress(SyntaxError, ValueError):
-                draft.function.install(text)
+                self._compile(draft.function, text)
         self._run(one)
         for draft, own in zip(drafts, frames, strict=True):
             draft.reached |= {index for function, index in fit.raised if function is draft.function}

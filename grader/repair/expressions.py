@@ -313,7 +313,7 @@ def _is_number(site: Site) -> bool:
 def _is_real(site: Site) -> bool:
     """Not a count, an index or a constant."""
     is_result = isinstance(site.outer, ast.Return) or is_reducing(site)
-    is_count = site.ndim == 0 and site.value.kind in "iu" and not is_result
+    is_count = _is_count(site) and not is_result
     return _is_number(site) and not is_count and not isinstance(site.node, ast.Constant)
 
 
@@ -340,22 +340,27 @@ def factors(site: Site, draft: Draft) -> Texts:
         yield from (f"{term} / (2 * {size})" for size in draft.sizes[:1])
 
 
+def _is_count(site: Site) -> bool:
+    return site.ndim == 0 and site.value.kind in "iu" and site.is_read
+
+
 def lengths(site: Site, draft: Draft) -> Texts:
-    """A count that is off by one, or is of something else, or is written as a number."""
-    if site.ndim == 0 and site.value.kind in "iu" and site.is_read:
-        is_constant = isinstance(site.node, ast.Constant)
-        if not is_constant:
-            yield from (f"{site.text} + 1", f"{site.text} - 1")
-        if not is_constant or site.node.value > 1:
+    """The length of something else."""
+    if _is_count(site) and not isinstance(site.node, ast.Constant):
+        yield from draft.sizes
+        yield from (f"len({name})" for name in _indices(draft) if name not in draft.parameters)
+
+
+def counts(site: Site, draft: Draft) -> Texts:
+    """A count that is off by one, or a length that is written as a number."""
+    match site.node:
+        case ast.Call(ast.Name("range"), [end]):
+            yield f"range(1, {site.source(end)})"
+        case ast.Constant(int(value)) if value > 1:
             yield from draft.sizes
             yield from (name for name, one in draft.variables.items() if one == site.value)
-            yield from (f"len({name})" for name in _indices(draft) if name not in draft.parameters)
-    if (
-        isinstance(site.node, ast.Call)
-        and site.text.startswith("range(")
-        and len(site.node.args) == 1
-    ):
-        yield f"range(1, {site.source(site.node.args[0])})"
+        case ast.Name() | ast.Call() | ast.Subscript() | ast.BinOp() if _is_count(site):
+            yield from (f"{site.text} + 1", f"{site.text} - 1")
 
 
 def _indices(draft: Draft) -> list[str]:
@@ -386,7 +391,9 @@ def shapes(site: Site, draft: Draft) -> Texts:
         return
     value = site.atom(site.node)
     if site.ndim == 1:
-        yield from (f"{value}[1:]", f"{NP}.r_[0, {value}[1:]]", f"{value}[:, None]")
+        yield from (f"{value}[1:]", f"{NP}.r_[0, {value}[1:]]")
+        # A loop that feeds on its own result would gain an axis with every turn.
+        yield from (f"{value}[:, None]",) * (site.index not in draft.fed_back)
         yield from (f"{value}[::-1]", f"{value}[:-1]", f"{value}[0]", f"{value}[-1]")
     elif site.ndim > 1:
         yield from (f"{value}.T", f"{value}.ravel()", f"{value}[:, 1:]", f"{value}[1:]")
@@ -421,15 +428,18 @@ def steps(site: Site, draft: Draft) -> Texts:
         yield f"{value} / {value}.sum(axis=-1, keepdims=True)"
     if _is_term(site):
         yield from (f"{value} + 1", f"{value} - 1", f"{NP}.maximum({value}, 0)", f"1 / {value}")
-        yield from (f"{value} >= 0.5",) * (site.parent is None)
-    if isinstance(site.node, ast.Call):
-        call = _Call(site, draft)
-        if call.name in ("round", "rint", "around") and call.operands:
-            yield f"{NP}.floor({site.atom(call.operands[0])} + 0.5)"
-        if call.name == "sign" and call.operands:
-            yield from (
-                f"{NP}.where({site.atom(call.operands[0])} {sign} 0, 1, -1)" for sign in (">", ">=")
-            )
+
+
+def thresholds(site: Site, draft: Draft) -> Texts:
+    """A score that is not turned into a label, or a tie that goes the other way."""
+    if _is_real(site) and not site.parent:
+        yield f"{site.atom(site.node)} >= 0.5"
+    if isinstance(site.node, ast.Call) and (operand := _operand(site.node, draft)):
+        name, score = _Call(site, draft).name, site.atom(operand)
+        if name in ("round", "rint", "around"):
+            yield f"{NP}.floor({score} + 0.5)"
+        if name == "sign":
+            yield from (f"{NP}.where({score} {sign} 0, 1, -1)" for sign in (">", ">="))
 
 
 def unused_operands(site: Site, draft: Draft) -> Texts:

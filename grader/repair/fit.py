@@ -115,7 +115,7 @@ def _fresh(value: Any) -> Any:
 
 def is_beyond_luck(expected: Any) -> bool:
     """A count or a label can come out right by chance."""
-    return not _are_numbers(expected) or expected.size > 8 or bool(np.any(expected % 1))
+    return not _are_numbers(expected) or bool(np.any(expected % 1))
 
 
 def _are_numbers(value: Any) -> bool:

@@ -46,6 +46,7 @@ class Function:
     def __init__(self, function: Any, node: Any, text: Text) -> None:
         self._function, self._node, self._text = function, node, text
         self.space, self._code = function.__globals__, function.__code__
+        self._compiled: dict[str, CodeType] = {}
         self.name = function.__name__
         self.filename = f"<edited {text.filename} {node.lineno} {node.col_offset}>"
 
@@ -66,8 +67,14 @@ class Function:
     def place(self, number: int) -> Place:
         return self._text.place(number)
 
-    def install(self, text: str) -> None:
-        """Raises `SyntaxError` or `ValueError` if the text cannot stand in for the function."""
+    def install(self, text: str) -> bool:
+        """True if it had to be compiled. Raises `SyntaxError` or `ValueError` if it is no use."""
+        if is_new := text not in self._compiled:
+            self._compiled[text] = self._compile(text)
+        self._function.__code__ = self._compiled[text]
+        return is_new
+
+    def _compile(self, text: str) -> CodeType:
         owner = self._function.__qualname__.split(".")[-2:-1]
         scopes = [f"class {name}:" for name in owner if name.isidentifier()]
         if self._code.co_freevars:
@@ -80,7 +87,7 @@ class Function:
         for _ in range(len(scopes) + 1):
             code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]
         # Its lines are then numbered from its own head, whatever stands above that.
-        self._function.__code__ = code.replace(co_firstlineno=1) if scopes else code
+        return code.replace(co_firstlineno=1) if scopes else code
 
 
 def _bare(node: Any) -> ast.FunctionDef:

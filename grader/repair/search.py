@@ -27,24 +27,27 @@ def _each(
 
 
 def _rank_for_factor(site: Site) -> int:
-    """A missing factor belongs with the others, or else with the sum that it should divide."""
-    return 2 * ("/" in site.text) + expressions.is_reducing(site)
+    """A missing factor belongs with the others, or else with the last sum before the result."""
+    return 1000 * (2 * ("/" in site.text) + expressions.is_reducing(site)) + site.index
 
 
 # All that can be wrong with a function that only passes its arguments on.
 _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
+_STEPS = _each(expressions.steps)
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
     [_each(expressions.operators), _each(expressions.functions), statements.assignments],
     [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
-    [_each(expressions.grouping), *_MIX_UPS],
+    [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
     [_each(expressions.factors, _rank_for_factor)],
     [statements.deletions, statements.moves, statements.loops, statements.unrolled_loops],
-    [_each(expressions.lengths), _each(expressions.unused_operands)],
+    [_each(expressions.counts), _each(expressions.unused_operands)],
     [_each(expressions.shapes), _each(expressions.selections)],
-    [_each(expressions.steps)],
+    [_each(expressions.thresholds), _STEPS],
 ]
 _LAST_ROUND = [_each(expressions.operands)]
+# There are so many of these that one might hit a few labels or counts by chance.
+_LONG_SHOTS = [_STEPS, *_LAST_ROUND]
 _COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]
 # Lines are ruled out after this many rounds. Most searches are over sooner.
 _BEFORE_NARROWING = 2
@@ -75,6 +78,8 @@ class Search:
         self._tried = {(function, text_of(lines)) for function, lines in version.items()}
         self._steps: list[_Step] = []
         self._gains: list[Edit] = []
+        # The repair is as likely as one of another line.
+        self.is_unsure = False
         self._suspects: list[tuple[Function, int]] = []
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
@@ -110,7 +115,8 @@ class Search:
         return [edit, *rest] if rest else []
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
-        for kind in kinds:
+        is_telling = any(map(is_beyond_luck, self._probe.parts))
+        for kind in (kind for kind in kinds if is_telling or kind not in _LONG_SHOTS):
             for draft in self._drafts:
                 if kind in _MIX_UPS or not draft.is_wrapper:
                     yield from kind(draft)
@@ -118,19 +124,23 @@ class Search:
     def _round(self, kinds: Sequence[Kind], any_will_do: bool = False) -> list[Edit]:
         repairs: dict[tuple[Function, int], Edit] = {}
         bench, old, steps = self._bench, self._fit, []
+        bench.focus(self._drafts)
         for edit in self._edits(kinds):
             line, text = (edit.function, edit.number), (edit.function, text_of(edit.lines))
             if text in self._tried or (line in repairs and repairs[line].rank >= edit.rank):
                 continue
             self._tried.add(text)
             fit = bench.run(version := edit.on(self._version), self._probe)
-            if fit.is_right and not bench.failure(version):
+            if fit.is_right and not bench.failure(version) and not self._starts_changing(version):
                 repairs[line] = edit
                 if any_will_do:
                     break
             elif not fit.error and fit != old and fit.is_no_worse_than(old):
                 steps.append(_Step(edit, fit))
         if repairs:
+            # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
+            is_tie = len(repairs) > 1 and kinds is _ROUNDS[0]
+            self.is_unsure = is_tie and not self._fit.error
             return [max(repairs.values(), key=self._likelihood)]
         self._steps += steps
         better = [step for step in steps if step.fit.levels.count(RIGHT) > old.levels.count(RIGHT)]
@@ -138,10 +148,14 @@ class Search:
             self._gains += [step.edit] * self._is_a_gain(step.edit)
         return []
 
+    def _starts_changing(self, version: Version) -> bool:
+        changes = self._bench.changes
+        return changes(version, self._probe) and not changes(self._version, self._probe)
+
     def _likelihood(self, edit: Edit) -> tuple[bool, int, int]:
-        """Of two lines that do not fit together, the later one had the other to go by."""
+        """A value that can be put right where it is made, or where it is used, is made wrongly."""
         raised = [(one, self._version[one][index].number) for one, index in self._fit.raised[-1:]]
-        return (edit.function, edit.number) in raised, edit.rank, edit.number
+        return (edit.function, edit.number) in raised, edit.rank, -edit.number
 
     @cached_property
     def _fits(self) -> list[Fit]:
@@ -166,8 +180,7 @@ class Search:
         lines = self._suspects if len(self._suspects) == 1 else []
         if not lines and (fixed := fixed_sizes(self._drafts)):
             self._bench.extend()
-            errors = {fit.error for fit in self._fits}
-            lines = fixed if IndexError in errors or any(fit.is_right for fit in self._fits) else []
+            lines = fixed if any(fit.error is IndexError for fit in self._fits) else []
         return lines[0][0].place(lines[0][1]) if lines else None
 
     def copy(self) -> list[Edit]:

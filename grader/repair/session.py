@@ -1,6 +1,5 @@
 """A child's search of one submission: a finding for each exercise, and then their repairs."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -65,9 +64,8 @@ def serve_search(
                 results[name] = _examine(target, bench, original, own, helpers)
         send(results[name].finding())
     while True:
-        bench.fuel.left = math.inf
         edits = results[targets[listen()].name].edits
-        bench.install(original | {edit.function: edit.lines for edit in edits})
+        bench.finish(original | {edit.function: edit.lines for edit in edits})
 
 
 def _examine(
@@ -100,7 +98,8 @@ def _wrong_result(
     with suppress(Spent):
         if edits := search.repair():
             # The scorecard has the line of an unknown name already, and none could be better.
-            return _Result(None if fit.error is NameError else edits[0].place, edits, True)
+            is_silent = fit.error is NameError or search.is_unsure
+            return _Result(None if is_silent else edits[0].place, edits, True)
     return _Result(None if fit.error else search.likeliest_line(), is_broken=True)
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from grader.repair.functions import NP, Edit, Function, Line, Lines, text_of
+from grader.repair.holes import Holes
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 _WATCHED = (
@@ -136,9 +137,23 @@ class Draft:
         ]
 
     @cached_property
+    def holes(self) -> Holes:
+        return Holes(self.function, self.lines)
+
+    @cached_property
     def unused(self) -> list[str]:
         read = {site.text for site in self.all_sites if site.is_read}
         return [name for name in self.variables if name not in read]
+
+    @cached_property
+    def fed_back(self) -> set[int]:
+        """The lines of each loop in which a variable is computed from itself."""
+        reads = {(site.index, site.text) for site in self.all_sites if site.is_read}
+        written = [site for site in self.all_sites if not (site.is_read or site.parent)]
+        own = {site.index for site in written if (site.index, site.text) in reads}
+        loops = (one for one, _ in self.blocks if isinstance(one, ast.For | ast.While))
+        spans = (range(loop.lineno - 1, loop.end_lineno or 0) for loop in loops)
+        return {index for span in spans if not own.isdisjoint(span) for index in span}
 
     @cached_property
     def sizes(self) -> list[str]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from grader.repair.bench import Bench
-from grader.repair.fit import RIGHT, SHAPED, Fit, Input
+from grader.repair.fit import RIGHT, SHAPED, Fit, Input, is_beyond_luck
 from grader.repair.functions import NP, Function, Version
 from grader.repair.sites import Draft, Site
 
@@ -51,9 +51,13 @@ def fixed_sizes(drafts: Sequence[Draft]) -> list[tuple[Function, int]]:
 
 
 def _can_tell(probe: Input, fit: Fit) -> bool:
-    """Whether each result is made of numbers, in which a change would show."""
-    parts = zip(fit.levels, fit.distances, strict=False)
-    are_numbers = all(level == RIGHT or (level >= SHAPED and far) for level, far in parts)
+    """Whether each result is made of real numbers, in which a change would show."""
+    parts = zip(probe.parts, fit.levels, fit.distances, strict=False)
+    are_numbers = all(
+        level == RIGHT
+        or (level >= SHAPED and far and (is_beyond_luck(part) or len(probe.parts) == 1))
+        for part, level, far in parts
+    )
     return bool(probe.case.request) and not fit.error and are_numbers
 
 
