@@ -33,7 +33,7 @@ def _any_code(bundle: Bundle) -> Iterator[Listing]:
 
 def _plots(main: str, bundle: Bundle) -> dict[str, list[bytes]]:
     """Those saved in the notebook, by the question whose cell has them, then the PNG files."""
-    plots = defaultdict(list)
+    plots: dict[str, list[bytes]] = defaultdict(list)
     # Few notebooks need to be parsed again, and no script does.
     if b'"image/png"' in bundle.files.get(main, b"") and main.lower().endswith(".ipynb"):
         cells = _cells(main, bundle)

@@ -116,7 +116,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Edit:
+class MistakeEdit:
     """A mistake as a change to the solution's text, and where the author declared it."""
 
     old: str
@@ -150,7 +150,7 @@ class Exercise:
             raise ValueError(f"Give {self.name} a positive number of points.")
         self.checks: list[CheckPlan] = []
         self.mistakes: list[Mistake] = []
-        self.edits: list[Edit] = []
+        self.edits: list[MistakeEdit] = []
         self.hints: list[str] = []
         self.variants: list[Function] = []
         self.default_judge: JudgePlan | None = None
@@ -226,7 +226,7 @@ class Exercise:
                 raise TypeError('Write edit=("text in the solution", "what replaces it").')
             caller = sys._getframe(1)
             place = caller.f_globals["__name__"], caller.f_code.co_filename, caller.f_lineno
-            self.edits.append(Edit(edit[0], edit[1], hint, cause, *place))
+            self.edits.append(MistakeEdit(edit[0], edit[1], hint, cause, *place))
 
         def register(function: Function) -> Function:
             _require_new_name(function, [mistake.function for mistake in self.mistakes])

@@ -22,7 +22,7 @@ _STUB = "raise NotImplementedError"
 _HERE = "# Your code here."
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     """Lines `first` to `last`, counted from 1, give way to `lines`."""
 
     first: int
@@ -109,7 +109,7 @@ class Cutter:
     def fault(self, line: int, message: str) -> CourseError:
         return CourseError(f"{self.path}, line {line}: {message}")
 
-    def _regions(self, source: str) -> Iterator[Edit]:
+    def _regions(self, source: str) -> Iterator[Replacement]:
         if "solution" not in source.lower():
             return
         opened = 0
@@ -124,12 +124,12 @@ class Cutter:
             if not (begins or opened):
                 raise self.fault(line, "this END SOLUTION has no BEGIN SOLUTION above it.")
             if not begins:
-                yield Edit(opened, line)
+                yield Replacement(opened, line)
             opened = line if begins else 0
         if opened:
             raise self.fault(opened, "this BEGIN SOLUTION is never closed. Add `# END SOLUTION`.")
 
-    def _inside(self, region: Edit) -> list[ast.stmt]:
+    def _inside(self, region: Replacement) -> list[ast.stmt]:
         """They must be whole statements of one block, or what is left would not be Python."""
         around = [node for node in self.tree.body if _start(node) < region.last]
         around = [node for node in around if _end(node) > region.first]
@@ -175,18 +175,18 @@ class Cutter:
             piece.exercises = [self._functions[name] for name in own if is_code]
             yield piece
 
-    def _edited(self, first: int, last: int, edits: Sequence[Edit]) -> str:
+    def _edited(self, first: int, last: int, edits: Sequence[Replacement]) -> str:
         lines = self.lines[first - 1 : last]
         for edit in sorted(edits, reverse=True):
             lines[edit.first - first : edit.last - first + 1] = edit.lines
         return "\n".join(lines).rstrip()
 
-    def _regions_in(self, node: ast.stmt) -> list[Edit]:
+    def _regions_in(self, node: ast.stmt) -> list[Replacement]:
         """A region may close below the last statement of its block."""
         parts = set(ast.walk(node)) - {node}
         return [region for region, nodes in self.hidden.items() if nodes[0] in parts]
 
-    def _edits(self, node: ast.stmt, owner: str) -> Iterator[Edit]:
+    def _edits(self, node: ast.stmt, owner: str) -> Iterator[Replacement]:
         name, regions = f"{owner}{getattr(node, 'name', '')}", self._regions_in(node)
         is_asked = name in self._functions
         if isinstance(node, ast.ClassDef) and not (is_asked and not regions):
@@ -206,9 +206,9 @@ class Cutter:
                 purpose = "".join(f" It is for `{name}`." for name in names)
                 yield region._replace(lines=[f"{indent}{_STUB}  {_HERE}{purpose}"])
         elif is_asked:
-            yield Edit(_start(node), _end(node), [self._stub(node)])
+            yield Replacement(_start(node), _end(node), [self._stub(node)])
 
-    def _member(self, member: ast.stmt, owner: ast.ClassDef, name: str) -> Iterator[Edit]:
+    def _member(self, member: ast.stmt, owner: ast.ClassDef, name: str) -> Iterator[Replacement]:
         """A private method that only answers call is a part of them."""
         own = getattr(member, "name", "")
         if not isinstance(member, FUNCTIONS) or own in self._called_by_given(owner, name):
@@ -217,7 +217,7 @@ class Cutter:
             first = _start(member)
             while self.lines[first - 2].strip()[:1] in ("", "#") and not self._is_marker(first - 1):
                 first -= 1
-            yield Edit(first, _end(member))
+            yield Replacement(first, _end(member))
 
     def _is_marker(self, line: int) -> bool:
         return any(line in region[:2] for region in self.regions)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import read_bytes
-from grader.course.given import Block
+from grader.course.given import StarterCell
 from grader.course.handout import Layout, layout, pictures
 from grader.course.starter import Starter, make_starter, read_demo
 from grader.errors import InputError
@@ -145,7 +145,7 @@ def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str
         files = ", ".join(f"`{path}`" for path in starter.modules)
         yield "markdown", _HOW_TO_EDIT.format(files=files)
         yield "code", "import grader"
-        blocks = [Block("", (one.name,)) for one in assignment.exercises]
+        blocks = [StarterCell("", (one.name,)) for one in assignment.exercises]
     else:
         first, *blocks = starter.modules[assignment.source.main_path].blocks
         are_functions = all(one.kind == "function" for one in assignment.wanted.values())
@@ -154,7 +154,7 @@ def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str
         blocks = _in_order(blocks, text) if are_functions else blocks
         yield from [("code", first.text)] if first.text else ()
         yield "code", "import grader"
-        blocks += [Block("", (one.name,)) for one in assignment.exercises if one.is_file]
+        blocks += [StarterCell("", (one.name,)) for one in assignment.exercises if one.is_file]
     for block in blocks:
         theory = filter(None, map(text.before.get, block.names))
         yield from (("markdown", piece) for piece in theory)
@@ -170,7 +170,7 @@ def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str
                 yield "code", f"with grader.see_it_work():\n{textwrap.indent(body.strip(), '    ')}"
 
 
-def _in_order(blocks: list[Block], text: Layout) -> list[Block]:
+def _in_order(blocks: list[StarterCell], text: Layout) -> list[StarterCell]:
     """As the handout places them, if it places them all. Other code could depend on its place."""
     ranks = {name: rank for rank, name in enumerate(text.before)}
     if not all(block.names and block.names[0] in ranks for block in blocks):
@@ -178,7 +178,7 @@ def _in_order(blocks: list[Block], text: Layout) -> list[Block]:
     return sorted(blocks, key=lambda block: ranks[block.names[0]])
 
 
-def _block_cells(assignment: LoadedAssignment, block: Block) -> Iterator[tuple[str, str]]:
+def _block_cells(assignment: LoadedAssignment, block: StarterCell) -> Iterator[tuple[str, str]]:
     exercises = [one for one in assignment.exercises if one.name in block.names]
     if exercises:
         titles = (f"`{one.name}` ({plural(one.points, 'point')})" for one in exercises)

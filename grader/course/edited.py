@@ -8,13 +8,13 @@ import textwrap
 from functools import lru_cache
 from typing import Any
 
-from grader.course.authoring import Edit, Function
+from grader.course.authoring import Function, MistakeEdit
 from grader.errors import CourseError
 
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
-def edited(reference: Any, edit: Edit) -> Function:
+def edited(reference: Any, edit: MistakeEdit) -> Function:
     """It is said to be defined where the edit is declared, so that messages point there."""
     where, source = f"{edit.file}, line {edit.line}", _source(reference)
     if (count := source.count(edit.old)) != 1:

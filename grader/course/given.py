@@ -15,7 +15,7 @@ from grader.loader.names import DEFINITIONS, IMPORTS, Names, dotted, imported
 _NUMPY = "import numpy as np"
 
 
-class Block(NamedTuple):
+class StarterCell(NamedTuple):
     """A notebook's cell: given code, or the place for these exercises or for this question."""
 
     text: str
@@ -25,7 +25,7 @@ class Block(NamedTuple):
 @dataclass(frozen=True)
 class Module:
     docstring: str
-    blocks: list[Block]
+    blocks: list[StarterCell]
     # What its given code defines, its imports apart.
     helpers: frozenset[str]
     # Each answer that it leaves out, by the name that a message gives it.
@@ -103,8 +103,8 @@ class SolutionFile:
                 yield name, by_name[name].nodes
         yield from ((name, by_name[name].nodes) for name in self.questions if name in by_name)
 
-    def _question(self, name: str) -> Block:
-        return Block(question(name, self.questions[name].prompt), (name,))
+    def _question(self, name: str) -> StarterCell:
+        return StarterCell(question(name, self.questions[name].prompt), (name,))
 
     def _named(self, by_name: Mapping[str, Piece]) -> list[Piece]:
         stubs = [by_name[name.partition(".")[0]] for name in self.functions]
@@ -123,7 +123,7 @@ class SolutionFile:
     def _has_methods(self) -> bool:
         return any("." in name for name in self.functions)
 
-    def _preamble_first(self, kept: list[Piece]) -> list[Block]:
+    def _preamble_first(self, kept: list[Piece]) -> list[StarterCell]:
         text, end, used = "", 0, _shown(kept) | self.given | {"annotations"}
         for piece in (piece for piece in kept if not piece.exercises):
             node, own = piece.nodes[0], piece.text
@@ -135,8 +135,10 @@ class SolutionFile:
         if _NUMPY not in text and not re.search(r"(?m)^(?:import|from) torch\b", text):
             _, future, rest = text.rpartition("from __future__ import annotations")
             text = f"{future}\n\n{_NUMPY}\n\n{rest.strip()}"
-        stubs = (Block(piece.text, tuple(piece.exercises)) for piece in kept if piece.exercises)
-        return [Block(text.strip()), *stubs]
+        stubs = (
+            StarterCell(piece.text, tuple(piece.exercises)) for piece in kept if piece.exercises
+        )
+        return [StarterCell(text.strip()), *stubs]
 
     def _in_order(self) -> list[Piece]:
         """What is kept. A variable's first statement becomes its blank."""
@@ -261,21 +263,21 @@ class SolutionFile:
                 return [piece for piece in kept if piece not in private]
             private = [piece for piece in private if piece not in needed]
 
-    def _blocks(self, kept: list[Piece]) -> list[Block]:
-        blocks, last = [Block("")], None
+    def _blocks(self, kept: list[Piece]) -> list[StarterCell]:
+        blocks, last = [StarterCell("")], None
         for piece in kept:
             text = f"{piece.comment}\n{piece.text}".lstrip("\n")
             if last and last.has_blank and not last.exercises and self._adjoins(last, piece):
-                blocks[-1] = Block(f"{blocks[-1].text}\n{text}", tuple(piece.exercises))
+                blocks[-1] = StarterCell(f"{blocks[-1].text}\n{text}", tuple(piece.exercises))
             elif piece.exercises or piece.has_blank:
-                blocks.append(Block(text, tuple(piece.exercises)))
+                blocks.append(StarterCell(text, tuple(piece.exercises)))
             elif last and (last.exercises or last.has_blank):
-                blocks.append(Block(text))
+                blocks.append(StarterCell(text))
             else:
                 is_apart = last and (piece.comment or piece.first > last.last + 1)
                 is_wide = any(o and isinstance(o.nodes[0], DEFINITIONS) for o in (last, piece))
                 gap = "\n" * (3 if is_wide else 2 if is_apart else 1)
-                blocks[-1] = Block(f"{blocks[-1].text}{gap}{text}".lstrip("\n"))
+                blocks[-1] = StarterCell(f"{blocks[-1].text}{gap}{text}".lstrip("\n"))
             last = piece
         return blocks
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from grader.course.assignment import LoadedAssignment
 from grader.course.blanks import MARKER
 from grader.course.files import read_text
-from grader.course.given import Block, Module, SolutionFile
+from grader.course.given import Module, SolutionFile, StarterCell
 from grader.course.leaks import find_leak, find_quoted
 from grader.course.solution import with_siblings
 from grader.errors import CourseError
@@ -24,7 +24,9 @@ class Starter:
 
     def edited(self, edit: Callable[[str], str]) -> "Starter":
         modules = {
-            path: replace(one, blocks=[Block(edit(text), names) for text, names in one.blocks])
+            path: replace(
+                one, blocks=[StarterCell(edit(text), names) for text, names in one.blocks]
+            )
             for path, one in self.modules.items()
         }
         return Starter(modules, {path: edit(text) for path, text in self.texts.items()})

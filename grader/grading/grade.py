@@ -168,8 +168,8 @@ def confined_grader(
     # A course may be put together from links to files elsewhere.
     secrets = [*Course(files.root).secrets, *course_files, *copies, *private]
     with (
-        nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as policy,
-        Sandbox(policy, assignment.settings.limits) as sandbox,
+        nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as rules,
+        Sandbox(rules, assignment.settings.limits) as sandbox,
     ):
         key = make_key(assignment)
         try:

@@ -9,11 +9,11 @@ from grader.grading.notebook_feedback import Feedback
 from grader.key.notebook import checks_of
 from grader.key.records import Key, total
 from grader.master.regions import as_markdown
-from grader.master.script import Item, Script, Test
+from grader.master.script import Item, MasterTest, Script
 from grader.notebook.align import Alignment
 from grader.notebook.choose import choose
-from grader.notebook.messages import Verdict
-from grader.notebook.run import Run, run_notebook
+from grader.notebook.messages import TurnResult
+from grader.notebook.run import NotebookRun, run_notebook
 from grader.sandbox.sandbox import Sandbox
 from grader.scorecard import (
     CheckResult,
@@ -42,12 +42,12 @@ def grade_notebook(key: Key, sandbox: Sandbox, bundle: Bundle, blank: Scorecard)
     if any(map(_has_more_to_tell, run.verdicts.values())):
         shown = run_notebook(sandbox, key.notebook.public(), work, path, files)
     feedback = Feedback(script, key.limits, work, run, shown)
-    card = replace(Marker(key, feedback).scorecard(blank), file=one_line(path))
+    card = replace(NotebookMarker(key, feedback).scorecard(blank), file=one_line(path))
     code = tuple(Listing(path, cell.number, cell.text) for cell in cells if cell.is_code)
     return Graded(card, feedback.staff_notes(), code, _pictures(script, work, run))
 
 
-def _has_more_to_tell(verdict: Verdict) -> bool:
+def _has_more_to_tell(verdict: TurnResult) -> bool:
     """Something public went wrong after a hidden test had run, and so cannot be quoted."""
     return verdict.is_secret and not (verdict.passed or verdict.is_hidden_failure or verdict.stop)
 
@@ -60,7 +60,7 @@ def _undrawn(script: Script, work: Alignment) -> set[int]:
     return {at for at, cell in enumerate(work.cells) if cell.number in numbers}
 
 
-def _pictures(script: Script, work: Alignment, run: Run) -> dict[str, list[bytes]]:
+def _pictures(script: Script, work: Alignment, run: NotebookRun) -> dict[str, list[bytes]]:
     """For staff alone: one that was drawn here may come after a hidden test."""
     turns = ((at, turn.cell) for at, turn in enumerate(work.turns) if turn.cell is not None)
     drawn = {work.cells[cell].number: run.verdict(at).pictures for at, cell in turns}
@@ -74,7 +74,7 @@ def _pictures(script: Script, work: Alignment, run: Run) -> dict[str, list[bytes
 
 
 @dataclass(frozen=True)
-class Marker:
+class NotebookMarker:
     key: Key
     feedback: Feedback
 
@@ -120,7 +120,7 @@ class Marker:
             result = replace(result, answer=printable("\n\n".join(parts)[:_LONGEST_ANSWER]))
         return feedback.explained(result, item) if failed and status != "not_attempted" else result
 
-    def _checks(self, turn: int, test: Test) -> Iterator[CheckResult]:
+    def _checks(self, turn: int, test: MasterTest) -> Iterator[CheckResult]:
         verdict, told = self.feedback.run.verdict(turn), self.feedback.told(turn)
         visible_passed = verdict.is_hidden_failure or bool(told and told.passed)
         for check in checks_of(test):
@@ -135,7 +135,7 @@ class Marker:
             yield CheckResult(check.title, check.hidden, status, score, check.points, message)
 
 
-def _points_given(verdict: Verdict, test: Test) -> float:
+def _points_given(verdict: TurnResult, test: MasterTest) -> float:
     """nbgrader takes a cell's last value for its points, if that prints as a number."""
     if verdict.value is None or (verdict.is_numpy_value and not test.gives_points):
         return test.points

@@ -12,10 +12,10 @@ from grader.grading.review import BUSY, Concern, departure_concern
 from grader.hints.exceptions import as_diagnosis, explain, headline
 from grader.hints.numeric import cause_of_pair
 from grader.limits import Limits
-from grader.master.script import Item, Script, Test
+from grader.master.script import Item, MasterTest, Script
 from grader.notebook.align import Alignment
-from grader.notebook.messages import Verdict
-from grader.notebook.run import Run
+from grader.notebook.messages import TurnResult
+from grader.notebook.run import NotebookRun
 from grader.protocol import wire
 from grader.protocol.messages import Raised
 from grader.scorecard import Diagnosis, ExerciseResult, StaffNote, Stop
@@ -31,11 +31,11 @@ class Feedback:
     script: Script
     limits: Limits
     work: Alignment
-    run: Run
-    shown: Run
+    run: NotebookRun
+    shown: NotebookRun
 
     @cached_property
-    def tests(self) -> dict[str, list[tuple[int, Test]]]:
+    def tests(self) -> dict[str, list[tuple[int, MasterTest]]]:
         """Each exercise's tests, with their turns."""
         tests, found = self.script.tests, defaultdict(list)
         for at, turn in enumerate(self.work.turns):
@@ -43,12 +43,12 @@ class Feedback:
                 found[tests[turn.test].exercise].append((at, tests[turn.test]))
         return found
 
-    def told(self, turn: int) -> Verdict | None:
+    def told(self, turn: int) -> TurnResult | None:
         """The only way to a verdict whose words a student may see."""
         verdict = self.shown.verdicts.get(turn)
         return None if not verdict or verdict.is_secret else verdict
 
-    def message(self, turn: int, test: Test, is_hidden: bool) -> str:
+    def message(self, turn: int, test: MasterTest, is_hidden: bool) -> str:
         told = None if is_hidden else self.told(turn)
         if turn not in self.run.verdicts:
             return "The notebook was stopped before this test."
@@ -63,7 +63,7 @@ class Feedback:
     def _stopped(self, stop: Stop) -> str:
         return stop_message(stop, self.limits).replace("A call", "A cell")
 
-    def _first_failure(self, item: Item) -> tuple[int, Verdict | None]:
+    def _first_failure(self, item: Item) -> tuple[int, TurnResult | None]:
         """The turn of the first test that failed, and the first failure that may be quoted."""
         failing = [turn for turn, _ in self.tests[item.name] if not self.run.verdict(turn).passed]
         told = (one for one in map(self.told, failing) if one and not one.passed)
@@ -97,7 +97,7 @@ class Feedback:
             )
         return result
 
-    def _broken_cell(self, item: Item, test: int, told: Verdict | None) -> Raised | None:
+    def _broken_cell(self, item: Item, test: int, told: TurnResult | None) -> Raised | None:
         """An error in the exercise's own answer, or in any cell if the test then lacked a name."""
         own = {cell.number for at in item.slots for cell in self.work.answers.get(at, ())}
         broken = [
@@ -142,5 +142,5 @@ class Feedback:
         return notes
 
 
-def _lacks_a_name(verdict: Verdict) -> bool:
+def _lacks_a_name(verdict: TurnResult) -> bool:
     return "NameError" in (verdict.error.kind if verdict.error else verdict.message)

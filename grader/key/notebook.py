@@ -9,10 +9,10 @@ from msgspec import structs
 from grader.course.notebook import NotebookAssignment
 from grader.key.records import Check, ExerciseKey, Key, total
 from grader.limits import Limits
-from grader.master.script import Item, Materials, Script, Test
+from grader.master.script import Item, MasterTest, Materials, Script
 from grader.notebook.align import of_the_solution
-from grader.notebook.messages import Verdict
-from grader.notebook.run import Notebook, Run, run_notebook
+from grader.notebook.messages import TurnResult
+from grader.notebook.run import Notebook, NotebookRun, run_notebook
 from grader.protocol.compare import Tolerance
 from grader.protocol.work import Wanted
 from grader.sandbox.backends import best_effort_rules
@@ -70,7 +70,7 @@ def _exercise(item: Item, script: Script, public_only: bool) -> ExerciseKey:
     )
 
 
-def checks_of(test: Test) -> Iterator[Check]:
+def checks_of(test: MasterTest) -> Iterator[Check]:
     """The visible part of a cell with hidden tests is reported too, and earns nothing alone."""
 
     def check(title: str, hidden: bool, points: float) -> Check:
@@ -84,7 +84,7 @@ def checks_of(test: Test) -> Iterator[Check]:
         )
 
 
-def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Script, Run]:
+def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Script, NotebookRun]:
     """A test that the solution fails from outside is tried beside it."""
     tests, rounds = script.tests, 0
     while True:
@@ -105,12 +105,12 @@ def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Sc
     return structs.replace(script.with_tests(learnt), facts=facts), run
 
 
-def _reason(verdict: Verdict) -> str:
+def _reason(verdict: TurnResult) -> str:
     error = f"{verdict.error.kind}: {verdict.error.text}" if verdict.error else ""
     return f"{verdict.message}\n{error}".strip() or f"It was stopped ({verdict.stop})."
 
 
-def _learnt(test: Test, verdict: Verdict) -> Test:
+def _learnt(test: MasterTest, verdict: TurnResult) -> MasterTest:
     gives_points = verdict.value is not None and abs(verdict.value - test.points) < 1e-9
     fault = "" if verdict.passed else _reason(verdict)
     if (

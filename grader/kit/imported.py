@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.grading.grade import blank_scorecard
-from grader.grading.notebook import Marker
+from grader.grading.notebook import NotebookMarker
 from grader.grading.notebook_feedback import Feedback
 from grader.key.records import Key
 from grader.notebook.align import of_the_solution
-from grader.notebook.run import Notebook, Run
+from grader.notebook.run import Notebook, NotebookRun
 from grader.notebook.tests import run_test
 from grader.scorecard import UNRUN, Scorecard
 from grader.submission.notebook import SavedCell
@@ -36,7 +36,7 @@ def read_notebook(data: bytes, names: Collection[str]) -> Notebook:
 def check_here(key: Key, values: dict[str, Any]) -> Scorecard:
     """On the variables of the student's own kernel. The tests change none of them."""
     assert key.notebook
-    script, run = key.notebook.script, Run()
+    script, run = key.notebook.script, NotebookRun()
     work, tests = of_the_solution(script), script.tests
     for slot in range(len(script.slots)):  # What the cells hold cannot be seen from here.
         work.answers[slot] = [SavedCell(None, True, "unknown")]
@@ -44,5 +44,5 @@ def check_here(key: Key, values: dict[str, Any]) -> Scorecard:
         if turn.test is not None and (test := tests[turn.test]).exercise in key.names:
             run.verdicts[at] = run_test(replace(test, beside="."), dict(values), script.answers)
     feedback = Feedback(script, key.limits, work, run, run)
-    card = Marker(key, feedback).scorecard(blank_scorecard(key, "", "", UNRUN))
+    card = NotebookMarker(key, feedback).scorecard(blank_scorecard(key, "", "", UNRUN))
     return replace(card, review=())

@@ -10,7 +10,7 @@ from types import FrameType, ModuleType
 from grader.loader.forbid import Shortcut, forbidden
 from grader.loader.names import DEFINITIONS, FUNCTIONS, arguments
 from grader.loader.parse import Broken, Statement
-from grader.loader.reach import Code, Reach
+from grader.loader.reach import OwnFunction, Reach
 from grader.loader.run import File, Program, StoppedEarlier
 from grader.loader.suggest import converted_size, in_numpy, in_scope, numpy_attribute
 from grader.protocol.work import Problem, Wanted
@@ -313,7 +313,7 @@ def outside_variable(program: Program, reach: Reach, wanted: Wanted) -> Problem 
 
 
 def _in_place_of_an_argument(
-    name: str, binder: Statement, code: Code, wanted: Wanted
+    name: str, binder: Statement, code: OwnFunction, wanted: Wanted
 ) -> Problem | None:
     if not isinstance(code.node, FUNCTIONS):
         return None

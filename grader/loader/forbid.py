@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import FrameType, ModuleType
 from typing import Any
 
-from grader.loader.reach import Code, Reach
+from grader.loader.reach import OwnFunction, Reach
 from grader.protocol.work import Problem
 from grader.scorecard import Place
 
@@ -69,7 +69,7 @@ def find_shortcut(reach: Reach, rules: Sequence[str]) -> Problem | None:
     return None
 
 
-def _operations(code: Code) -> Iterator[tuple[int, str]]:
+def _operations(code: OwnFunction) -> Iterator[tuple[int, str]]:
     """Each loop, `@` and call of a method. `np.dot(a, b)` is a function, and not a method."""
     for node in ast.walk(code.node):
         match node:

@@ -11,7 +11,7 @@ from grader.loader import explain, forbid
 from grader.loader.imports import libraries
 from grader.loader.names import FUNCTIONS
 from grader.loader.parse import Statement, does_nothing
-from grader.loader.reach import Code, Reach, Sources, member
+from grader.loader.reach import OwnFunction, Reach, Sources, member
 from grader.loader.run import Announce, File, Program
 from grader.loader.unfinished import is_unfinished, waits_for_a_blank
 from grader.protocol import wire
@@ -74,7 +74,7 @@ class Loaded:
             return module
         raise NameError(f"name {name!r} is not defined", name=name)
 
-    def code_of(self, name: str) -> list[Code]:
+    def code_of(self, name: str) -> list[OwnFunction]:
         """The learner's functions that exercise `name` may run."""
         return self._reach([self.values.get(name)]).code
 
@@ -138,7 +138,7 @@ class Loaded:
         steps = file.leading_to(name, program.chosen)
         reads = set[str]().union(*(one.names.reads for one in steps))
         reach = self._reach([])
-        reach.read([Code(one.node, one.names, one.text, file.space) for one in steps])
+        reach.read([OwnFunction(one.node, one.names, one.text, file.space) for one in steps])
         named = (one.name for one in program.wanted if one.top in reads)
         calls = self._in_order({*named, *reach.calls, *wanted.builds_on} - {wanted.name})
         value, binder = file.space.get(name, ...), file.bound_by.get(name)

@@ -21,7 +21,7 @@ _LIBRARY_FUNCTIONS = (BuiltinFunctionType, np.ufunc, type(np.sum))
 _MOST_PARTS, _DEEPEST = 200, 3
 
 
-class Code(NamedTuple):
+class OwnFunction(NamedTuple):
     """One of the learner's functions, and the variables that it can see."""
 
     node: ast.AST
@@ -53,12 +53,12 @@ class Reach:
         owner: object = None,
     ) -> None:
         """`owner` is the class of a method, whose other methods it calls through `self`."""
-        self.code: list[Code] = []
+        self.code: list[OwnFunction] = []
         # The graded names that it reaches, directly or through the learner's helpers.
         self.calls: set[str] = set()
         self.library_uses: list[tuple[str, Place | None]] = []
         # The globals that are neither functions nor modules, with the function that reads each.
-        self.variables: list[tuple[Code, str]] = []
+        self.variables: list[tuple[OwnFunction, str]] = []
         self.methods: set[str] = set()
         # It uses an object, such as a dict or a `partial`, that may hold any function.
         self.is_opaque = False
@@ -69,13 +69,13 @@ class Reach:
         self._unread = 0
         self.read([])
 
-    def read(self, more: Sequence[Code]) -> None:
+    def read(self, more: Sequence[OwnFunction]) -> None:
         self.code += more
         while self._unread < len(self.code):  # It grows as it is read.
             self._read(self.code[self._unread])
             self._unread += 1
 
-    def _read(self, code: Code) -> None:
+    def _read(self, code: OwnFunction) -> None:
         for name in sorted(code.names.attributes) if self._owner else ():
             if self._enter(member(self._owner, name), 0):
                 self.methods.add(name)
@@ -101,7 +101,7 @@ class Reach:
             ):
                 self.variables.append((code, use.name))
 
-    def _follow(self, value: object, use: Use, code: Code) -> None:
+    def _follow(self, value: object, use: Use, code: OwnFunction) -> None:
         attributes = use.attributes
         while attributes and isinstance(value, ModuleType) and self._is_own(value):
             self.calls.update(self._answers.keys() & attributes[:1])
@@ -111,7 +111,7 @@ class Reach:
     def _is_own(self, module: ModuleType) -> bool:
         return self._sources.module(module.__name__) is module
 
-    def _note(self, origin: str, use: Use, code: Code) -> None:
+    def _note(self, origin: str, use: Use, code: OwnFunction) -> None:
         self.library_uses.append((".".join((origin, *use.attributes)), code.text.place(use.line)))
 
     def _use(
@@ -155,14 +155,14 @@ class Reach:
         home = (value if isinstance(value, type) else type(value)).__module__
         return isinstance(home, str) and self._sources.module(home) is not None
 
-    def _code_of(self, function: FunctionType, scope: Mapping[str, Any]) -> Iterator[Code]:
+    def _code_of(self, function: FunctionType, scope: Mapping[str, Any]) -> Iterator[OwnFunction]:
         line, name = function.__code__.co_firstlineno, function.__code__.co_name
         for statement in self._sources.statements(function.__code__.co_filename):
             top = statement.node
             if not _first_line(top) <= line <= (top.end_lineno or 0):
                 continue
             if isinstance(top, FUNCTIONS) and _first_line(top) == line and top.name == name:
-                yield Code(top, statement.names, statement.text, scope, function)
+                yield OwnFunction(top, statement.names, statement.text, scope, function)
                 continue
             for node in ast.walk(top):
                 is_function = isinstance(node, (*FUNCTIONS, ast.Lambda))
@@ -170,7 +170,7 @@ class Reach:
                     name,
                     line,
                 ):
-                    yield Code(node, Names(node), statement.text, scope, function)
+                    yield OwnFunction(node, Names(node), statement.text, scope, function)
 
 
 def member(owner: object, name: str) -> Any:

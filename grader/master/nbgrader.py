@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace as replace_field
 
-from grader.master.regions import Cell, Malformed, Reading, Region, as_markdown, title_of
-from grader.master.script import Item, Slot, Test
+from grader.master.regions import Malformed, MasterCell, Reading, Region, as_markdown, title_of
+from grader.master.script import Item, MasterTest, Slot
 
 # By the name of the option in nbgrader_config.py.
 MARKERS = {
@@ -24,11 +24,11 @@ CODE_STUB, TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR AN
 _AUTOTEST = re.compile(r"^\s*#.*\bAUTOTEST\b.*", re.MULTILINE)
 
 
-def is_master(cells: Sequence[Cell]) -> bool:
+def is_master(cells: Sequence[MasterCell]) -> bool:
     return any(_flags(cell).get(role) for cell in cells for role in ("grade", "task"))
 
 
-def read(cells: Sequence[Cell], markers: Mapping[str, str]) -> Reading:
+def read(cells: Sequence[MasterCell], markers: Mapping[str, str]) -> Reading:
     reader = _Reader({**MARKERS, **markers})
     for cell in cells:
         reader.add(cell)
@@ -44,7 +44,7 @@ def _holds_only_the_stub(slot: Slot) -> bool:
     return "raise NotImplementedError" in slot.solution and "BEGIN SOLUTION" not in slot.solution
 
 
-def _flags(cell: Cell) -> dict[str, Any]:
+def _flags(cell: MasterCell) -> dict[str, Any]:
     metadata = cell.stored.get("metadata")
     flags = metadata.get("nbgrader") if isinstance(metadata, dict) else None
     return flags if isinstance(flags, dict) else {}
@@ -73,7 +73,7 @@ class _Reader:
         self._task: int | None = None
         self._last_text = ""
 
-    def add(self, cell: Cell) -> None:
+    def add(self, cell: MasterCell) -> None:
         flags, position = _flags(cell), len(self.reading.slots)
         name = self._name(cell, flags)
         is_graded, is_answer = flags.get("grade"), flags.get("solution")
@@ -95,7 +95,7 @@ class _Reader:
             slot = cell.slot("locked" if flags.get("locked") else "given", self._for_students(cell))
         self.reading.slots.append(replace_field(slot, grade_id=name))
 
-    def _name(self, cell: Cell, flags: Mapping[str, Any]) -> str:
+    def _name(self, cell: MasterCell, flags: Mapping[str, Any]) -> str:
         name = str(flags.get("grade_id") or "")
         if not any(flags.get(role) for role in ("grade", "solution", "locked", "task")):
             return ""
@@ -106,10 +106,10 @@ class _Reader:
             raise Malformed(cell.number, f"{problem} Give each cell its own.")
         return name
 
-    def _for_students(self, cell: Cell) -> str:
+    def _for_students(self, cell: MasterCell) -> str:
         return self._scheme.replaced(replace(cell, text=self._hidden.replaced(cell)))
 
-    def _answer(self, cell: Cell, name: str, position: int) -> Slot:
+    def _answer(self, cell: MasterCell, name: str, position: int) -> Slot:
         stub = CODE_STUB if cell.type == "code" else TEXT_STUB
         blanked = self._solution.replaced(cell, stub) if self._solution.spans(cell) else stub
         self._hidden.spans(cell)
@@ -123,7 +123,7 @@ class _Reader:
                 self.reading.note(cell, "its hidden tests are not run, as students edit this cell.")
         return cell.slot("answer", self._for_students(replace(cell, text=blanked)))
 
-    def _test(self, cell: Cell, name: str) -> Slot:
+    def _test(self, cell: MasterCell, name: str) -> Slot:
         if self._solution.spans(cell):
             problem = "it is a test, and has a solution region, which students could not fill in."
             raise Malformed(cell.number, f"{problem} Move that to an answer cell.")
@@ -143,11 +143,11 @@ class _Reader:
         if name:
             self.reading.items.append(Item(name, tuple(self._answers)))
             self._are_tested = True
-        test = Test(name, title, points, cell.text, hidden_lines=hidden)
+        test = MasterTest(name, title, points, cell.text, hidden_lines=hidden)
         return cell.slot("test", starter, tests=(test,))
 
 
-def _points(cell: Cell) -> float:
+def _points(cell: MasterCell) -> float:
     try:
         points = float(_flags(cell)["points"])
     except (KeyError, TypeError, ValueError):

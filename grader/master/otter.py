@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from grader.master.otter_blocks import BOUNDARY, CONFIG, settings, with_blocks
-from grader.master.regions import Cell, Malformed, Reading, Region, as_markdown
-from grader.master.script import Item, Slot, Test
+from grader.master.regions import Malformed, MasterCell, Reading, Region, as_markdown
+from grader.master.script import Item, MasterTest, Slot
 
 RESPONSE = "_Type your answer here, replacing this text._"
 _SOLUTION = Region("solution region", r"^\s*# ?BEGIN SOLUTION", r"# ?END SOLUTION\s*$")
@@ -40,21 +40,21 @@ _UNSUPPORTED = {
 }
 
 
-def is_master(cells: Sequence[Cell]) -> bool:
+def is_master(cells: Sequence[MasterCell]) -> bool:
     return any(BOUNDARY.match(cell.text) for cell in with_blocks(cells) if cell.type == "raw")
 
 
 @dataclass
 class _Question:
-    cell: Cell
+    cell: MasterCell
     settings: dict[str, Any]
     answers: list[int] = field(default_factory=list)
-    cases: list[Cell] = field(default_factory=list)
+    cases: list[MasterCell] = field(default_factory=list)
     prompt: list[str] = field(default_factory=list)
     has_prompt: bool = False
 
 
-def read(cells: Sequence[Cell], assignment: str, folder: Path) -> Reading:
+def read(cells: Sequence[MasterCell], assignment: str, folder: Path) -> Reading:
     """`folder` holds the files that lay beside the master."""
     reader = _Reader(assignment, folder)
     for cell in with_blocks(cells):
@@ -74,12 +74,12 @@ class _Reader:
     def __init__(self, assignment: str, folder: Path) -> None:
         self._assignment, self._folder = assignment, folder
         self.reading = Reading()
-        self.blocks: list[tuple[str, Cell]] = []
+        self.blocks: list[tuple[str, MasterCell]] = []
         self._question: _Question | None = None
         self._names: dict[str, int] = {}
         self._config: dict[str, Any] = {}
 
-    def configure(self, cell: Cell) -> None:
+    def configure(self, cell: MasterCell) -> None:
         config = settings(cell, cell.text)
         if name := config.get("config_file"):
             try:
@@ -104,7 +104,7 @@ class _Reader:
             self.reading.prelude = f"__import__('numpy').random.seed({seed})\n"
             self.reading.prelude += f"__import__('random').seed({seed})"
 
-    def cross(self, cell: Cell, side: str, block: str) -> None:
+    def cross(self, cell: MasterCell, side: str, block: str) -> None:
         inside = [name for name, _ in self.blocks]
         if side == "end":
             if inside[-1:] != [block]:
@@ -128,7 +128,7 @@ class _Reader:
                 problem = f"its name, {name}, is also that of the question in cell"
                 raise Malformed(cell.number, f"{problem} {self._names[name]}. Give each its own.")
 
-    def add(self, cell: Cell) -> None:
+    def add(self, cell: MasterCell) -> None:
         if _PLUGIN.spans(cell):
             self.reading.note(cell, "its plugin is not run.")
         text = _IGNORED.replaced(replace(cell, text=_PLUGIN.replaced(cell)))
@@ -143,7 +143,7 @@ class _Reader:
                 question.answers.append(len(self.reading.slots))
             self.reading.slots.append(slot)
 
-    def _code(self, cell: Cell, block: str) -> Slot:
+    def _code(self, cell: MasterCell, block: str) -> Slot:
         starter = _blanked(cell)
         is_answer = block in ("solution", "prompt") or "SOLUTION" in cell.text != starter
         seeding = _section(self._config, "seed")
@@ -154,7 +154,7 @@ class _Reader:
             self._question.prompt.append(f"**Solution**\n\n{as_markdown(cell.text, 'code')}")
         return cell.slot("answer" if is_answer else "locked" if block else "given", starter)
 
-    def _text(self, cell: Cell, block: str) -> Slot | None:
+    def _text(self, cell: MasterCell, block: str) -> Slot | None:
         question, tags = self._question if block else None, cell.stored.get("metadata", {})
         is_solution = block == "solution" and "otter_include" not in tags.get("tags", ())
         is_solution |= bool(_WRITTEN_SOLUTION.search(cell.text))
@@ -195,7 +195,7 @@ class _Reader:
             number = question.cases[0].number
             self.reading.slots.append(Slot(number, "test", check, grade_id=name, tests=tests))
 
-    def _case(self, question: str, number: int, cell: Cell) -> tuple[Test, Any]:
+    def _case(self, question: str, number: int, cell: MasterCell) -> tuple[MasterTest, Any]:
         """The test, and the points that it names for itself, if any."""
         first, spans = cell.lines[0], _TEST_CONFIG.spans(cell)
         own = settings(cell, "\n".join(cell.lines[spans[0][0] : spans[0][-2]])) if spans else {}
@@ -203,7 +203,7 @@ class _Reader:
         source, style = _TEST_CONFIG.replaced(cell), "doctest"
         if _section(self._config, "tests").get("ok_format") is False:
             source, style = _with_its_call(cell, source), "function"
-        test = Test(
+        test = MasterTest(
             question,
             f"Test {number}.",
             0,
@@ -225,7 +225,7 @@ def _names(config: Mapping[str, Any], key: str) -> list[str]:
     return list(map(str, found)) if isinstance(found := config.get(key), list) else []
 
 
-def _blanked(cell: Cell) -> str:
+def _blanked(cell: MasterCell) -> str:
     def lines() -> Iterator[str]:
         spans = _SOLUTION.spans(cell)
         starts, inside = {span[0] for span in spans}, {n for span in spans for n in span}
@@ -239,7 +239,7 @@ def _blanked(cell: Cell) -> str:
     return "\n".join(lines())
 
 
-def _with_its_call(cell: Cell, source: str) -> str:
+def _with_its_call(cell: MasterCell, source: str) -> str:
     """Otter passes a test function the variables that its parameters name."""
     try:
         function = ast.parse(source).body[0]
@@ -252,7 +252,7 @@ def _with_its_call(cell: Cell, source: str) -> str:
     return f"{definition}\n{function.name}({', '.join(names)})"
 
 
-def _saved_output(cell: Cell) -> str | None:
+def _saved_output(cell: MasterCell) -> str | None:
     outputs = [one for one in cell.stored.get("outputs") or () if one.get("name") != "stderr"]
     if not outputs and cell.stored.get("execution_count") is None:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from grader.master.regions import Cell, Malformed
+from grader.master.regions import Malformed, MasterCell
 from grader.text import one_line
 
 BOUNDARY = re.compile(r"\s*#\s*(begin|end)\s+(question|prompt|solution|tests)\b", re.IGNORECASE)
@@ -19,7 +19,7 @@ _OLD_TEST = re.compile(r"##?\s*(hidden\s*)?test\b|.*#\s*BEGIN TEST CONFIG", re.I
 _OLD_SOLUTION = re.compile(r"^(<strong>|\*\*)solution:?(</strong>|\*\*)", re.I | re.M)
 
 
-def settings(cell: Cell, text: str) -> dict[str, Any]:
+def settings(cell: MasterCell, text: str) -> dict[str, Any]:
     import yaml
 
     try:
@@ -31,17 +31,17 @@ def settings(cell: Cell, text: str) -> dict[str, Any]:
     return found
 
 
-def with_blocks(cells: Sequence[Cell]) -> Iterator[Cell]:
+def with_blocks(cells: Sequence[MasterCell]) -> Iterator[MasterCell]:
     found = [part for cell in cells for part in _unfenced(cell)]
     is_new = any(cell.type == "raw" and BOUNDARY.match(cell.text) for cell in found)
     return iter(found) if is_new else _from_old_format(found)
 
 
-def _raw(cell: Cell, text: str) -> Cell:
-    return Cell(cell.number, "raw", text)
+def _raw(cell: MasterCell, text: str) -> MasterCell:
+    return MasterCell(cell.number, "raw", text)
 
 
-def _unfenced(cell: Cell) -> Iterator[Cell]:
+def _unfenced(cell: MasterCell) -> Iterator[MasterCell]:
     """Where raw cells are not to be had, as in Colab, they are fenced inside Markdown."""
     if cell.type != "markdown" or "```otter" not in cell.text:
         yield cell
@@ -55,11 +55,11 @@ def _unfenced(cell: Cell) -> Iterator[Cell]:
             yield replace(cell, text=text.strip("\n"))
 
 
-def _from_old_format(cells: Sequence[Cell]) -> Iterator[Cell]:
+def _from_old_format(cells: Sequence[MasterCell]) -> Iterator[MasterCell]:
     rest = list(reversed(cells))
 
-    def taken(is_wanted: Any, most: float = float("inf")) -> list[Cell]:
-        found: list[Cell] = []
+    def taken(is_wanted: Any, most: float = float("inf")) -> list[MasterCell]:
+        found: list[MasterCell] = []
         while rest and len(found) < most and not _OLD_SETTINGS.search(rest[-1].text):
             if not is_wanted(rest[-1]):
                 break
@@ -84,13 +84,13 @@ def _from_old_format(cells: Sequence[Cell]) -> Iterator[Cell]:
             yield _raw(cell, "# END QUESTION")
 
 
-def _block(cell: Cell, name: str, inside: Iterable[Cell]) -> list[Cell]:
+def _block(cell: MasterCell, name: str, inside: Iterable[MasterCell]) -> list[MasterCell]:
     return [_raw(cell, f"# BEGIN {name}"), *inside, _raw(cell, f"# END {name}")]
 
 
-def _is_test(cell: Cell) -> bool:
+def _is_test(cell: MasterCell) -> bool:
     return cell.type == "code" and bool(_OLD_TEST.match(cell.text))
 
 
-def _is_prompt(cell: Cell) -> bool:
+def _is_prompt(cell: MasterCell) -> bool:
     return cell.type == "markdown" and not _OLD_SOLUTION.search(cell.text)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from grader.loader.dialects import parse_cell
 from grader.loader.names import DEFINITIONS, FUNCTIONS, IMPORTS, Names
-from grader.master.script import Script, Slot, Test
+from grader.master.script import MasterTest, Script, Slot
 
 # These change how a value is printed, or what can be imported.
 _SETTING = re.compile(r"[\w.]*(set_printoptions|set_option|\.options\.|sys\.path\.)")
@@ -134,7 +134,7 @@ def _can_be_shared(one: _Statement, work: list[_Statement], known: set[str]) -> 
     )
 
 
-def _leaves(test: Test, later: list[_Statement]) -> frozenset[str]:
+def _leaves(test: MasterTest, later: list[_Statement]) -> frozenset[str]:
     unread = set[str]().union(*(Names(node).binds for node in statements(test.source)))
     found: set[str] = set()
     for names in (one.names for one in later if test.hidden_lines):

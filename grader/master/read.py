@@ -14,7 +14,7 @@ from grader.errors import InputError
 from grader.loader.dialects import parse_cell
 from grader.master import nbgrader, otter
 from grader.master.plan import plan
-from grader.master.regions import Cell, Malformed, Reading
+from grader.master.regions import Malformed, MasterCell, Reading
 from grader.master.script import Script, Slot
 from grader.submission.decode import check_kind, plain_lines, read_cells
 from grader.submission.limits import Refused
@@ -35,7 +35,7 @@ class NoMaster(InputError):
 @dataclass(frozen=True)
 class Master:
     tool: str
-    cells: list[Cell]
+    cells: list[MasterCell]
     metadata: dict[str, Any]
     reading: Reading
 
@@ -112,7 +112,7 @@ def read_master(path: Path, name: str, folder: Path, markers: Mapping[str, str])
     return master
 
 
-def _cells(path: Path) -> tuple[list[Cell], dict[str, Any]]:
+def _cells(path: Path) -> tuple[list[MasterCell], dict[str, Any]]:
     try:
         data = path.read_bytes()
         check_kind(str(path), data)
@@ -127,13 +127,15 @@ def _cells(path: Path) -> tuple[list[Cell], dict[str, Any]]:
             f"{path} is in Jupyter's old format. Open it in Jupyter, and save it again."
         )
     cells = [
-        Cell(number, one.get("cell_type", "code"), plain_lines("".join(one.get("source", ""))), one)
+        MasterCell(
+            number, one.get("cell_type", "code"), plain_lines("".join(one.get("source", ""))), one
+        )
         for number, one in enumerate(notebook["cells"], 1)
     ]
     return cells, _public(notebook.get("metadata"))
 
 
-def _require_python(cells: list[Cell], metadata: dict[str, Any]) -> None:
+def _require_python(cells: list[MasterCell], metadata: dict[str, Any]) -> None:
     kernel, language = (_public(metadata.get(key)) for key in ("kernelspec", "language_info"))
     name = str(kernel.get("language") or language.get("name") or "python")
     if "python" not in name.lower():

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.master.script import Item, Slot, Test
+from grader.master.script import Item, MasterTest, Slot
 
 
 class Malformed(Exception):
@@ -16,7 +16,7 @@ class Malformed(Exception):
 
 
 @dataclass(frozen=True)
-class Cell:
+class MasterCell:
     number: int
     type: str
     text: str
@@ -27,7 +27,7 @@ class Cell:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def slot(self, kind: Any, starter: str, tests: tuple[Test, ...] = ()) -> Slot:
+    def slot(self, kind: Any, starter: str, tests: tuple[MasterTest, ...] = ()) -> Slot:
         cell_id, is_code = str(self.stored.get("id", "")), self.type == "code"
         return Slot(self.number, kind, starter, self.text, is_code, "", cell_id, tests)
 
@@ -46,7 +46,7 @@ class Reading:
     student_files: list[str] = field(default_factory=list)
     prelude: str = ""
 
-    def note(self, cell: Cell, message: str) -> None:
+    def note(self, cell: MasterCell, message: str) -> None:
         self.notes.append(f"Cell {cell.number}: {message}")
 
 
@@ -58,7 +58,7 @@ class Region:
     begin: str
     end: str
 
-    def spans(self, cell: Cell) -> list[range]:
+    def spans(self, cell: MasterCell) -> list[range]:
         """The numbers of each region's lines, its markers among them."""
         found, start = [], None
         for number, line in enumerate(cell.lines, 1):
@@ -75,7 +75,7 @@ class Region:
             raise Malformed(cell.number, f"{problem} Add its END line.")
         return found
 
-    def replaced(self, cell: Cell, stub: str = "") -> str:
+    def replaced(self, cell: MasterCell, stub: str = "") -> str:
         """The cell's text with `stub` in place of each region, indented as its first line is."""
         lines = cell.lines
         for span in reversed(self.spans(cell)):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 
-class Test(Struct, frozen=True, omit_defaults=True):
+class MasterTest(Struct, frozen=True, omit_defaults=True):
     """One of nbgrader's test cells or one of Otter's cases. It passes or fails as a whole."""
 
     # Empty for code that only has to run, such as a hidden region in a cell without points.
@@ -59,7 +59,7 @@ class Slot(Struct, frozen=True, omit_defaults=True):
     # nbgrader's grade id, or the name of the Otter question that the cell checks.
     grade_id: str = ""
     cell_id: str = ""
-    tests: tuple[Test, ...] = ()
+    tests: tuple[MasterTest, ...] = ()
     # Its statements that the tests' process runs for itself, such as imports and helpers.
     shared: tuple[str, ...] = ()
     # From this cell on, tests get these names from the learner.
@@ -97,10 +97,10 @@ class Script(Struct, frozen=True, omit_defaults=True):
     facts: frozenset[str] | None = None
 
     @property
-    def tests(self) -> list[Test]:
+    def tests(self) -> list[MasterTest]:
         return [test for slot in self.slots for test in slot.tests]
 
-    def with_tests(self, tests: list[Test]) -> "Script":
+    def with_tests(self, tests: list[MasterTest]) -> "Script":
         """`tests` replace its own, one for one."""
         rest = iter(tests)
         slots = (replace(slot, tests=tuple(next(rest) for _ in slot.tests)) for slot in self.slots)
@@ -112,11 +112,11 @@ class Script(Struct, frozen=True, omit_defaults=True):
     def public(self) -> "Script":
         """Without hidden tests. A cell that had any keeps its place and loses its points."""
 
-        def visible(test: Test) -> Test:
+        def visible(test: MasterTest) -> MasterTest:
             if not test.hidden_lines:
                 return test
             source = test.public_source if test.has_public_part else ""
-            return Test(
+            return MasterTest(
                 test.exercise, "", 0, source, facts=test.facts, beside="." * bool(test.beside)
             )
 

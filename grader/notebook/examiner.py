@@ -17,11 +17,11 @@ from msgspec.structs import replace
 from grader.limits import Limits
 from grader.loader.names import DEFINITIONS, IMPORTS, Names
 from grader.master.plan import statements
-from grader.master.script import Slot, Test
+from grader.master.script import MasterTest, Slot
 from grader.notebook import kernel
 from grader.notebook.folder import USES_FILES, Folder
-from grader.notebook.messages import Began, TestJob, Turn, Verdict
-from grader.notebook.namespace import Link, Namespace
+from grader.notebook.messages import Began, TestJob, Turn, TurnResult
+from grader.notebook.namespace import Link, TestGlobals
 from grader.notebook.tests import Abandoned, run_test
 from grader.protocol.steps import Reply
 from grader.testing.handles import Handle
@@ -38,11 +38,11 @@ class Examiner:
         job: TestJob,
         limits: Limits,
         exchange: Callable[[bytes], Reply],
-        tell: Callable[[Began | Verdict], None],
+        tell: Callable[[Began | TurnResult], None],
     ) -> None:
         self._job, self._script, self._limits, self._tell = job, job.script, limits, tell
         self._link = Link(exchange, limits, None, True)
-        self._space = self._scope = Namespace(self._link, job.script.bound, job.script.imports)
+        self._space = self._scope = TestGlobals(self._link, job.script.bound, job.script.imports)
         self._link.around_calls = self._around_a_call
         self._folder, self._uses_files = Folder(), False
         self._tests = job.script.tests
@@ -76,16 +76,16 @@ class Examiner:
                     raise Abandoned(self._job.stopped[number])
                 verdict = self._test(test, seconds) if test else self._cell(turn, seconds)
             except Abandoned as abandoned:
-                verdict = Verdict(stop=abandoned.args[0])
+                verdict = TurnResult(stop=abandoned.args[0])
             self._timeouts += verdict.stop == "timeout"
             if slot and not test:
                 self._follow(slot)
             found = frozenset(self._link.found if facts is None else ())
             self._tell(replace(verdict, is_secret=self._is_secret, facts=found))
 
-    def _cell(self, turn: Turn, seconds: float) -> Verdict:
+    def _cell(self, turn: Turn, seconds: float) -> TurnResult:
         if turn.cell is None:
-            return Verdict(True)
+            return TurnResult(True)
         try:
             with redirect_stdout(io.StringIO()):
                 self._link.call(kernel.run_cell, turn.cell, seconds, self._script.prelude)
@@ -93,11 +93,11 @@ class Examiner:
         except Abandoned:
             raise
         except BaseException as error:
-            return Verdict(error=getattr(type(error), "raised", None))
+            return TurnResult(error=getattr(type(error), "raised", None))
         finally:
             self._space.fetched.clear()
         pictures = drawn if type(drawn) is list else []
-        return Verdict(True, pictures=tuple(one for one in pictures if type(one) is bytes))
+        return TurnResult(True, pictures=tuple(one for one in pictures if type(one) is bytes))
 
     def _follow(self, slot: Slot) -> None:
         """Do for this process what the master's cell does for the tests."""
@@ -115,9 +115,9 @@ class Examiner:
             value = self._space[node.name]
             self._link.sender.public[id(value)] = node.name, value
 
-    def _test(self, test: Test, seconds: float) -> Verdict:
+    def _test(self, test: MasterTest, seconds: float) -> TurnResult:
         if not test.source.strip():
-            return Verdict(True)
+            return TurnResult(True)
         self._scope = self._space if test.style == "cell" else self._space.scope()
         try:
             self._link.call(kernel.begin, seconds, self._script.prelude)
@@ -128,7 +128,7 @@ class Examiner:
             raise Abandoned("crashed") from None
         return verdict
 
-    def _outside(self, test: Test) -> Verdict:
+    def _outside(self, test: MasterTest) -> TurnResult:
         done: list[ast.stmt] = []
 
         def before(node: ast.stmt | None) -> None:
@@ -214,7 +214,7 @@ class Examiner:
                 with suppress(Exception):
                     self._link.call(kernel.bind, {name: values[name]}, [])
 
-    def _beside(self, test: Test) -> Verdict:
+    def _beside(self, test: MasterTest) -> TurnResult:
         names = list(map(Names, statements(test.source)))
         reads = set[str]().union(*(one.reads for one in names))
         self._is_secret |= bool(test.hidden_lines)
@@ -225,7 +225,7 @@ class Examiner:
         self._space.fetched.clear()
         if test.style == "cell":
             self._space.release(set[str]().union(*(one.binds for one in names)))
-        return replace(msgspec.json.decode(reply, type=Verdict), pictures=())
+        return replace(msgspec.json.decode(reply, type=TurnResult), pictures=())
 
 
 def _size(value: Any) -> int:

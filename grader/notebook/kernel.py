@@ -23,7 +23,7 @@ from grader.child.calls import raised_by
 from grader.loader import explain
 from grader.loader.dialects import parse_cell
 from grader.loader.imports import COSMETIC, Importer, Inert
-from grader.master.script import Test
+from grader.master.script import MasterTest
 from grader.notebook.folder import Folder
 from grader.notebook.messages import LearnerJob
 from grader.notebook.tests import run_test
@@ -153,7 +153,7 @@ def patch(module: ModuleType, name: str, *value: Any) -> None:
 
 
 def run_beside(encoded: bytes, answers: list[str]) -> bytes:
-    test, kernel = msgspec.msgpack.decode(encoded, type=Test), Kernel.current
+    test, kernel = msgspec.msgpack.decode(encoded, type=MasterTest), Kernel.current
     space = kernel.space if test.style == "cell" else dict(kernel.space)
 
     def blame(error: BaseException) -> Raised | None:

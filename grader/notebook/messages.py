@@ -46,7 +46,7 @@ class Began(Struct, frozen=True, tag=True):
     seconds: float
 
 
-class Verdict(Struct, frozen=True, tag=True, omit_defaults=True):
+class TurnResult(Struct, frozen=True, tag=True, omit_defaults=True):
     """How a turn ended."""
 
     passed: bool = False

@@ -132,7 +132,7 @@ class _Items(Sequence[Any]):
         return f"<an iterator over {self._items!r}>"
 
 
-class Namespace(dict[str, Any]):
+class TestGlobals(dict[str, Any]):
     """It holds the tests' own names. Any other is fetched when it is read."""
 
     def __init__(self, link: Link, bound: Collection[str], imports: dict[str, str]) -> None:
@@ -144,9 +144,9 @@ class Namespace(dict[str, Any]):
         self._deleted: set[str] = set()
         super().__setitem__("__builtins__", _Builtins(self, link))
 
-    def scope(self) -> "Namespace":
+    def scope(self) -> "TestGlobals":
         """For a doctest, whose names end with it."""
-        inner = Namespace(self._link, self._bound, self._imports)
+        inner = TestGlobals(self._link, self._bound, self._imports)
         inner.update(dict.items(self))
         inner.fetched = self.fetched
         return inner
@@ -200,7 +200,7 @@ class Namespace(dict[str, Any]):
 class _Builtins(dict[str, Any]):
     """Those that ask about an object get their answer from the learner's object."""
 
-    def __init__(self, space: Namespace, link: Link) -> None:
+    def __init__(self, space: TestGlobals, link: Link) -> None:
         super().__init__(vars(builtins))
         self._space, self._link = space, link
         self.update({name: self._forwarded(name) for name in _ABOUT_AN_OBJECT})

@@ -14,14 +14,14 @@ from grader.limits import Limits
 from grader.master.script import Materials, Script
 from grader.notebook.align import Alignment
 from grader.notebook.folder import UNPICKLES
-from grader.notebook.messages import Began, LearnerJob, TestJob, Verdict
+from grader.notebook.messages import Began, LearnerJob, TestJob, TurnResult
 from grader.protocol import wire
 from grader.protocol.messages import read_frame
 from grader.protocol.steps import read_reply, reply_frames
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
 from grader.scorecard import Stop
 
-_FROM_THE_TESTS = msgspec.msgpack.Decoder(bytes | Began | Verdict)
+_FROM_THE_TESTS = msgspec.msgpack.Decoder(bytes | Began | TurnResult)
 _SERVER = "grader.notebook.process"
 # A kit names the modules too, and importing is running. So only these are imported unconfined.
 _PRELOADED = re.compile(
@@ -47,17 +47,17 @@ class Notebook(Struct, frozen=True):
 
 
 @dataclass
-class Run:
+class NotebookRun:
     """`verdicts` are by turn. A turn that has none was never reached."""
 
-    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    verdicts: dict[int, TurnResult] = field(default_factory=dict)
     seconds: float = 0.0
     longest: float = 0.0
     is_out_of_time: bool = False
     by_wall_clock: bool = False
 
-    def verdict(self, turn: int) -> Verdict:
-        return self.verdicts.get(turn) or Verdict(stop="timeout")
+    def verdict(self, turn: int) -> TurnResult:
+        return self.verdicts.get(turn) or TurnResult(stop="timeout")
 
 
 def run_notebook(
@@ -67,9 +67,9 @@ def run_notebook(
     path: str,
     files: Mapping[str, bytes],
     drawn: Collection[int] = (),
-) -> Run:
+) -> NotebookRun:
     """In two new processes. After a crash it starts again, without the turn that caused it."""
-    script, materials, run = notebook.script, notebook.materials, Run()
+    script, materials, run = notebook.script, notebook.materials, NotebookRun()
     code = [*(cell.text for cell in work.cells), *_modules(files)]
     words = frozenset(word for text in code for word in re.findall(r"[^\W\d]\w*", text))
     is_beside = any(test.beside for test in script.tests)
@@ -106,12 +106,12 @@ def run_notebook(
         if not failure or failure[0] in stopped:
             break
         turn, stop = failure
-        stopped[turn], run.verdicts[turn] = stop, Verdict(stop=stop)
+        stopped[turn], run.verdicts[turn] = stop, TurnResult(stop=stop)
     return run
 
 
 def _relay(
-    learner: Child, examiner: Child, turns: int, limits: Limits, run: Run
+    learner: Child, examiner: Child, turns: int, limits: Limits, run: NotebookRun
 ) -> tuple[int, Stop] | None:
     """The turn that could not be finished, if there is one."""
     before, turn, start, allowed = run.seconds, -1, 0.0, limits.cpu_seconds
@@ -122,7 +122,7 @@ def _relay(
             run.seconds, run.longest = before + spent, max(run.longest, spent - start)
             if isinstance(message, Began):
                 turn, start, allowed = message.turn, spent, message.seconds + _GRACE_SECONDS
-            elif isinstance(message, Verdict):
+            elif isinstance(message, TurnResult):
                 run.verdicts[turn], turns = message, turns - 1
             else:
                 left = min(allowed, limits.submission_seconds - run.seconds)
@@ -146,10 +146,10 @@ def _modules(files: Mapping[str, bytes]) -> Iterator[str]:
     return (data.decode(errors="replace") for name, data in files.items() if name.endswith(".py"))
 
 
-def _read(examiner: Child, limits: Limits, seconds: float) -> bytes | Began | Verdict:
+def _read(examiner: Child, limits: Limits, seconds: float) -> bytes | Began | TurnResult:
     data = examiner.receive(lambda stream: read_frame(stream, 2 * wire.max_size(limits)), seconds)
     try:
-        message: bytes | Began | Verdict = _FROM_THE_TESTS.decode(data)
+        message: bytes | Began | TurnResult = _FROM_THE_TESTS.decode(data)
     except (msgspec.DecodeError, TypeError, ValueError):
         raise Stopped("crashed") from None
     return message

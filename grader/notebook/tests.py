@@ -14,8 +14,8 @@ import numpy as np
 
 from grader.loader.dialects import parse_cell
 from grader.loader.names import Names, dotted
-from grader.master.script import Test
-from grader.notebook.messages import Verdict
+from grader.master.script import MasterTest
+from grader.notebook.messages import TurnResult
 from grader.protocol import wire
 from grader.protocol.compare import numbers_in
 from grader.protocol.messages import Raised
@@ -34,7 +34,7 @@ class Abandoned(BaseException):
 
 
 def run_test(
-    test: Test,
+    test: MasterTest,
     space: dict[str, Any],
     answers: Collection[str] = (),
     before: Callable[[ast.stmt], None] = lambda node: None,
@@ -42,7 +42,7 @@ def run_test(
     blame: Callable[[BaseException], Raised | None] = lambda error: getattr(
         type(error), "raised", None
     ),
-) -> Verdict:
+) -> TurnResult:
     """`answers` are the learner's names, and `before` is called for each top-level statement.
 
     `patch` sets an attribute, and `blame` gives an exception as the learner's, if it is theirs.
@@ -79,11 +79,11 @@ def run_test(
         return failed.verdict(f"Expected {expected}, got {got}", printed=output)
     # nbgrader fails a cell for any warning too, but a warning makes no answer wrong.
     if test.style == "cell" and not test.beside and (complaint := complaints.getvalue().strip()):
-        return Verdict(message=one_line(complaint), printed=output)
+        return TurnResult(message=one_line(complaint), printed=output)
     is_number = issubclass(type(value), int | float | np.integer | np.floating)
     if test.style != "cell" or not is_number or type(value) is bool or _is_muted(test, body[-1]):
-        return Verdict(True, printed=output)
-    return Verdict(True, float(value), isinstance(value, np.generic), printed=output)  # type: ignore[arg-type]
+        return TurnResult(True, printed=output)
+    return TurnResult(True, float(value), isinstance(value, np.generic), printed=output)  # type: ignore[arg-type]
 
 
 class _Patches(ast.NodeTransformer):
@@ -103,7 +103,7 @@ def _execute(node: ast.stmt, space: dict[str, Any]) -> Any:
     return exec(compile(ast.Module([node], []), FILENAME, "exec", dont_inherit=True), space)
 
 
-def _is_muted(test: Test, node: ast.stmt) -> bool:
+def _is_muted(test: MasterTest, node: ast.stmt) -> bool:
     """Jupyter shows a cell's last value alone, and not even that before a semicolon."""
     after = test.source.split("\n")[(node.end_lineno or 1) - 1 :]
     rest = after[0].encode()[node.end_col_offset :].decode(errors="replace")
@@ -181,7 +181,7 @@ class _Operands:
 class _Failure:
     def __init__(
         self,
-        test: Test,
+        test: MasterTest,
         body: list[ast.stmt],
         at: int,
         line: int,
@@ -203,12 +203,12 @@ class _Failure:
             if node.lineno < line and (names := Names(node)).reads & self._answers:
                 self._answers |= names.binds
 
-    def verdict(self, reason: str, **fields: Any) -> Verdict:
+    def verdict(self, reason: str, **fields: Any) -> TurnResult:
         lines = (*self._claim(), *self._values(), *reason.split("\n")[:6])
         is_hidden = all(one.lineno in self._test.hidden_lines for one in self._rest)
         message = "\n".join(one_line(line, 240) for line in lines if line.strip())
         compared = b"" if fields.get("error") else self._compared()
-        return Verdict(message=message, is_hidden_failure=is_hidden, compared=compared, **fields)
+        return TurnResult(message=message, is_hidden_failure=is_hidden, compared=compared, **fields)
 
     def _claim(self) -> Iterator[str]:
         if isinstance(node := self._statement, ast.Assert):

@@ -99,7 +99,7 @@ Decision = HandMark | StudentDecision | RubricItem | MistakeMark | FlawedCheck
 Kind = TypeVar("Kind", bound=Decision)
 
 
-class Edit(Struct, frozen=True, omit_defaults=True):
+class LogEntry(Struct, frozen=True, omit_defaults=True):
     """One line of the file: decisions that are made, and undone, together."""
 
     time: datetime
@@ -135,10 +135,10 @@ class Decisions:
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [one for one in self._in_force[kind].values() if not one.is_blank]
 
-    def last_edit(self, decision: Decision) -> Edit | None:
+    def last_edit(self, decision: Decision) -> LogEntry | None:
         return self._last_edits.get((type(decision), decision.subject))
 
-    def can_undo(self, edit: Edit) -> bool:
+    def can_undo(self, edit: LogEntry) -> bool:
         in_force = all(self.get(type(one), *one.subject) == one for one in edit.decisions)
         return in_force and not edit.undoes and edit.id not in self.undone
 
@@ -156,7 +156,7 @@ class Decisions:
         for at, line in enumerate(lines):
             try:
                 if text := line.removeprefix(b"\xef\xbb\xbf").strip():
-                    self._apply(msgspec.json.decode(text, type=Edit))
+                    self._apply(msgspec.json.decode(text, type=LogEntry))
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 # A writer that is killed leaves half a line, for which no page said "Saved".
                 if not line.endswith(b"\n") and not isinstance(error, msgspec.ValidationError):
@@ -181,13 +181,13 @@ class Decisions:
         except OSError as error:
             raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
 
-    def add(self, by: str, decisions: Sequence[Decision], undoes: str = "") -> Edit | None:
+    def add(self, by: str, decisions: Sequence[Decision], undoes: str = "") -> LogEntry | None:
         """Call it while `locked`. When it returns, the edit is on the disk."""
         news = tuple(one for one in decisions if one != self.get(type(one), *one.subject))
         if not news:
             return None
         now = datetime.now().astimezone().replace(microsecond=0)
-        edit = Edit(now, by, secrets.token_hex(8), news, undoes)
+        edit = LogEntry(now, by, secrets.token_hex(8), news, undoes)
         line = msgspec.json.encode(edit) + b"\n"
         with self.path.open("ab") as file:
             file.truncate(len(self._read))
@@ -197,19 +197,19 @@ class Decisions:
         self.refresh()
         return edit
 
-    def replaced_by(self, edit: Edit) -> Sequence[Decision]:
+    def replaced_by(self, edit: LogEntry) -> Sequence[Decision]:
         """What was in force before it."""
         return self._replaced[edit.id]
 
     def _forget(self) -> None:
-        self.edits: dict[str, Edit] = {}
+        self.edits: dict[str, LogEntry] = {}
         self.undone: set[str] = set()
         self._read = b""
         self._in_force: dict[type, dict[tuple[str, ...], Any]] = defaultdict(dict)
-        self._last_edits: dict[tuple[type, tuple[str, ...]], Edit] = {}
+        self._last_edits: dict[tuple[type, tuple[str, ...]], LogEntry] = {}
         self._replaced: dict[str, list[Decision]] = {}
 
-    def _apply(self, edit: Edit) -> None:
+    def _apply(self, edit: LogEntry) -> None:
         # Two copies of a folder are merged by joining their files, which repeats the shared lines.
         if edit.id in self.edits:
             return

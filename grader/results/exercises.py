@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from grader.results.decisions import HandMark, work_id
 from grader.results.grades import OVERRIDES
-from grader.results.scheme import Question, Scheme, named_checks
+from grader.results.scheme import MarkingScheme, Scheme, named_checks
 from grader.scorecard import ExerciseResult, Scorecard
 from grader.sheets.cells import number_cell
 from grader.text import plural
@@ -109,7 +109,7 @@ def _from_checks(mark: ExerciseMark, result: ExerciseResult, scheme: Scheme) -> 
 
 
 def _from_rubric(
-    mark: ExerciseMark, question: Question, hand: HandMark, earned: float
+    mark: ExerciseMark, question: MarkingScheme, hand: HandMark, earned: float
 ) -> float | None:
     mark.items = [(one.text, one.points) for one in question.rubric if one.id in hand.items]
     if lost := [(id, points) for id, points in hand.items.items() if id not in question.items]:

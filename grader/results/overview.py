@@ -86,7 +86,7 @@ class CheckRate(PassRate):
 
 
 @dataclass(frozen=True)
-class Concern:
+class ConcernGroup:
     status: str
     reason: str
     is_undecided: bool
@@ -175,7 +175,7 @@ class Overview:
                         rate.alone.append(row)
         return dict(rates)
 
-    def concerns(self) -> list[Concern]:
+    def concerns(self) -> list[ConcernGroup]:
         """Work that has no mark comes before work that has one."""
         alike = defaultdict(list)
         for row in self.rows:
@@ -184,7 +184,7 @@ class Overview:
                 alike[status, reason, row.is_undecided].append(row)
         order = {"grader_error": 0, "absent": 2}
         return sorted(
-            (Concern(*key, rows) for key, rows in alike.items()),
+            (ConcernGroup(*key, rows) for key, rows in alike.items()),
             key=lambda one: (-one.is_undecided, order.get(one.status, 1), -len(one.rows)),
         )
 

@@ -45,7 +45,7 @@ def named_checks(checks: Sequence[CheckResult]) -> dict[str, CheckResult]:
 
 
 @dataclass(frozen=True)
-class Question:
+class MarkingScheme:
     name: str
     record: QuestionRecord
     # The deleted items are kept, so that they can be told from those that the course has lost.
@@ -71,7 +71,7 @@ class Scheme:
             name: QuestionRecord(points) for name, points in policy.questions.items()
         }
         self.questions = {
-            name: Question(name, record, _rubric(name, record, decisions))
+            name: MarkingScheme(name, record, _rubric(name, record, decisions))
             for name, record in records.items()
         }
         # The subjects that policy.yaml decides, with their lines.

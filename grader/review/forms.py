@@ -23,7 +23,7 @@ from grader.results.marks import STUDENT_FIELDS
 from grader.results.overrides import Override
 from grader.results.overview import Overview
 from grader.results.policy import named, parse_score
-from grader.results.scheme import Question
+from grader.results.scheme import MarkingScheme
 from grader.review.history import describe
 from grader.review.session import answer_key, session
 from grader.scorecard import ExerciseResult
@@ -70,7 +70,7 @@ def mark() -> list[Decision]:
     return [replace(after, student=member) for member in marker.results.teams[student]]
 
 
-def _with_rubric(mark: HandMark, question: Question, before: HandMark) -> HandMark:
+def _with_rubric(mark: HandMark, question: MarkingScheme, before: HandMark) -> HandMark:
     known = before.items | {item.id: item.points for item in question.rubric}
     chosen = request.form.getlist("item")
     if not set(chosen) <= known.keys():

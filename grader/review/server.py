@@ -17,7 +17,7 @@ from grader.errors import InputError
 from grader.results.decisions import ConflictError
 from grader.results.report import render
 from grader.review import forms, pages
-from grader.review.session import Session
+from grader.review.session import ReviewSession
 
 if TYPE_CHECKING:
     from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
@@ -37,7 +37,7 @@ _HEADERS = {
 def open_server(folder: Path, reviewer: str, port: int) -> tuple[BaseWSGIServer, str]:
     """A server that is listening, and its address. Port 0 is any that is free."""
     token = secrets.token_urlsafe(24)
-    app = _guarded(_app(Session(folder, reviewer)), token)
+    app = _guarded(_app(ReviewSession(folder, reviewer)), token)
     # The log of requests would bury the address, and repeat its secret.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:
@@ -52,7 +52,7 @@ def open_server(folder: Path, reviewer: str, port: int) -> tuple[BaseWSGIServer,
     return server, f"http://{_LOOPBACK}:{port}/{token}/"
 
 
-def _app(session: Session) -> Flask:
+def _app(session: ReviewSession) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 2**20
     app.register_blueprint(pages.routes)

@@ -7,7 +7,7 @@ from pathlib import Path
 from flask import g
 
 from grader.errors import InputError
-from grader.results.decisions import Edit, HandMark, RubricItem
+from grader.results.decisions import HandMark, LogEntry, RubricItem
 from grader.results.grades import OVERRIDES, POLICY
 from grader.results.marks import Marker
 from grader.results.store import Results
@@ -23,7 +23,7 @@ class Answers:
         self.students = {answer_key(id): id for id in marker.results.graded if teams[id][0] == id}
         self._orders = {False: list(self.students), True: sorted(self.students)}
         self.unmarked: set[str] = set()
-        self._edits: dict[str, Edit] | None = None
+        self._edits: dict[str, LogEntry] | None = None
         self._count = 0
 
     def order(self, hide_names: bool) -> list[str]:
@@ -56,7 +56,7 @@ def answer_key(student: str) -> str:
     return hashlib.sha256(student.encode()).hexdigest()[:12]
 
 
-class Session:
+class ReviewSession:
     marker: Marker
 
     def __init__(self, folder: Path, reviewer: str) -> None:
@@ -91,7 +91,7 @@ class Session:
         return id
 
 
-def session() -> Session:
+def session() -> ReviewSession:
     """That of the request being answered."""
-    current: Session = g.session
+    current: ReviewSession = g.session
     return current

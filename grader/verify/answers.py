@@ -67,7 +67,7 @@ class _KnownAnswer:
 
 
 @dataclasses.dataclass(frozen=True)
-class Examiner:
+class Prover:
     """Each method yields the gaps that it finds in one exercise."""
 
     assignment: LoadedAssignment

@@ -11,7 +11,7 @@ from grader.course.notebook import NotebookAssignment
 from grader.grading.grade import Grader
 from grader.key.mutants import Mutant, mutants
 from grader.key.records import Key
-from grader.master.script import Script, Slot, Test
+from grader.master.script import MasterTest, Script, Slot
 from grader.notebook.align import essence, of_the_solution
 from grader.notebook.run import run_notebook
 from grader.sandbox.backends import best_effort_rules
@@ -52,12 +52,12 @@ def _mutants(text: str) -> Iterator[Mutant]:
             yield replace(one, line=one.line - 1, source=source)
 
 
-def _slots(key: Key) -> Iterator[tuple[Slot, Test]]:
+def _slots(key: Key) -> Iterator[tuple[Slot, MasterTest]]:
     assert key.notebook
     return ((slot, test) for slot in key.notebook.script.slots for test in slot.tests)
 
 
-def _subject(slot: Slot, test: Test) -> str:
+def _subject(slot: Slot, test: MasterTest) -> str:
     which = "" if test.style == "cell" else f", {test.title.lower().rstrip('.')}"
     return f"Cell {slot.number} ({test.exercise or 'no points'}{which})"
 

@@ -17,7 +17,7 @@ from grader.key.records import Key
 from grader.parallel import in_parallel
 from grader.text import plural, printable
 from grader.verify import notebook
-from grader.verify.answers import Examiner, Gap
+from grader.verify.answers import Gap, Prover
 from grader.verify.forbid import forbid_gaps
 from grader.verify.materials import handout_gaps, starter_gaps
 from grader.verify.submitted import helper_gaps, mutation_gaps, own_number_gaps, submission_gaps
@@ -25,13 +25,13 @@ from grader.verify.submitted import helper_gaps, mutation_gaps, own_number_gaps,
 DEFAULT_SEEDS = 10
 _OWN_HINTS = "Each mistake gets its own hint"
 _ON_EVERY_SEED = {
-    "The solution and the variants earn everything": Examiner.rejected,
-    "The hidden checks catch each mistake": Examiner.uncaught,
-    "Lazy answers earn nothing": Examiner.rewarded,
+    "The solution and the variants earn everything": Prover.rejected,
+    "The hidden checks catch each mistake": Prover.uncaught,
+    "Lazy answers earn nothing": Prover.rewarded,
 }
 _ON_THE_COURSES_SEED = {
-    "The solution is deterministic": Examiner.unsteady,
-    _OWN_HINTS: Examiner.misnamed,
+    "The solution is deterministic": Prover.unsteady,
+    _OWN_HINTS: Prover.misnamed,
 }
 
 
@@ -77,8 +77,8 @@ def _prove(course: Course, seeds: int, mutate: bool, name: str) -> list[Claim]:
 
 def _redundant(assignment: LoadedAssignment, key: Key) -> tuple[str, ...]:
     keys = {one.name: one for one in key.exercises}
-    examiners = (Examiner(assignment, key, one, keys[one.name]) for one in assignment.exercises)
-    return tuple(note for examiner in examiners for note in examiner.redundant())
+    provers = (Prover(assignment, key, one, keys[one.name]) for one in assignment.exercises)
+    return tuple(note for prover in provers for note in prover.redundant())
 
 
 def _with_errors(gaps: Iterable[str]) -> Iterator[str]:
@@ -107,7 +107,7 @@ def _claims(
         for plan in assignment.exercises:
             for title, proof in proofs.items():
                 found.setdefault(title, []).extend(
-                    proof(Examiner(assignment, drawn, plan, keys[plan.name]))
+                    proof(Prover(assignment, drawn, plan, keys[plan.name]))
                 )
     for title, gaps in found.items():
         yield title, _tallied(gaps, seeds if title in _ON_EVERY_SEED else 1)
