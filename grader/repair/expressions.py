@@ -134,8 +134,9 @@ def operators(site: Site, draft: Draft) -> Texts:
                     yield f"{a} {other} {b}"
             if sign in ("-", "/", "@"):
                 yield f"{b} {sign} {a}"
-            if sign == "*" and b == "2":
-                yield f"{a} ** 2"
+            # Whole numbers that are raised to a power in a loop grow without limit.
+            if sign == "*" and (b == "2" or (site.ndim == 0 and site.value.kind == "f")):
+                yield f"{a} ** {b}"
         case ast.BoolOp(op, values):
             yield (" or " if isinstance(op, ast.And) else " and ").join(map(atom, values))
         case ast.UnaryOp(_, operand):
@@ -272,8 +273,8 @@ def names(site: Site, draft: Draft) -> Texts:
         if is_foreign := draft.is_foreign(site.text):
             yield from draft.sizes
         for name, value in draft.variables.items():
-            is_alike = value.shape == site.value.shape and (
-                value.shape or value.kind == site.value.kind
+            is_alike = (
+                value == site.value if value.shape is None else value.shape == site.value.shape
             )
             if is_alike or is_foreign or site.value is UNKNOWN or name in draft.unused:
                 yield name
@@ -413,15 +414,19 @@ def shapes(site: Site, draft: Draft) -> Texts:
         yield from (f"{value}.astype(float)",) * (site.value.kind != "f")
 
 
+def helpers(site: Site, draft: Draft) -> Texts:
+    """A missing call of one of the learner's own functions."""
+    if _is_real(site):
+        yield from (f"{name}({site.text})" for name in draft.helpers(1))
+
+
 def steps(site: Site, draft: Draft) -> Texts:
     """A missing step of a formula."""
     if not _is_real(site):
         return
     value = site.atom(site.node)
     yield from (f"abs({value})", f"{value} ** 2.0", f"1 - {value}")
-    yield from (
-        f"{name}({value})" for name in (f"{NP}.sqrt", f"{NP}.log", f"{NP}.exp", *draft.helpers(1))
-    )
+    yield from (f"{NP}.{name}({value})" for name in ("sqrt", "log", "exp"))
     if site.ndim > 0 and _is_term(site):
         yield f"{value} - {value}.max(axis=-1, keepdims=True)"
         yield f"{value} - {value}.mean(axis=0)"

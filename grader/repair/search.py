@@ -1,5 +1,6 @@
 """Choosing which edits to try, and in what order."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -31,9 +32,15 @@ def _rank_for_factor(site: Site) -> int:
     return 1000 * (2 * ("/" in site.text) + expressions.is_reducing(site)) + site.index
 
 
+def _rank_for_step(site: Site) -> int:
+    """A missing step belongs where a value is worked on: the line that made it says what it is."""
+    is_only_returned = isinstance(site.statement, ast.Return) and site.text.isidentifier()
+    return 0 if is_only_returned else site.index
+
+
 # All that can be wrong with a function that only passes its arguments on.
 _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
-_STEPS = _each(expressions.steps)
+_STEPS = _each(expressions.steps, _rank_for_step)
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
     [_each(expressions.operators), _each(expressions.functions), statements.assignments],
@@ -41,11 +48,12 @@ _ROUNDS: list[list[Kind]] = [
     [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
     [_each(expressions.factors, _rank_for_factor)],
     [statements.deletions, statements.moves, statements.loops, statements.unrolled_loops],
-    [_each(expressions.counts), _each(expressions.unused_operands)],
+    [_each(expressions.counts), _each(expressions.unused_operands, _rank_for_step)],
+    [_each(expressions.helpers, _rank_for_step)],
     [_each(expressions.shapes), _each(expressions.selections)],
     [_each(expressions.thresholds), _STEPS],
 ]
-_LAST_ROUND = [_each(expressions.operands)]
+_LAST_ROUND = [_each(expressions.operands, _rank_for_step)]
 # There are so many of these that one might hit a few labels or counts by chance.
 _LONG_SHOTS = [_STEPS, *_LAST_ROUND]
 _COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]
@@ -198,5 +206,6 @@ def _best_first(steps: Sequence[_Step]) -> list[_Step]:
     """One step for each different result."""
     distinct: dict[Fit, _Step] = {}
     for step in steps:
-        distinct.setdefault(step.fit, step)
+        if step.edit.rank > distinct.setdefault(step.fit, step).edit.rank:
+            distinct[step.fit] = step
     return sorted(distinct.values(), key=lambda step: -sum(step.fit.levels))

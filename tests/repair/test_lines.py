@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -197,6 +198,16 @@ def test_grade_names_the_cell_of_a_notebook(tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "work.ipynb")
     place = exercise(grade("gradient_descent", tmp_path / "work.ipynb"), "gradient")["place"]
     assert (place["cell"], place["line"]) == (2, marked_line(NO_MEAN)[0])
+
+
+def test_an_answer_that_is_a_package(tmp_path):
+    work = shutil.copytree(SAMPLES / "forms" / "solutions" / "network", tmp_path / "work")
+    layers = work / "nets" / "layers.py"
+    layers.write_text(text := layers.read_text().replace("w) + b", "w) - b  # <"))
+    done = grader("--course", SAMPLES / "forms", "grade", "network", work, "--json")
+    card = json.loads(done.stdout)
+    assert named_line(card, "nets.layers:affine") == marked_line(text)
+    assert exercise(card, "nets.layers:affine")["place"]["file"] == "nets/layers.py"
 
 
 def test_methods_and_answers_that_tests_check(tmp_path):
