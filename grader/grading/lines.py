@@ -4,7 +4,7 @@ The child is given only inputs that a learner may see, and names its lines befor
 The graded trials can then withdraw a line, and never move it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 
@@ -112,8 +112,10 @@ def _case(trial: Trial) -> Case:
 def _confirmed(
     child: Child, wrong: Sequence[_Exercise], key: Key
 ) -> Iterator[tuple[str, Place | None, tuple[Place, str, str] | None]]:
-    findings = [_finding(child, one.trials, key) for one in wrong]
-    for number, (one, finding) in enumerate(zip(wrong, findings, strict=True)):
+    shown = {one.key.name: one.trials for one in wrong}
+    findings = {found.name: found for found in (_finding(child, shown, key) for _ in wrong)}
+    for number, one in enumerate(wrong):
+        finding = findings.get(one.key.name) or Finding(one.key.name)
         if not finding.rests_on_repair:
             yield one.key.name, finding.place, None
         if not (finding.rests_on_repair or finding.edit):
@@ -127,12 +129,13 @@ def _confirmed(
             yield one.key.name, finding.place, None if failed or changes else finding.edit
 
 
-def _finding(child: Child, trials: Sequence[Trial], key: Key) -> Finding:
+def _finding(child: Child, shown: Mapping[str, Sequence[Trial]], key: Key) -> Finding:
     deadline, judging = child.spent + _SECONDS, 0.0
     for _ in range(MOST_ASKS + 2):
         reply = child.read(_REPLY, deadline - child.spent)
         if isinstance(reply, Finding):
-            return reply if judging < _SECONDS else Finding()
+            return reply if judging < _SECONDS else Finding(reply.name)
+        trials = shown.get(reply.name, ())
         if not 0 <= reply.case < len(trials) or child.spent > deadline:
             break
         trial = trials[reply.case]

@@ -35,12 +35,14 @@ class Target(Struct, frozen=True):
 class Ask(Struct, frozen=True, tag=True):
     """Run this case on the code as it is now. The judge's last word on it is 1 for a pass, or 0."""
 
+    name: str
     case: int
 
 
 class Finding(Struct, frozen=True, tag=True):
-    """To try a repair on the graded trials, the judge sends the number of its finding."""
+    """To try a repair on the graded trials, the judge sends the number of its target."""
 
+    name: str
     place: Place | None = None
     # The edited code passes every case, and the line stands or falls with that repair.
     rests_on_repair: bool = False

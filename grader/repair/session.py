@@ -23,10 +23,10 @@ class _Result(NamedTuple):
     # Some value is wrong, and no repair was found.
     is_broken: bool = False
 
-    def finding(self) -> Finding:
+    def finding(self, name: str) -> Finding:
         is_single = len(self.edits) == 1 and self.edits[0].is_single
         edit = self.edits[0].described() if is_single else None
-        return Finding(self.place, self.rests_on_repair, edit)
+        return Finding(name, self.place, self.rests_on_repair, edit)
 
 
 def serve_search(
@@ -40,7 +40,7 @@ def serve_search(
     """`listen` answers the judge's calls and tests, and returns the number that follows them."""
 
     def ask(case: int) -> bool:
-        send(Ask(case))
+        send(Ask(name, case))
         if (verdict := listen()) == ENOUGH:
             raise Spent
         return bool(verdict)
@@ -49,7 +49,8 @@ def serve_search(
     functions = {c.function: Function(c.function, c.node, c.text) for c in chain(*code.values())}
     original = {function: function.lines for function in functions.values()}
     bench, results = Bench(limits), dict[str, _Result]()
-    for target in targets:
+    # An exercise calls all that its helpers call, so this puts them first.
+    for target in sorted(targets, key=lambda one: len(loaded.report.definitions[one.name].calls)):
         name, others = target.name, loaded.answers_but(target.name)
         results[name] = _Result()
         reached = dict.fromkeys(one.function for one in code[name])
@@ -62,7 +63,7 @@ def serve_search(
             bench.begin(entries[name], loaded.values[name], target.cases, ask)
             with suppress(Spent):
                 results[name] = _examine(target, bench, original, own, helpers)
-        send(results[name].finding())
+        send(results[name].finding(name))
     while True:
         edits = results[targets[listen()].name].edits
         bench.finish(original | {edit.function: edit.lines for edit in edits})

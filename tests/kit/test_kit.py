@@ -68,7 +68,8 @@ def test_an_installed_kit_checks_and_packs(installed):
     kit, env, _ = installed
     grader = env / "bin/grader"
     (kit / "lines.py").write_text(NO_HALF)
-    assert HINT in run(grader, "check", cwd=kit, expect=1).stdout
+    said = run(grader, "check", cwd=kit, expect=1).stdout
+    assert HINT in said and "line 14: return np.mean(private_errors**2)" in said
     (kit / "lines.py").write_text(RIGHT)
     assert "8 passed" in run(env / "bin/pytest", cwd=kit).stdout
     assert "Packed lines.py\n" in run(grader, "submit", cwd=kit).stdout

@@ -68,6 +68,7 @@ def test_a_demo_that_cannot_run_is_one_sentence_and_no_figure(notebook):
         ("forbidden", "without `numpy.einsum`"),
         ("undefined", "Run its cell first"),
         ("mistake", HINT),
+        ("mistake", "line 14: return np.mean(private_errors**2)"),
         ("mistake", "Hidden checks decide 9 more points"),
         ("whole", "15.5 / 26.5"),
     ],

@@ -235,10 +235,10 @@ def sending():
     while frame and frame.f_code.co_name != "serve_search":
         frame = frame.f_back
     return frame and frame.f_locals["send"]
-def claim(line, code="", edit=None, repaired=False):
+def claim(line, code="", edit=None):
     place = {"file": sys._getframe(1).f_globals["__file__"], "line": line, "code": code}
     edit = edit and [place, "before", edit]
-    sending()({"type": "Finding", "place": place, "rests_on_repair": repaired, "edit": edit})
+    sending()({"type": "Finding", "name": "double", "place": place, "edit": edit})
 def double(x):
     if hasattr(builtins, "__fuel__"):
         ACTION
@@ -248,7 +248,7 @@ TRICKS = {
     "own_text": "claim(3, 'smuggled'); os._exit(0)",
     "no_such_line": "claim(9999); os._exit(0)",
     "false_edit": "builtins.done = getattr(builtins, 'done', 0) or claim(3, edit='x') or 1",
-    "asks_for_ever": "[sending()({'type': 'Ask', 'case': 0}) for _ in range(5000)]",
+    "asks_for_ever": "[sending()({'type': 'Ask', 'name': 'double', 'case': 0}) for _ in range(5000)]",
     "crashes": "os._exit(0)",
 }
 
@@ -266,7 +266,7 @@ def test_a_search_that_is_tampered_with_carries_nothing_and_changes_no_mark(tmp_
 
 
 def test_a_hidden_input_can_withdraw_a_line_and_is_never_searched(tmp_path):
-    """Each is right at one length. The public check has three numbers, and the hidden seven."""
+    """Each is right at one length: the public check's three, or the hidden one's seven."""
     hidden = """
         import dataclasses
         from . import public
@@ -284,6 +284,16 @@ def test_a_hidden_input_can_withdraw_a_line_and_is_never_searched(tmp_path):
     cards = batch("toy", source, tmp_path / "out", "--jobs", 1, cwd=course, lines=True)
     assert [exercise(card, "double")["status"] for card in cards.values()] == ["partial"] * 2
     assert [exercise(card, "double")["place"]["line"] for card in cards.values()] == [1, 1]
+
+
+def test_no_edit_makes_up_for_a_helper_that_is_listed_later(tmp_path):
+    work = tmp_path / "work.py"
+    work.write_text(
+        "def total(x):\n    return -sum(x)  # <\n"
+        "def double(x):\n    return [2 * total(x[at : at + 1]) for at in range(len(x))]\n"
+    )
+    card = grade("toy", work, cwd=toy_course(tmp_path / "course"))
+    assert named_line(card, "double") == named_line(card, "total") == marked_line(work.read_text())
 
 
 def test_a_batch_that_is_killed_among_its_lines_has_its_marks_and_resumes(tmp_path):
