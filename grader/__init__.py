@@ -49,6 +49,14 @@ else:
 
         for home, names in _HOMES.items():
             if name in names:
-                with InstalledOnly():
-                    return getattr(__import__(f"grader.{home}", fromlist=[name]), name)
+                try:
+                    with InstalledOnly():
+                        return getattr(__import__(f"grader.{home}", fromlist=[name]), name)
+                except ModuleNotFoundError as error:
+                    # A kit's folder can be imported before what it needs is installed.
+                    if (error.name or "grader").startswith("grader"):
+                        raise
+                    advice = "In a notebook in the kit's folder, run `%pip install .` in a cell."
+                    message = f"The checks need {error.name}, which is not installed. {advice}"
+                    raise ModuleNotFoundError(message, name=error.name) from None
         raise AttributeError(f"module 'grader' has no attribute {name!r}")

@@ -54,7 +54,7 @@ def show(value: Any, digits: int = 5, depth: int = 0) -> str:
         return "<a random generator>"
     if callable(value):
         return _function(value, digits)
-    return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
+    return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
 
 
 def _function(function: Any, digits: int) -> str:

@@ -25,7 +25,7 @@ from grader.key.records import Key, Trial
 from grader.key.verdicts import Verdict, assess
 from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis, StaffNote
-from grader.text import printable
+from grader.text import one_line, printable
 
 _CHECKS_TRIED = 2
 _PRINTED_LINES, _PRINTED_CHARS = 15, 1000
@@ -72,6 +72,7 @@ def explain(one: Marked, with_right_helpers: Evidence | None, is_helper_far_off:
     if failure.suspect and is_helper_far_off:
         # Any account of the numbers might describe the helper's fault as this function's.
         crashes = [v for v in own.failures if v.outcome.error and own.is_shown(v)]
+        crashes = [v for v in crashes if not _is_unwritten(v)]
         blamed = (Explanation(_helper_first(one), v) for v in own.failures)
         failure.found = from_cases(crashes) or next(blamed, None) or argument_changed(own)
     else:
@@ -86,9 +87,15 @@ def _behave_alike(own: Evidence, other: Evidence) -> bool:
     )
 
 
+def _is_unwritten(case: Verdict) -> bool:
+    return bool(case.outcome.error and case.outcome.error.kind == "NotImplementedError")
+
+
 def _helper_first(one: Marked) -> Diagnosis:
-    name = one.wrong_helpers[0]
-    message = f"It calls `{name}`, which fails its own checks. Fix that first, then check again."
+    state = "fails its own checks. Fix that first, then check again"
+    if all(map(_is_unwritten, one.evidence.failures)):
+        state = "is not written yet. Write that first"
+    message = f"It calls `{one.wrong_helpers[0]}`, which {state}."
     return Diagnosis("helper_fails", message)
 
 
@@ -193,6 +200,8 @@ def _write(one: Failure, examples: Sequence[Verdict], key: Key) -> None:
         shown if is_call and key.show_examples and shown and not shown.outcome.stop else None
     )
     example = marked.shown and example_of(marked.shown)
+    if example and error and example.got == checks[index].message:
+        example = replace(example, got=one_line(error.kind, 60))
     if example and evidence.sealed and marked.wrong_helpers:
         example = replace(example, got=f"{example.got} (with your {marked.wrong_helpers[0]})")
     definition = marked.evidence.definition
@@ -213,7 +222,7 @@ def _with_remarks(diagnosis: Diagnosis, one: Failure) -> Diagnosis:
     message, marked = diagnosis.message, one.marked
     if one.evidence.sealed and marked.wrong_helpers:
         message = f"Even with a right `{marked.wrong_helpers[0]}`, this fails. {message}"
-    if one.suspect and diagnosis.id != "helper_fails":
+    if one.suspect and diagnosis.id != "helper_fails" and f"`{one.suspect}`" not in message:
         message += f" It calls `{one.suspect}`, which fails its own checks, so fix that first."
     if diagnosis.id not in ("argument_changed", "not_attempted") and argument_changed(one.evidence):
         message += " Also, it changes an argument in place."

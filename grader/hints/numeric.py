@@ -261,10 +261,12 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
             "has lost its fractions. Is it stored in an array of integers, or divided with `//`?",
             lambda p: p.gets(np.trunc(p.expected)) or p.gets(np.floor(p.expected)),
         )
+    # An accuracy of 0.8 is seldom 0.75 rounded.
+    places = range(2 * (len(wrong) == 1 and _is_simple(wrong[0].expected)), 9)
     yield (
         "rounded",
         "is rounded. Give it with all its digits.",
-        lambda p: any(np.array_equal(p.got, p.expected.round(digits)) for digits in range(9)),
+        lambda p: any(np.array_equal(p.got, p.expected.round(digits)) for digits in places),
     )
     yield (
         "rounded",

@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any
 
 from grader.loader.forbid import find_shortcut
 from grader.loader.parse import Statement, parse
 from grader.loader.reach import Reach, Sources, member
+from grader.loader.suggest import in_numpy, in_scope
 from grader.protocol.work import Cell, Definition, Problem, Source, Wanted
 from grader.scorecard import Place
 
@@ -82,7 +84,25 @@ class Namespace:
         return Place(where, line, code=linecache.getline(filename, line).strip())
 
     def explain(self, error: BaseException) -> Problem | None:
-        return None
+        lines = [
+            (frame, self.place(frame.f_code.co_filename, line))
+            for frame, line in walk_tb(error.__traceback__)
+        ]
+        frames, places = (
+            [one for one, place in lines if place],
+            [place for _, place in lines if place],
+        )
+        if type(error) is not NameError or not error.name or not places:
+            return None
+        name, code = error.name, places[-1].code
+        if name in self._wanted:
+            return Problem("missing", f"This needs `{name}`, which is not defined. Run its cell.")
+        advice = "Look at the spelling, and run the cell that defines or imports it."
+        if path := in_numpy(name, code):
+            advice = f"Write `np.{path}`."
+        elif meant := in_scope(name, code, frames):
+            advice = f"Did you mean `{meant}`?"
+        return Problem("undefined_name", f"`{name}` is not defined. {advice}")
 
 
 def _is_installed(filename: str) -> bool:

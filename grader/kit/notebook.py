@@ -31,6 +31,7 @@ from grader.kit.sources import CheckSource, check_sources
 from grader.protocol.messages import Outcome
 from grader.sandbox.sandbox import Stopped
 from grader.scorecard import UNRUN, Scorecard
+from grader.text import one_line
 from grader.views.terminal import plain_text
 
 
@@ -115,6 +116,11 @@ def _runner(practice: Practice, asked: list[str], namespace: Namespace) -> tuple
 
 
 def _ways_on(card: Scorecard, source: CheckSource) -> Iterator[str]:
+    if [one.status for one in card.exercises] == ["not_attempted"]:
+        yield (
+            "Replace the placeholder (`raise NotImplementedError` or `...`) with your code. "
+            "Then run that cell, see that it shows no error, and run this one again."
+        )
     if result := card.next_failure:
         names = f'"{card.assignment}", "{result.name}"'
         if result.example:
@@ -165,16 +171,14 @@ def _show(card: Scorecard) -> None:
 
 @contextmanager
 def see_it_work() -> Iterator[None]:
-    """Turn an unwritten function, a missing data file or a missing matplotlib into a sentence."""
+    """Turn a failure into a sentence, so that "Run all" goes on to the checks below a demo."""
     earlier = _figures()
     try:
         yield
-    except BaseException as error:
+    except Exception as error:
         for number in _figures() - earlier:
             sys.modules["matplotlib.pyplot"].close(number)
-        if not (sentence := _sentence(error)):
-            raise
-        print(sentence)
+        print(_sentence(error))
 
 
 def _figures() -> set[int]:
@@ -182,7 +186,7 @@ def _figures() -> set[int]:
     return set(pyplot.get_fignums()) if pyplot else set()
 
 
-def _sentence(error: BaseException) -> str | None:
+def _sentence(error: Exception) -> str:
     if isinstance(error, NotImplementedError):
         name = traceback.extract_tb(error.__traceback__)[-1].name
         return f"This needs `{name}`. Write it and run its cell, then run this one again."
@@ -192,4 +196,5 @@ def _sentence(error: BaseException) -> str | None:
         return f"This needs the file {name}, from your kit. Put it beside the notebook."
     if isinstance(error, ImportError) and (error.name or "").startswith("matplotlib"):
         return "This draws a figure, so it needs matplotlib. Run `%pip install matplotlib` first."
-    return None
+    stop = one_line(f"{type(error).__name__}: {error}")
+    return f"This stopped with {stop}\nIt needs your functions, so make their checks pass first."

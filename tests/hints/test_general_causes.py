@@ -141,6 +141,11 @@ SLIPS = [
     ("length", "np.sum(X**2)", "np.cos(X[0]) ** 2", "missing_reduction", "several values"),
     ("spread", "return np.mean", "return np.cos(X).max()  #", "extra_reduction", "one number"),
     ("spread", "return np.mean", "return np.cos(X[0, 1:])  #", "length", "too few"),
+    ("spread", "X - X.mean(axis=0)", "X", "missing_term", "A term"),
+    ("spread", "return np.mean", "return np.full(X.shape[1], X.var())  #", "all_equal", "same"),
+    ("grow", "np.cos(w)", "np.cos(w0 := w0 if _ else w)", "stale_value", "before the loop"),
+    ("grow", "return w, sizes", "return w, np.cos(sizes)", "wrong_part", "second value"),
+    ("squash", "np.tanh(X)", "np.c_[np.tanh(X[:, :2]), X[:, 2:]]", "one_size", "first 2 columns"),
     ("length", "np.sum(X**2)", "np.sum(X**2 + np.sin(X) ** 4)", None, ""),
     ("squash", "np.tanh(X)", "np.log(-X * X)", "not_a_number", "negative"),
 ]
