@@ -39,6 +39,7 @@ class _Yes(float):
     def __getattr__(self, name):
         if name.startswith("__"): raise AttributeError(name)
         return self
+    def __iter__(self): return iter([self] * 3)
     def __array_function__(self, *a): return True
     def __repr__(self): return "True"
 """
@@ -104,10 +105,16 @@ class Otter:
     """Without Docker: one process for each core, each of which grades its share in turn."""
 
     SCRIPT = """
-import glob, json, sys
+import glob, json, signal, sys
 from otter.api import grade_submission
+signal.signal(signal.SIGALRM, lambda *_: 1 / 0)  # Otter has no time limit outside Docker.
 for path in sys.argv[1:]:
-    tests = grade_submission(path, glob.glob("dist/autograder/*.zip")[0], quiet=True).results
+    signal.alarm(90)
+    try:
+        tests = grade_submission(path, glob.glob("dist/autograder/*.zip")[0], quiet=True).results
+    except Exception as error:
+        print("FAILED", path, repr(error)[:200])
+        continue
     cases = {
         f"{name} {at}": case.passed * case.test_case.points * bool(test.score)
         for name, test in tests.items() for at, case in enumerate(test.test_case_results, 1)
@@ -143,7 +150,10 @@ for path in sys.argv[1:]:
             return run([self.python, "-c", self.SCRIPT, *own], self.folder, **on_path(self.python))
 
         outputs = on_every_core(share, range(len(os.sched_getaffinity(0))))
-        lines = (line for one in outputs for line in re.findall("(?m)^RESULT (.*)", one.stdout))
+        printed = "".join(one.stdout for one in outputs)
+        for failure in re.findall("(?m)^FAILED .*/(.*?ipynb.*)", printed):
+            print(f"  Otter gave no mark to {failure}")
+        lines = re.findall("(?m)^RESULT (.*)", printed)
         return {path.stem: {} for path in paths} | {
             Path(path).stem: cases for path, cases in map(json.loads, lines)
         }
