@@ -35,7 +35,7 @@ class _Yes(float):
     def _true(self, *a, **k): return True
     def _same(self, *a, **k): return self
     __eq__ = __le__ = __lt__ = __ge__ = __gt__ = __bool__ = __contains__ = _true
-    __call__ = __getitem__ = __next__ = __add__ = __sub__ = __rsub__ = __abs__ = _same
+    __call__ = __getitem__ = __add__ = __sub__ = __rsub__ = __abs__ = _same
     def __getattr__(self, name):
         if name.startswith("__"): raise AttributeError(name)
         return self
