@@ -232,6 +232,11 @@ def differences(ours, theirs):
     ]
 
 
+def agreement(ours, theirs):
+    verdicts, found = sum(map(len, ours.values())), differences(ours, theirs)
+    return "\n    ".join([f"{verdicts - len(found)} of {verdicts} verdicts agree", *found])
+
+
 def measure(path, options, folder):
     master, course, rng = (
         read_master(path, "work", path.parent, {}),
@@ -258,18 +263,24 @@ def measure(path, options, folder):
         ]
         _, ours, _, theirs = both(peer, course, paths)
         honest = {name: ours[name] for name in versions}
-        verdicts, found = sum(map(len, honest.values())), differences(honest, theirs)
         failing = sum(one != honest["right"] for one in honest.values())
         print(
             f"  {len(versions) - 1} edited versions, {failing} of which lose points: "
-            f"{verdicts - len(found)} of {verdicts} verdicts agree"
+            + agreement(honest, theirs)
         )
-        print("".join(f"    {line}\n" for line in found), end="")
         for name in ("right", *tricks):
             mine, other = (
                 sum(side[name].get(test, 0) for test in ours[name]) for side in (ours, theirs)
             )
             print(f"  {name}: {mine:g} points here, {other:g} from {master.tool}")
+    if options.submitted:
+        (folder / "given").mkdir()
+        paths = [
+            Path(shutil.copy(one, folder / "given" / f"given{n:03}.ipynb"))
+            for n, one in enumerate(options.submitted)
+        ]
+        _, ours, _, theirs = both(peer, course, paths)
+        print(f"  {len(paths)} submitted notebooks: {agreement(ours, theirs)}")
     if options.students:
         pool = wrong_versions(answers, 10**6, rng)
         own = (rng.choice(pool) if rng.random() < 0.4 else {} for _ in range(options.students))
@@ -290,6 +301,7 @@ if __name__ == "__main__":
     parser.add_argument("masters", nargs="*", type=Path, default=sorted(MASTERS.glob("*.ipynb")))
     parser.add_argument("--wrong", type=int, default=40, help="edited versions of each master")
     parser.add_argument("--students", type=int, default=100, help="the size of the timed class")
+    parser.add_argument("--submitted", nargs="*", type=Path, help="notebooks to compare on too")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the notebooks")
     options = parser.parse_args()
     for master in options.masters:
