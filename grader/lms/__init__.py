@@ -1,4 +1,4 @@
 """The learning platforms: reading their downloads, and writing what they import."""
 
 GRADEBOOKS = ("canvas", "moodle", "blackboard", "brightspace")
-PLATFORMS = (*GRADEBOOKS, "gradescope", "repositories", "plain")
+PLATFORMS = (*GRADEBOOKS, "gradescope", "nbgrader", "repositories", "plain")

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.errors import InputError
-from grader.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
+from grader.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader, plain
 from grader.lms.roster import Enrolled, enrol, read_roster
 from grader.lms.tree import FileTree, Item, latest_entries, may_hold_code
 from grader.sheets.people import read_people
@@ -72,6 +72,8 @@ def read_download(
             attempts = plain.attempts(layout.items, assignment, known)
         elif layout.name == "repositories":
             attempts = plain.repository_attempts(layout.folders[-1], layout.items, known)
+        elif layout.name == "nbgrader":
+            attempts = nbgrader.attempts(tree, layout.items, assignment)
         else:
             attempts = _PLATFORMS[layout.name][1](tree, layout.items)
         entries = latest_entries(tree, attempts)
@@ -146,11 +148,13 @@ def _recognise(tree: FileTree, assignment: str, platform: str | None) -> Layout:
         for item in tree.children(folders[-1])
         if not plain.is_work(item) and not item.is_folder and plain.stem(item) in stems
     ]
-    clones = plain.are_repositories(tree, folders[-1], items)
-    guess = "repositories" if clones else "plain"
-    return Layout(
-        platform if platform in ("plain", "repositories") else guess, folders, items + data
-    )
+    if platform in ("plain", "repositories", "nbgrader"):
+        name = platform
+    elif plain.are_repositories(tree, folders[-1], items):
+        name = "repositories"
+    else:
+        name = "nbgrader" if nbgrader.recognise(tree, items) else "plain"
+    return Layout(name, folders, items + data)
 
 
 def _leave_out_the_rest(tree: FileTree, layout: Layout) -> None:

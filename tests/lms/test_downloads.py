@@ -445,3 +445,36 @@ def test_ids_are_distinct_file_names(wanted):
     assert len({name.casefold() for name in ids.values()}) == len(wanted)
     assert not any(set(name) & set("/\\:\0") or name[0] == "." for name in ids.values())
     assert ids == unique_ids(dict(reversed(wanted.items())))
+
+
+NBGRADER_TERM = {
+    "sa/ps1/Problem 1.ipynb": "",
+    "sa/ps1/timestamp.txt": "2026-03-04 21:07:55.948203 UTC",
+    "sa/ps2/Problem 1.ipynb": "",
+    "sa/ps2/timestamp.txt": "2026-03-11 08:00:00.000001 UTC",
+    "sb/ps1/Problem 1.ipynb": "",
+    "sb/ps1/timestamp.txt": "2026-03-04 13:07:55.948203 America/Los_Angeles\n",
+    "sc/ps2/Problem 1.ipynb": "",
+    "sc/ps2/timestamp.txt": "2026-03-11 09:00:00.000001 UTC",
+}
+
+
+@pytest.mark.parametrize("name", ["ps1", "ps1_problem_1"])
+def test_nbgraders_folder_gives_one_assignments_work_and_its_times(read, name):
+    download = read(NBGRADER_TERM, assignment=name)
+    assert download.layout == "nbgrader"
+    assert work(download) == {one: ["Problem 1.ipynb", "timestamp.txt"] for one in ("sa", "sb")}
+    time = datetime(2026, 3, 4, 21, 7, 55, 948203, timezone.utc)
+    assert [entry.submitted for entry in download.entries] == [time, time]
+    assert all(one.routine for one in download.left_out)
+
+
+def test_all_of_nbgraders_weeks_are_handed_on_when_no_name_tells(read):
+    download = read(NBGRADER_TERM, assignment="renamed")
+    assert len(work(download)["sa"]) == 4
+    assert download.entries[0].submitted is None
+
+
+def test_one_student_cannot_date_their_own_work(read):
+    download = read({"sa/w/a.py": "", "sa/w/timestamp.txt": "2020-01-13 10:00", "sb/a.py": ""})
+    assert (download.layout, download.entries[0].submitted) == ("plain", None)
