@@ -8,7 +8,6 @@ import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from grader.text import printable
@@ -16,10 +15,20 @@ from grader.text import printable
 _LONGEST_FORMULA = 5000
 # A few nested macros expand to billions of symbols.
 _MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
-# Code is matched first so that it is left alone.
-_BRACKETS = re.compile(
-    r"(```.*?```|`[^`\n]*`)|(?<!\\)\\(?:\(((?:(?!\\\().){1,2000}?)\\\)|\[((?:(?!\\\[).){1,2000}?)\\\])",
-    re.DOTALL,
+# Each search stops where another like it starts, so that no text takes more than linear time.
+_FORMULA = re.compile(
+    r"""
+    (?P<code> ```.*?``` | `[^`\n]*` | \\[\\$] )
+    | \$\$ (?P<dollars> [^$]+ ) \$\$
+    | (?P<as_it_is> \$ (?!\d) [^$`]+ \$ | \$ [^$`]+ (?<!\s) \$ (?!\d) )
+    | (?P<price> \$ (?=\d) )
+    | \\\( (?P<inline> (?:(?!\\\().)+? ) \\\)
+    | \\\[ (?P<brackets> (?:(?!\\\[).)+? ) \\\]
+    | (?P<environment>
+        \\begin\{ (?P<name> (?:align|aligned|equation|eqnarray|gather|multline|[pb]?matrix)\*? ) \}
+        (?:(?!\\begin\{(?P=name)\}).)+? \\end\{(?P=name)\} )
+    """,
+    re.DOTALL | re.VERBOSE,
 )
 _TEXT_TAGS = (
     "p br hr a em strong s code pre blockquote ul ol li table thead tbody tr th td "
@@ -38,16 +47,22 @@ _MATH_ATTRIBUTES = (
 @lru_cache(maxsize=256)
 def markdown(text: str) -> Markup:
     """HTML in the text stays text, and nothing in the result loads anything."""
-    page = _parser().render(_BRACKETS.sub(_with_dollars, printable(text)))
+    page = _parser().render(_FORMULA.sub(_with_dollars, printable(text)))
     # The converter passes on whatever stands in `\text` and `\href`.
     return Markup(_cleaner().clean(page))
 
 
 def _with_dollars(found: re.Match[str]) -> str:
-    return found[1] or (f"${found[2].strip()}$" if found[2] else f"$${found[3]}$$")
+    """On one line, where a `-` or a `=` cannot start a list or make a heading."""
+    if found["code"] or found["as_it_is"]:
+        return found[0]
+    if found["price"]:
+        return r"\$"
+    latex = " ".join(found[found.lastgroup or 0].split())
+    return f"${latex}$" if found["inline"] else f"$${latex}$$"
 
 
-def _formula(latex: str, is_block: bool = True) -> str:
+def _formula(latex: str, options: dict[str, Any]) -> str:
     source = f"<code>{escape(latex)}</code>"
     # The converter would guess at what is missing, and the marker would read the guess.
     is_unclosed = len(re.findall(r"(?<!\\){", latex)) != len(re.findall(r"(?<!\\)}", latex))
@@ -57,7 +72,7 @@ def _formula(latex: str, is_block: bool = True) -> str:
     latex = re.sub(r"(\\(?:begin|end))\{(?:aligned|eqnarray\*?)\}", r"\1{align*}", latex)
     latex = re.sub(r"\\(arg(?:max|min)?)(?![a-zA-Z])", r"\\operatorname{\1}", latex)
     try:
-        formula = convert(latex, display="block" if is_block else "inline")
+        formula = convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # The converter's errors have no common base.
         return source
     return re.sub(
@@ -65,16 +80,12 @@ def _formula(latex: str, is_block: bool = True) -> str:
     )
 
 
-def _dollars(latex: str, options: dict[str, Any]) -> str:
-    return _formula(latex, options["display_mode"])
-
-
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default").disable("image")
-    # A price is not the start of a formula: `$5 or $6`.
-    parser.use(dollarmath_plugin, allow_digits=False, double_inline=True, renderer=_dollars)
-    return parser.use(amsmath_plugin, renderer=_formula)
+    parser.use(dollarmath_plugin, double_inline=True, renderer=_formula)
+    # That rule takes quadratic time on formulas that are never closed.
+    return parser.disable("math_block")
 
 
 @cache
