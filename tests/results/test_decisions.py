@@ -302,7 +302,7 @@ def test_the_results_of_the_first_release_open(tmp_path):
         (r"$$\begin{aligned} a &= 1 \\ b &= 2 \end{aligned}$$", "</mtr><mtr>"),
         ("$$\na\n- b\n=\nc\n$$", "<mi>b</mi><mo>=</mo><mi>c</mi>"),
         ("So\n\\begin{equation}\nx\n\\end{equation}", '<math display="block">'),
-        ("$5 for 2$x$ or $3y$", "$5 for 2<math"),
+        ("$5 for $3y$ or 2$x$", "</math> or 2<math"),
         (r"$\frac{1$", r"<code>\frac{1</code>"),
         (r"$\def\a{\a\a}\a$", r"<code>\def"),
         (r"$\text{a<b}$", "a&lt;b"),
