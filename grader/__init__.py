@@ -22,13 +22,14 @@ __all__ = [
     "hint",
     "plots",
     "see_it_work",
+    "submit",
 ]
 
 if TYPE_CHECKING:
     from grader.api import grade, grade_batch
     from grader.course.authoring import Assignment, Case, Exercise, Question, Score
     from grader.errors import CourseError, InputError
-    from grader.kit.notebook import check, example, hint, see_it_work
+    from grader.kit.notebook import check, example, hint, see_it_work, submit
     from grader.limits import Limits
     from grader.scorecard import Scorecard
     from grader.testing.tools import beside, plots
@@ -41,7 +42,7 @@ else:
         "limits": ("Limits",),
         "scorecard": ("Scorecard",),
         "testing.tools": ("beside", "plots"),
-        "kit.notebook": ("check", "example", "hint", "see_it_work"),
+        "kit.notebook": ("check", "example", "hint", "see_it_work", "submit"),
     }
 
     def __getattr__(name):

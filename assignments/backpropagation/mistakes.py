@@ -162,7 +162,7 @@ def mean_over_rows(X, Y, layers, kinds):
 affine_backward.hint(
     "Each gradient has the shape of its own array. Only one order of the factors gives that shape."
 )
-affine_backward.mistake(cause="sum_or_mean", edit=("dZ.sum(axis=0)", "dZ.mean(axis=0)"))
+affine_backward.mistake(cause="factor", edit=("dZ.sum(axis=0)", "dZ.mean(axis=0)"))
 
 
 @affine_backward.variant

@@ -181,10 +181,6 @@ perceptron.variant(Learner)
 perceptron.mistake(
     "t is one too large. The first step has t = 0, and so the full rate.", edit=("t = 0", "t = 1")
 )
-perceptron.mistake(
-    "There is one epoch too many. Look at the range of the outer loop.",
-    edit=("range(self.epochs)", "range(self.epochs + 1)"),
-)
 
 
 @perceptron.variant

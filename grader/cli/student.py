@@ -114,10 +114,7 @@ def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
 
     packed = submit(file, course, out)
     click.echo(styled_text(packed.version.card, first_only=True))
-    click.echo(one_line(f"Packed {', '.join(packed.version.bundle.files)}", 2000))
-    click.echo("".join(f"{printable(note)}\n" for note in packed.notes), nl=False)
-    click.echo(f"Receipt: {packed.version.bundle.digest}")
-    click.echo(printable(f"Nothing has been sent. Upload {packed.archive} to hand it in."))
+    click.echo(str(packed))
     for warning in packed.warnings:
         click.secho(f"Warning: {printable(warning)}", fg="yellow", err=True)
 

@@ -42,7 +42,7 @@ checks every exercise."""
 _HAND_IN = """## Hand it in
 
 1. **Save** your work. Only what is saved is handed in.
-2. Open a terminal in this folder (in JupyterLab: File > New > Terminal), and run `grader submit`.
+2. Run `grader.submit("{name}")` in a new cell. It checks the saved work, and packs it.
 3. Upload the zip that it names. **Nothing is sent for you.**
 
 In Colab, download this notebook (File > Download > Download .ipynb), and upload that instead."""
@@ -124,8 +124,9 @@ def _notebook(assignment: LoadedAssignment, starter: Starter, ending: bool = Tru
     import nbformat
     from nbformat import v4
 
+    hand_in = _HAND_IN.format(name=assignment.name)
     check_all = f'grader.check("{assignment.name}")'
-    last = [("markdown", _CHECK_ALL), ("code", check_all), ("markdown", _HAND_IN)] * ending
+    last = [("markdown", _CHECK_ALL), ("code", check_all), ("markdown", hand_in)] * ending
     makers = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [
         v4.new_markdown_cell(answer_cell(text), id=f"cell-{number}", metadata={"answer_to": text})

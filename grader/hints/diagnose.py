@@ -18,7 +18,7 @@ from grader.hints.general import (
 )
 from grader.hints.inputs import from_probes, wrong_for_some_inputs
 from grader.hints.matching import catalogued_mistake, derived_mistake, mistake_in_first_part
-from grader.hints.parts import wrong_numbers, wrong_part, wrong_shape
+from grader.hints.parts import in_one_part, wrong_numbers, wrong_part, wrong_shape
 from grader.key.records import Trial
 from grader.key.verdicts import Verdict
 from grader.protocol.messages import Outcome
@@ -128,9 +128,9 @@ def _of_calls(evidence: Evidence, *causes: Cause) -> Explanation | None:
 
 
 def _of_results(evidence: Evidence) -> Explanation | None:
-    # A relation in the whole result is the plainest account. One in a part of it may be a symptom.
-    causes: list[Cause] = [_exact_relation, derived_mistake, wrong_numbers]
-    if isinstance(evidence.failures[0].trial.expected, tuple):
+    # A relation in the whole result is the plainest account. One in several parts may be a symptom.
+    causes: list[Cause] = [_exact_relation, derived_mistake, mistake_in_first_part, wrong_numbers]
+    if isinstance(evidence.failures[0].trial.expected, tuple) and not in_one_part(evidence):
         causes = [derived_mistake, mistake_in_first_part, wrong_numbers]
     if any(one.names_rule for one in evidence.failures):
         causes = []

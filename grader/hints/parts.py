@@ -41,6 +41,13 @@ def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
+def in_one_part(evidence: Evidence) -> bool:
+    return (
+        sum(len(part.path) == 1 and not _are_right(pairs) for part, pairs in _compared(evidence))
+        == 1
+    )
+
+
 def wrong_part(evidence: Evidence) -> Diagnosis | None:
     """Which part to look at, when nothing more can be said."""
     parts = [(part, pairs) for part, pairs in _compared(evidence) if len(part.path) == 1]

@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -97,7 +98,9 @@ class Namespace:
         name, code = error.name, places[-1].code
         if name in self._wanted:
             return Problem("missing", f"This needs `{name}`, which is not defined. Run its cell.")
-        advice = "Look at the spelling, and run the cell that defines or imports it."
+        advice = "It is not an argument either. Work it out from the arguments."
+        if re.search(rf"\b{name} *[(.]", code):
+            advice = "Look at the spelling, and run the cell that defines or imports it."
         if path := in_numpy(name, code):
             advice = f"Write `np.{path}`."
         elif meant := in_scope(name, code, frames):

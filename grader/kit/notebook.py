@@ -28,10 +28,11 @@ from grader.kit.live_lines import with_lines
 from grader.kit.locate import locate
 from grader.kit.namespace import Namespace
 from grader.kit.sources import CheckSource, check_sources
+from grader.kit.submit import submit as submit_saved
 from grader.protocol.messages import Outcome
 from grader.sandbox.sandbox import Stopped
 from grader.scorecard import UNRUN, Scorecard
-from grader.text import one_line
+from grader.text import one_line, printable
 from grader.views.terminal import plain_text
 
 
@@ -69,6 +70,16 @@ def example(assignment: str, exercise: str) -> Example:
     if not calls or own.wanted.kind != "function":
         raise InputError(f"`{exercise}` has no example to give you.")
     return Example(calls[0])
+
+
+def submit(assignment: str) -> None:
+    """As `grader submit`, which a notebook's terminal often cannot find."""
+    with _told():
+        packed = submit_saved(None, None, None, only=assignment)
+        _show(packed.version.card)
+        print(packed)
+        for warning in packed.warnings:
+            print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from grader.scorecard import Scorecard
 from grader.submission import Bundle, Refused, fetch, pack
 from grader.submission.clutter import RECEIPT
 from grader.submission.handin import Handin
+from grader.text import one_line, printable
 
 _UNWRITTEN = ("not_attempted", "missing")
 _MOST_VERSIONS = 5
@@ -48,10 +49,21 @@ class Packed:
     notes: list[str]
     warnings: list[str]
 
+    def __str__(self) -> str:
+        lines = [
+            one_line(f"Packed {', '.join(self.version.bundle.files)}", 2000),
+            *self.notes,
+            f"Receipt: {self.version.bundle.digest}",
+            f"Nothing has been sent. Upload {self.archive} to hand it in.",
+        ]
+        return printable("\n".join(lines))
 
-def submit(file: Path | None, course: Path | None, out: Path | None) -> Packed:
+
+def submit(
+    file: Path | None, course: Path | None, out: Path | None, only: str | None = None
+) -> Packed:
     """A file that is named is packed. Otherwise it is the one that earns most."""
-    work = locate(file, course)
+    work = locate(file, course, only)
     name = f"{work.source.name}-submission.zip"
     archive = out if out and not out.is_dir() else (out or work.file.parent) / name
     try:

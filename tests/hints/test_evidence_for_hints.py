@@ -58,7 +58,7 @@ def test_the_check_and_the_example_are_those_of_the_hint(results):
     result = results[-1]
     assert result["diagnosis"]["id"] == "index_error"
     assert result["explained"] > 0
-    assert "exception" in result["checks"][result["explained"]]["message"]
+    assert result["checks"][result["explained"]]["message"].startswith("IndexError")
     assert result["example"]["got"].startswith("IndexError")
     assert "X[999]" in result["place"]["code"]
 
