@@ -135,7 +135,7 @@ def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
     assert scorecards(out) == first
 
     # No scorecard shows this change, so only the folder can remember who is still to be graded.
-    (course / "assignments" / "toy" / "table.csv").write_text("1")
+    (course / "assignments" / "table.csv").write_text("1")
     for file in ("previous/s0004.json", "batch.json", "scorecards/s0002.json"):
         kill_at(file, 1, first)
     resumed = grader("batch", "toy", source, "--out", out, cwd=course).stdout
