@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import runpy
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from rivals import CHECKING, RIVALS
 
 from grader.course.course import BUILTIN, Course
 from grader.key.make import make_key
+from grader.protocol import wire
 
 
 @click.command(help=__doc__)
@@ -29,36 +31,32 @@ def main(assignment, students, against, python):
         loaded = Course(COURSES.get(assignment, BUILTIN)).assignment(assignment)
         cases, names = share_cases(loaded, folder)
         paths = write_class(folder / "class", assignment, students)
-        batch = [
-            *grader(assignment),
-            "batch",
-            assignment,
-            folder / "class",
-            "--out",
-            folder / "out",
-        ]
-        ours = seconds(*batch)
+        batch = [*grader(assignment), "batch", assignment, folder / "class", "--out"]
+        ours = seconds(*batch, folder / "out", "--marks-only")
+        with_lines = seconds(*batch, folder / "lines")
         marks = our_marks(folder / "out", names)
         wrong = sum(len(passed) < len(cases) for passed in marks.values())
         calls = sum(map(len, cases.values()))
         print(f"{students} submissions, {wrong} wrong; {len(cases)} checks in {calls} calls")
-        print(f"{'mlgrader':<10} {ours:8.2f} s")
+        print(f"{'mlgrader':<10} {ours:8.2f} s  and {with_lines:.2f} s with faulty lines")
         for rival in against:
             theirs, their_marks = timed(RIVALS[rival](folder, list(cases), python).grade, paths)
             if their_marks != marks:
                 raise click.ClickException(f"{rival} gave other marks.")
-            print(f"{rival:<10} {theirs:8.2f} s  {theirs / ours:6.1f} times ours, same marks")
+            ratios = f"{theirs / ours:.1f} and {theirs / with_lines:.1f} times ours"
+            print(f"{rival:<10} {theirs:8.2f} s  {ratios}, same marks")
         bare, _ = timed(bare_calls, cases, paths)
         print(f"{'calls only':<10} {bare:8.2f} s  on one core, {bare / students * 1e3:.1f} ms each")
 
 
 def share_cases(loaded, folder):
     """Write our own cases and results down for the others. Returns them, and the checks' names."""
-    cases, names = {}, {}
+    cases, names, solution = {}, {}, runpy.run_path(str(loaded.files.solution))
     for exercise in make_key(loaded).exercises:
         for trial in exercise.trials:
             check = names[exercise.name, trial.check.title] = f"{exercise.name}-{trial.check.name}"
-            cases.setdefault(check, []).append((trial.args, trial.expected))
+            args = wire.decode(trial.call.request)[1]
+            cases.setdefault(check, []).append((args, solution[exercise.name](*args)))
     (folder / "cases.pickle").write_bytes(pickle.dumps((cases, loaded.helpers)))
     (folder / "checking.py").write_text(CHECKING)
     shutil.copy(loaded.files.solution, folder / "reference.py")

@@ -1,7 +1,10 @@
 """Generated submissions: 40% wrong, and no two files alike."""
 
 import random
+from functools import partial
 from pathlib import Path
+
+from measuring import COURSE
 
 COSTS = [
     "return np.sum((X @ theta - y) ** 2) / (2 * len(y))",
@@ -101,7 +104,22 @@ def cost_function(number: int) -> str:
     return text.replace(*rng.choice(COST_FUNCTION_SLIPS)) if number % 5 < 2 else text
 
 
-WRITERS = {"descent": descent, "cost_function": cost_function}
+LIBRARY_SLIPS = {
+    "tables": [("].mean()", "].sum()"), ("] * sales", "] + sales"), (".median()", ".mean()")],
+    "estimators": [("Scaler()", "Scaler(with_std=False)"), ("alpha=2", "alpha=1"), ("(3)", "(5)")],
+    "tensors": [("dim=1", "dim=0"), (" ** 0.5", ""), (".mean()", ".sum()")],
+}
+
+
+def edited_solution(name: str, number: int) -> str:
+    text = f"# Student {number}\n" + (COURSE / "solutions" / f"{name}.py").read_text()
+    slip = random.Random(number).choice(LIBRARY_SLIPS[name])
+    return text.replace(*slip) if number % 5 < 2 else text
+
+
+WRITERS = {"descent": descent, "cost_function": cost_function} | {
+    name: partial(edited_solution, name) for name in LIBRARY_SLIPS
+}
 
 
 def write_class(folder: Path, assignment: str, students: int) -> list[Path]:

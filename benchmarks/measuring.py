@@ -6,7 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-COURSES = {"descent": Path(__file__).resolve().parent / "course"}
+COURSE = Path(__file__).resolve().parent / "course"
+COURSES = {path.stem: COURSE for path in COURSE.glob("solutions/*.py")}
 # Installed programs have their bytecode.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
