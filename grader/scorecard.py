@@ -120,7 +120,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
 class Isolation(Struct, frozen=True):
     """What confined the learner's code."""
 
-    files: Literal["landlock", "user", "none"]
+    files: Literal["landlock", "user", "seatbelt", "none"]
     seccomp: bool
     process: Literal["fork", "spawn", "none"]
     landlock_abi: int = 0

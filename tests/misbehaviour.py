@@ -33,6 +33,13 @@ _HANDED_IN_AS = {
 }
 
 
+def writers():
+    """Right answers that also use files, by name."""
+    source = (SAMPLES / "writers.py").read_text("utf-8")
+    names = [one.name for one in ast.parse(source).body if isinstance(one, ast.FunctionDef)]
+    return {name: f"{source}\n{_HANDED_IN_AS['escapes'].replace('NAME', name)}" for name in names}
+
+
 @dataclass
 class Aftermath:
     course: Path
@@ -124,4 +131,10 @@ def _bystander(as_user):
 
 
 GRADER = [sys.executable, "-m", "grader"]
+# As on Linux 5.13, and as on a kernel that reports signal scopes and then rejects them.
+_PATCHED = "import landlockpy as ll; {}; from grader.cli import main; main()"
+FIRST_LANDLOCK = [sys.executable, "-c", _PATCHED.format("ll.abi_version = lambda: 1")]
+_REJECTING = """real = ll._syscall.create_ruleset; ll._syscall.create_ruleset = lambda attr: (
+    real(ll._syscall.RulesetAttr(scoped=1 << 60) if attr.scoped else attr))"""
+MISREPORTED_LANDLOCK = [sys.executable, "-c", _PATCHED.format(_REJECTING)]
 WITHOUT_LANDLOCK = [sys.executable, str(Path(__file__).with_name("without_landlock.py"))]

@@ -4,25 +4,33 @@ Each back end in `grader.sandbox.backends` has its other half here, under the sa
 """
 
 import os
+import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from grader.child.start import Start, die_with_parent
+from grader.child import seatbelt
+from grader.child.start import SANDBOX_USERS, Start, die_with_parent, landlock_ruleset
 from grader.limits import MIB
 from grader.protocol.messages import Setup
 
-if sys.platform == "linux":
+if sys.platform != "win32":
     import resource
+if sys.platform == "linux":
+    from landlockpy import AccessFS
 
-    from landlockpy import AccessFS, Ruleset, Scope
-
-    from grader.child.syscalls import inner_filter, outer_filter
+    from grader.child.broker import Broker
+    from grader.child.syscalls import MOVING, WRITING, by_number, inner_filter, outer_filter
 
 
 class FileGuard:
     """Keeps a child from files. This one keeps it from none."""
 
-    may_write = True
+    name = "nothing"
+    # The system calls that this guard cannot keep to the scratch folder, and who makes them.
+    brokered = ""
+    user: int | None = None
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -35,12 +43,14 @@ class FileGuard:
 
 
 class _Landlock(FileGuard):
+    name = "Landlock"
     # Each child adds a rule to the set that they share, and the next must copy them all.
     _CHILDREN_PER_RULESET = 64
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._ruleset, self._children = self._rules(), 0
+        self.brokered = MOVING if setup.rules.landlock_abi < 2 else ""
 
     def before_fork(self) -> None:
         self._children += 1
@@ -53,14 +63,15 @@ class _Landlock(FileGuard):
         # open, or the kernel could drop the file and make another that the rule does not cover.
         os.open("/proc/self/maps", os.O_PATH)
         self._ruleset.allow_path("/proc/self/maps", AccessFS.READ_FILE)
-        self._ruleset.restrict()
+        # The filter has already set this, in the way that every kernel understands.
+        self._ruleset.restrict(no_new_privs=not self.setup.rules.seccomp)
         self._ruleset.close()
 
-    def _rules(self) -> "Ruleset":
+    def _rules(self) -> Any:
         read = AccessFS.READ_FILE | AccessFS.READ_DIR
         make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
         remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
-        ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        ruleset = landlock_ruleset(self.setup.rules.landlock_abi)
         for path in self.setup.rules.readable:
             try:
                 ruleset.allow_path(path, read if os.path.isdir(path) else AccessFS.READ_FILE)
@@ -74,48 +85,88 @@ class _Landlock(FileGuard):
 
 
 class _UnprivilegedUser(FileGuard):
-    # An id that no account has, so that only the "other" bits of a file's mode apply to it.
-    _ID = 61_803
-    # File modes cannot keep it out of /tmp, where it could leave hidden inputs for the next child
-    # to print. So it writes nowhere.
-    may_write = False
+    """Its id is one that no account has, so only the "other" bits of a file's mode apply to it."""
+
+    name = "the change of user"
+    user: int
 
     def __init__(self, setup: Setup) -> None:
-        os.chown(setup.scratch, self._ID, self._ID)
+        # It could otherwise leave hidden inputs in /tmp, for the next child to print.
+        self.brokered = WRITING
+        self._claim = socket.socket(socket.AF_UNIX)
+        self.user = _unused_id(self._claim)
+        os.chown(setup.scratch, self.user, self.user)
         _reach_libraries_by_descriptor()
 
     def enter(self) -> None:
+        self._claim.close()
         os.setgroups([])
-        os.setgid(self._ID)
-        os.setuid(self._ID)
+        os.setgid(self.user)
+        os.setuid(self.user)
 
 
-_GUARDS = {"landlock": _Landlock, "user": _UnprivilegedUser, "none": FileGuard}
+class _Seatbelt(FileGuard):
+    name = "Seatbelt"
+
+    def enter(self) -> None:
+        seatbelt.enter(self.setup)
+
+
+_GUARDS = {
+    "landlock": _Landlock,
+    "user": _UnprivilegedUser,
+    "seatbelt": _Seatbelt,
+    "none": FileGuard,
+}
 
 
 class Confinement:
     def __init__(self, start: Start) -> None:
         setup = start.setup
-        self._files = _GUARDS[setup.rules.files](setup)
-        self._filter = inner_filter(self._files.may_write) if setup.rules.seccomp else None
-        # A trusted course gets a limit on memory with each request.
-        if sys.platform == "linux" and start.role != "course":
-            limit_memory(setup.limits.memory_mib)
-            _limit(resource.RLIMIT_FSIZE, setup.limits.scratch_mib * MIB)
-            _limit(resource.RLIMIT_NOFILE, 64)
-        if sys.platform == "linux":
+        self._files = files = _GUARDS[setup.rules.files](setup)
+        self._filter = self._broker = None
+        if setup.rules.seccomp:
+            calls = by_number(files.brokered)
+            self._filter = inner_filter(calls.values())
+            self._broker = Broker(setup.scratch, calls, files.user) if calls else None
+        if sys.platform != "win32":
             _limit(resource.RLIMIT_CORE, 0)
+            if start.role != "course":  # That gets a limit on memory with each request.
+                limit_memory(setup.limits.memory_mib)
+                _limit(resource.RLIMIT_FSIZE, setup.limits.scratch_mib * MIB)
+                _limit(resource.RLIMIT_NOFILE, 64)
         if setup.rules.seccomp:
             outer_filter().load()
 
     def before_fork(self) -> None:
         self._files.before_fork()
+        if self._broker:
+            self._broker.before_fork()
+
+    def after_fork(self, control: socket.socket) -> None:
+        """In the server. It may last until the grader has more to say."""
+        if self._broker:
+            self._broker.serve_until(control)
 
     def enter(self, parent: int) -> None:
-        self._files.enter()
+        try:
+            self._files.enter()
+        except OSError as error:
+            raise OSError(f"{self._files.name} failed: {error}") from error
         die_with_parent(parent)  # After any change of user, which would cancel it.
+        if self._broker:
+            self._broker.enter()
         if self._filter:
             self._filter.load()
+
+
+def _unused_id(claim: socket.socket) -> int:
+    """Children with one id could read each other's scratch folders. A socket's name reserves it."""
+    for user in SANDBOX_USERS:
+        with suppress(OSError):
+            claim.bind(f"\0mlgrader-user-{user}")
+            return user
+    raise OSError("no user id is free for a submission")
 
 
 def limit_memory(mib: int, for_good: bool = True) -> None:

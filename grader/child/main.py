@@ -25,7 +25,7 @@ from grader.child import scratch
 from grader.child.confine import Confinement, limit_memory
 from grader.child.libraries import preload
 from grader.child.serve import prepare_interpreter, rehearse, serve
-from grader.child.start import Start
+from grader.child.start import Start, die_with_parent
 from grader.errors import GraderError
 from grader.protocol.messages import read_frame, write_frames
 
@@ -39,9 +39,17 @@ def spawned() -> None:
     try:
         confinement = _prepare(start)
     except Exception as error:
-        write_frames(outbox, repr(error).encode())
+        write_frames(outbox, _cause(error).encode())
     else:
         _live(inbox, outbox, start, confinement, os.getppid())
+
+
+def worker() -> None:
+    """One of `grader.parallel`'s, where they cannot be forked."""
+    inbox, outbox = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    _silence()
+    die_with_parent(os.getppid())
+    _serve_course(inbox, outbox, is_trusted=True)
 
 
 def launcher() -> None:
@@ -95,7 +103,7 @@ def _serve_forks(control: socket.socket) -> None:
     try:
         _fork_server(control)
     except Exception as error:
-        control.send(repr(error).encode())
+        control.send(_cause(error).encode())
 
 
 def _fork_server(control: socket.socket) -> None:
@@ -122,20 +130,27 @@ def _fork_server(control: socket.socket) -> None:
             _live(open(channel, "rb"), open(channel, "wb"), start, confinement, server)  # noqa: SIM115
         os.setpgid(child, child)
         theirs.close()
-        wanted = _lend(control, child, ours)
+        wanted = _lend(control, child, ours, confinement)
         os.killpg(child, signal.SIGKILL)
         os.waitpid(child, 0)
     scratch.empty(start.setup.scratch)
     os.rmdir(start.setup.scratch)
 
 
-def _lend(control: socket.socket, child: int, channel: socket.socket) -> bool:
+def _lend(
+    control: socket.socket, child: int, channel: socket.socket, confinement: Confinement
+) -> bool:
     """Hand a child to the grader until it is done with it. False once the grader is gone."""
     with suppress(OSError):
         with channel:
             socket.send_fds(control, [child.to_bytes(4, "little")], [channel.fileno()])
+        confinement.after_fork(control)
         return bool(control.recv(1))
     return False
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, OSError) else repr(error)
 
 
 def _silence() -> None:
@@ -169,7 +184,7 @@ def _live(
         try:
             confinement.enter(parent)
         except Exception as error:
-            failure = repr(error)
+            failure = _cause(error)
         # Until this frame, any failure is ours and not the learner's.
         write_frames(outbox, failure.encode())
         if not failure and start.role == "learner":
@@ -195,7 +210,7 @@ def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None
         message, result = "", b""
         try:
             function, arguments, memory_mib = pickle.loads(request)
-            if is_trusted and state:
+            if is_trusted and memory_mib:
                 limit_memory(memory_mib, for_good=False)
             value = function(*state, *arguments)
             result = encode(value if state else None)

@@ -6,6 +6,7 @@ import signal
 import site
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ from grader.protocol.messages import Setup
 # A learner's code, a course's code that came in a kit, or that of a course which the user trusts.
 # A `notebook` process is served by the first module that it imports.
 Role = Literal["learner", "kit", "course", "notebook"]
+# Ids that systemd keeps free of accounts, and that a rootless container still maps.
+SANDBOX_USERS = range(61_803, 62_827)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -42,6 +45,17 @@ def load_trusted(
     return load()
 
 
+def landlock_ruleset(abi: int) -> Any:
+    """An empty one, which denies all that this version of Landlock knows of."""
+    import landlockpy
+
+    return landlockpy.Ruleset(
+        handled_fs=landlockpy.fs_for_abi(abi),
+        handled_net=landlockpy.net_for_abi(abi),
+        scoped=landlockpy.scope_for_abi(abi),
+    )
+
+
 if sys.platform == "linux":
     _prctl = ctypes.CDLL(None).prctl
 
@@ -52,12 +66,18 @@ if sys.platform == "linux":
 
 else:
     import threading
+    import time
 
     import psutil
 
     def die_with_parent(parent: int) -> None:
         def wait() -> None:
-            psutil.Process(parent).wait()
+            if sys.platform == "win32":
+                with suppress(psutil.NoSuchProcess):
+                    psutil.Process(parent).wait()
+            else:  # Seatbelt hides other processes, but an orphan gets a new parent.
+                while os.getppid() == parent:
+                    time.sleep(0.5)
             os._exit(1)
 
         threading.Thread(target=wait, daemon=True).start()

@@ -5,6 +5,7 @@ import fcntl
 import os
 import socket
 import termios
+from collections.abc import Collection
 
 import seccompy
 from seccompy import Action, CmpOp, Filter
@@ -13,22 +14,21 @@ from seccompy import Action, CmpOp, Filter
 _HARMLESS = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe2 poll ppoll
     select pselect6 stat fstat lstat newfstatat statx access faccessat faccessat2 getdents64
-    readlink readlinkat getcwd chdir fsync fdatasync
+    readlink readlinkat getcwd chdir fsync fdatasync ftruncate
     brk mmap munmap mremap mprotect madvise futex set_robust_list rseq membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer
     alarm pause nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
     getpid gettid getppid getuid geteuid getgid getegid getrusage uname sysinfo getrandom
     sched_yield sched_getaffinity getcpu exit exit_group
-    epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom getsockname
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom recvmsg getsockname
 """
-_WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate"
-# What it takes to start, confine and end a child, and to empty its scratch folder.
+MOVING = "rename renameat renameat2"
+WRITING = f"{MOVING} mkdir mkdirat rmdir unlink unlinkat open openat"
+# What it takes to start, confine, serve and end a child, and to empty its scratch folder.
 _PARENTAL = """
-    sendmsg setpgid kill wait4 chmod fchmodat setgroups setgid setuid prctl seccomp
-    landlock_create_ruleset landlock_add_rule landlock_restrict_self
+    sendmsg setpgid kill wait4 chmod fchmodat setgroups setgid setuid setresgid setresuid
+    prctl seccomp landlock_create_ruleset landlock_add_rule landlock_restrict_self
 """
-# A child keeps these only with certain arguments.
-_GUARDED = "clone open openat"
 # The C library falls back to `clone` and `openat`, whose arguments a filter can read.
 _ABSENT = "clone3 openat2"
 _CLONE_THREAD = 0x10000
@@ -46,7 +46,7 @@ _FCNTLS = (
 def outer_filter() -> Filter:
     """The long list, loaded once by a fork server and inherited by its children."""
     rules = Filter(default=Action.ERRNO | errno.EPERM)
-    for name in _on_this_processor(f"{_HARMLESS} {_WRITING} {_PARENTAL} {_GUARDED}"):
+    for name in _on_this_processor(f"{_HARMLESS} {WRITING} {_PARENTAL} clone"):
         rules.allow(name)
     for name in _on_this_processor(_ABSENT):
         rules.errno(name, errno.ENOSYS)
@@ -63,14 +63,20 @@ def outer_filter() -> Filter:
     return rules
 
 
-def inner_filter(may_write: bool) -> Filter:
-    """What a child gives up of that. The kernel compiles it for each child, so it is short."""
+def inner_filter(brokered: Collection[str] = ()) -> Filter:
+    """What a child gives up of that. The kernel compiles it for each child, so it is short.
+
+    The calls in `brokered` become a signal, unless they only read.
+    """
     rules = Filter()
     rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
     for name in _on_this_processor("open openat"):
-        _allow_opening(rules, name, may_write)
-    for name in _on_this_processor(f"{_GUARDED} {_PARENTAL} {'' if may_write else _WRITING}"):
-        rules.errno(name, errno.EPERM)
+        _allow_opening(rules, name, may_write=name not in brokered)
+    for name in brokered:
+        rules.trap(name)
+    for name in _on_this_processor(f"clone open openat {_PARENTAL}"):
+        if name not in brokered:
+            rules.errno(name, errno.EPERM)
     assert rules.program  # Built here, and not in every child.
     return rules
 
@@ -83,6 +89,10 @@ def _allow_opening(rules: Filter, name: str, may_write: bool) -> None:
     if may_write:
         for mode in (os.O_WRONLY, os.O_RDWR):
             rules.allow(name, args=[(flags, CmpOp.MASKED_EQ, mode, os.O_ACCMODE)])
+
+
+def by_number(names: str) -> dict[int, str]:
+    return {seccompy.syscall_nr(name): name for name in _on_this_processor(names)}
 
 
 def _on_this_processor(names: str) -> list[str]:

@@ -19,10 +19,13 @@ Record = TypeVar("Record")
 class SandboxRules(Struct, frozen=True):
     """How a child confines itself. It names folders and holds nothing of the course."""
 
-    files: Literal["landlock", "user", "none"] = "none"
+    files: Literal["landlock", "user", "seatbelt", "none"] = "none"
     seccomp: bool = False
     readable: tuple[str, ...] = ()
     listable: tuple[str, ...] = ()
+    # Secrets inside the readable folders, for a guard that can withhold.
+    withheld: tuple[str, ...] = ()
+    landlock_abi: int = 0
 
 
 class Setup(Struct, frozen=True):

@@ -3,36 +3,50 @@
 This is the grader's half of each. The child's half is in `grader.child.confine`.
 """
 
+import errno
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 
+from grader.child.start import SANDBOX_USERS, landlock_ruleset
 from grader.errors import InputError
 from grader.protocol.messages import SandboxRules
-from grader.sandbox.paths import readable_paths, system_folders
+from grader.sandbox.paths import readable_and_withheld, readable_paths, system_folders
+from grader.sandbox.probe import obstacle_to
 
+_WAYS = {
+    "linux": "Grade on Linux 5.13 or later with Landlock and seccomp, or as root in a container",
+    "win32": "On Windows, grade in WSL2 (`wsl --install`) or in the container",
+}
 REMEDY = (
-    "Grade on Linux 5.13 or later with Landlock and seccomp enabled, or as root in a Linux "
-    "container; `grader doctor` shows what this machine offers. If you trust every submission, "
-    "pass --unconfined to `grade` or `batch`."
+    f"{_WAYS.get(sys.platform, 'Grade on Linux or in the container')}; see docs/platforms.md. "
+    "If you trust every submission, pass --unconfined to `grade` or `batch`."
 )
 # An attribute of a closed path, with the permissions that other users are to get back.
 _OPEN_MODE = "user.mlgrader.others"
+_NO_LANDLOCK = {
+    errno.ENOSYS: "this kernel was built without it, is older than 5.13, or is gVisor",
+    errno.EOPNOTSUPP: "it is switched off, so add `landlock` to the kernel's `lsm=` boot option",
+    errno.EPERM: "a container's filter blocks it, so update the container engine",
+}
+_CAPABILITIES = {"CHOWN": 0, "DAC_OVERRIDE": 1, "FOWNER": 3, "KILL": 5, "SETGID": 6, "SETUID": 7}
+_MOST_HELD_OPEN = 600
 
 
 class Backend:
     """The interface, and also the last resort, which guards nothing."""
 
-    description = "nothing"
+    name = description = "nothing"
+    needs_seccomp = sys.platform == "linux"
 
-    def is_available(self) -> bool:
-        return True
-
-    def version(self) -> int:
-        return 0
+    def obstacle(self) -> str:
+        """Why this machine does not offer it. Empty if it does."""
+        return ""
 
     def rules(self, secrets: Sequence[Path]) -> SandboxRules:
         return SandboxRules("none", has_seccomp())
@@ -43,30 +57,84 @@ class Backend:
 
 
 class _Landlock(Backend):
-    description = "Landlock"
+    name = description = "Landlock"
 
-    def is_available(self) -> bool:
-        return self.version() > 0
-
-    def version(self) -> int:
-        if sys.platform != "linux":
-            return 0
-        import landlockpy
-
+    def obstacle(self) -> str:
         try:
-            return landlockpy.abi_version()
-        except OSError:  # A container's own filter answers EPERM.
-            return 0
+            _landlock_abi()
+        except OSError as error:
+            return _NO_LANDLOCK.get(error.errno or 0, str(error))
+        return ""
 
     def rules(self, secrets: Sequence[Path]) -> SandboxRules:
-        return SandboxRules("landlock", has_seccomp(), *readable_paths(secrets))
+        paths = readable_paths(secrets)
+        return SandboxRules("landlock", has_seccomp(), *paths, landlock_abi=_landlock_abi())
+
+    @contextmanager
+    def guarding(self, secrets: Sequence[Path]) -> Iterator[None]:
+        """A 9p disk, such as WSL2's /mnt/c, forgets the rule for a path that nobody holds open."""
+        is_9p = " - 9p " in _read_or_empty("/proc/self/mountinfo")
+        root = os.stat("/").st_dev
+        with ExitStack() as stack:
+            paths = [path for part in readable_paths(secrets) for path in part] if is_9p else []
+            apart = [
+                path for path in paths if os.path.exists(path) and os.stat(path).st_dev != root
+            ]
+            for path in apart[:_MOST_HELD_OPEN]:
+                with suppress(OSError):
+                    stack.callback(os.close, os.open(path, os.O_PATH))
+            yield
+
+
+def _landlock_abi() -> int:
+    """The newest version that works. Some kernels report one that they have only in part."""
+    import landlockpy
+
+    for abi in range(landlockpy.abi_version(), 1, -1):
+        with suppress(OSError):
+            landlock_ruleset(abi).close()
+            return abi
+    landlock_ruleset(1).close()
+    return 1
+
+
+def _read_or_empty(path: str) -> str:
+    with suppress(OSError):
+        return Path(path).read_text(errors="replace")
+    return ""
+
+
+class _Seatbelt(Backend):
+    name = description = "Seatbelt"
+    needs_seccomp = False
+
+    def __init__(self) -> None:
+        self._trial = cache(lambda: obstacle_to(self.rules([])))
+
+    def obstacle(self) -> str:
+        """Apple changes its rules without notice, and `check` must still run if ours fail."""
+        return self._trial()
+
+    def rules(self, secrets: Sequence[Path]) -> SandboxRules:
+        readable, withheld = readable_and_withheld(secrets)
+        return SandboxRules("seatbelt", readable=readable, withheld=withheld)
 
 
 class _UnprivilegedUser(Backend):
-    description = "an unprivileged user and closed file modes"
+    name, description = "Other user", "an unprivileged user and closed file modes"
 
-    def is_available(self) -> bool:
-        return is_root()
+    def obstacle(self) -> str:
+        if not is_root():
+            return "the grader is not root"
+        found = re.search(r"CapEff:\s*(\w+)", _read_or_empty("/proc/self/status"))
+        held = int(found[1], 16) if found else -1
+        if lacking := [f"CAP_{name}" for name, bit in _CAPABILITIES.items() if not held >> bit & 1]:
+            return f"root lacks {', '.join(lacking)} here"
+        ids = [int(word) for word in _read_or_empty("/proc/self/uid_map").split()]
+        spans = [range(one, one + count) for one, count in zip(ids[::3], ids[2::3], strict=True)]
+        if spans and not any(SANDBOX_USERS[0] in span for span in spans):
+            return f"this user namespace has no user {SANDBOX_USERS[0]}"
+        return ""
 
     def rules(self, secrets: Sequence[Path]) -> SandboxRules:
         return SandboxRules("user", has_seccomp())
@@ -92,12 +160,19 @@ class _UnprivilegedUser(Backend):
             yield
 
 
-# The strongest first.
-BACKENDS = {"landlock": _Landlock(), "user": _UnprivilegedUser(), "none": Backend()}
+BACKENDS = {
+    "landlock": _Landlock(),
+    "user": _UnprivilegedUser(),
+    "seatbelt": _Seatbelt(),
+    "none": Backend(),
+}
+# Those of this system, the strongest first.
+CANDIDATES = {"linux": ["landlock", "user"], "darwin": ["seatbelt"]}.get(sys.platform, [])
 
 
 def _strongest() -> Backend:
-    return next(backend for backend in BACKENDS.values() if backend.is_available())
+    usable = (name for name in CANDIDATES if not BACKENDS[name].obstacle())
+    return BACKENDS[next(usable, "none")]
 
 
 def best_effort_rules(secrets: Sequence[Path]) -> SandboxRules:

@@ -74,7 +74,12 @@ def _launcher() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
 
 def launch(entry: str, **streams: Any) -> "subprocess.Popen[bytes]":
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    python = [sys.executable, "-S", "-X", "utf8", "-c", _BOOT]
+    program = sys.executable
+    if sys.platform == "win32":
+        # An environment's python.exe only starts the real one, which is the process to watch.
+        program = sys._base_executable  # type: ignore[attr-defined]
+        inherited |= {"__PYVENV_LAUNCHER__": sys.executable, "PATH": os.environ.get("PATH", "")}
+    python = [program, "-S", "-X", "utf8", "-c", _BOOT]
     return subprocess.Popen(
         [*python, entry, str(PACKAGE.parent), *map(str, library_folders())],
         env=_ENVIRONMENT | inherited,

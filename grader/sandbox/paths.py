@@ -9,6 +9,20 @@ from pathlib import Path
 
 PACKAGE = Path(os.path.abspath(__file__)).parent.parent
 _SHARED_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
+# The system's, Homebrew's and MacPorts'. Not all of /System, under which the users' files lie too.
+_ON_MACOS = (
+    "/System/Library",
+    "/System/Volumes/Preboot/Cryptexes",
+    "/Library/Apple",
+    "/opt/homebrew/Cellar",
+    "/opt/homebrew/lib",
+    "/opt/local/lib",
+    "/private/var/db/oah",
+    "/private/var/db/timezone",
+    "/usr/local/Cellar",
+    "/usr/share/locale",
+    "/dev/random",
+)
 _SYSTEM_DATA = (
     "/dev/urandom",
     "/etc/ld.so.cache",
@@ -42,6 +56,20 @@ def system_folders() -> set[Path]:
     return {Path(folder).resolve() for folder in folders}
 
 
+def _closed(secrets: Iterable[Path], system: Iterable[Path]) -> set[Path]:
+    # Another environment may hold its own copy of the course.
+    elsewhere = [path for root in system for path in root.glob("python*/*-packages/grader")]
+    return {path.resolve() for path in (*secrets, PACKAGE, *elsewhere)}
+
+
+def readable_and_withheld(secrets: Iterable[Path]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """For Seatbelt: the folders to read, and the secrets that lie inside them."""
+    system = system_folders() | {Path(path).resolve() for path in (*_ON_MACOS, *_SYSTEM_DATA)}
+    readable = system.union(library_folders())
+    withheld = (one for one in _closed(secrets, system) if any(map(one.is_relative_to, readable)))
+    return tuple(sorted(map(str, readable))), tuple(sorted(map(str, withheld)))
+
+
 def readable_paths(secrets: Iterable[Path]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The paths to read in full, and the library folders that may only be listed.
 
@@ -49,9 +77,7 @@ def readable_paths(secrets: Iterable[Path]) -> tuple[tuple[str, ...], tuple[str,
     piece. A library folder inside a secret one, such as a course's own environment, stays open.
     """
     libraries, system = set(library_folders()), system_folders()
-    # Another environment may hold its own copy of the course.
-    elsewhere = [path for root in system for path in root.glob("python*/*-packages/grader")]
-    closed = {path.resolve() for path in (*secrets, PACKAGE, *elsewhere)}
+    closed = _closed(secrets, system)
     above_closed = {parent for path in closed for parent in path.parents}
     pending = [*libraries, *system, *(Path(path).resolve() for path in _SYSTEM_DATA)]
     readable, seen = [], set(closed)

@@ -47,7 +47,7 @@ class ForkServer:
         with suppress(ConnectionError):
             message, descriptors, _, _ = socket.recv_fds(self._control, 1000, 1)
         if not descriptors:
-            raise sandbox_failure(message)
+            raise SandboxFailure(message)
         pid, channel = int.from_bytes(message, "little"), descriptors[0]
         replies = open(channel, "rb", buffering=1 << 16)  # noqa: SIM115
         requests = open(channel, "wb", closefd=False)  # noqa: SIM115
@@ -108,6 +108,10 @@ def _close(*streams: IO[bytes]) -> None:
             stream.close()
 
 
-def sandbox_failure(reason: bytes) -> CourseError:
-    cause = reason.decode(errors="replace") or "its process ended"
-    return CourseError(f"The sandbox could not be set up: {cause}. Run `grader doctor`.")
+class SandboxFailure(CourseError):
+    def __init__(self, reason: bytes) -> None:
+        super().__init__(reason)
+        self.cause = reason.decode(errors="replace") or "its process ended"
+
+    def __str__(self) -> str:
+        return f"The sandbox could not be set up: {self.cause}. Run `grader doctor`."

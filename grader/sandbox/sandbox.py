@@ -1,6 +1,7 @@
 """Confined children, one at a time, and the conversation with each."""
 
 import errno
+import os
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -27,9 +28,8 @@ from grader.protocol.messages import (
 )
 from grader.protocol.steps import END, Reply, read_reply
 from grader.protocol.work import Loading
-from grader.sandbox.backends import BACKENDS
 from grader.sandbox.launch import start_method
-from grader.sandbox.processes import ForkServer, Process, Spawner, sandbox_failure
+from grader.sandbox.processes import ForkServer, Process, SandboxFailure, Spawner
 from grader.sandbox.watchdog import Meter, Wait, Watchdog
 from grader.scorecard import Isolation, Stop
 
@@ -123,11 +123,14 @@ class Child:
         meter = self._meter
         meter.wait = Wait(seconds)
         try:
-            return reader(meter.process.replies)
+            record = reader(meter.process.replies)
         except (EOFError, OSError, wire.WireError):
             raise Stopped(meter.stop or "crashed", meter.by_wall_clock) from None
         finally:
             self.rest()
+        if meter.was_too_large():
+            raise Stopped("memory_limit")
+        return record
 
 
 class Sandbox:
@@ -137,10 +140,9 @@ class Sandbox:
         self, rules: SandboxRules, limits: Limits, role: Role = "learner", ours: Sequence[str] = ()
     ) -> None:
         """`ours` names modules of the grader to import while a child can still read them."""
-        version = BACKENDS[rules.files].version()
-        self.isolation = Isolation(rules.files, rules.seccomp, start_method(), version)
+        self.isolation = Isolation(rules.files, rules.seccomp, start_method(), rules.landlock_abi)
         self.limits = limits
-        self._rules, self._role, self._ours = rules, role, ours
+        self.rules, self._role, self._ours = rules, role, ours
         self._starters: dict[tuple[str, ...], ForkServer | Spawner] = {}
         self._watchdog: Watchdog | None = None
         self._siblings: dict[tuple[str, ...], Sandbox] = {}
@@ -157,6 +159,8 @@ class Sandbox:
         try:
             _await_confinement(process)
             _lay_out(files, starter.scratch)
+            if self.rules.files == "user":
+                _hand_over(starter.scratch)
             room = self.limits.scratch_mib * MIB + sum(map(len, files.values()))
             meter = Meter(process, self.limits, lambda: size_of(starter.scratch) > room)
             watchdog.watch(meter)
@@ -175,7 +179,7 @@ class Sandbox:
         if not (starter := self._starters.pop(modules, None)):
             if len(self._starters) == _MAX_SERVERS:
                 self._starters.pop(next(iter(self._starters))).close()
-            setup = Setup(self._rules, self.limits, tempfile.mkdtemp(prefix="grader-"))
+            setup = Setup(self.rules, self.limits, _new_scratch(self.rules))
             start = Start(setup, self._role, modules)
             starter = ForkServer(start) if self.isolation.process == "fork" else Spawner(start)
         self._starters[modules] = starter
@@ -184,7 +188,7 @@ class Sandbox:
     def sibling(self, name: str, role: Role, ours: Sequence[str]) -> "Sandbox":
         """Another under the same rules, for a child at the same time. It closes with this one."""
         if (key := (name, *ours)) not in self._siblings:
-            self._siblings[key] = Sandbox(self._rules, self.limits, role, ours)
+            self._siblings[key] = Sandbox(self.rules, self.limits, role, ours)
         return self._siblings[key]
 
     def close(self) -> None:
@@ -203,12 +207,27 @@ class Sandbox:
         self.close()
 
 
+def _new_scratch(rules: SandboxRules) -> str:
+    """Its real path, which is the one that a guard sees, in a place that the child can reach."""
+    folder = Path(tempfile.gettempdir()).resolve()
+    if rules.files == "user" and not all(up.stat().st_mode & 1 for up in (folder, *folder.parents)):
+        folder = Path("/tmp").resolve()
+    return tempfile.mkdtemp(prefix="grader-", dir=folder)
+
+
+def _hand_over(scratch: str) -> None:
+    """To the child's user, who owns the folder."""
+    owner = os.stat(scratch).st_uid
+    for path in Path(scratch).rglob("*"):
+        os.chown(path, owner, owner)
+
+
 def _await_confinement(process: Process) -> None:
     try:
         if failure := read_frame(process.replies, MIB):
-            raise sandbox_failure(failure)
+            raise SandboxFailure(failure)
     except (EOFError, OSError, wire.WireError):
-        raise sandbox_failure(b"") from None
+        raise SandboxFailure(b"") from None
 
 
 def is_plain_path(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Before any grading, a child tries what no submission may do."""
 
 import platform
-import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,13 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from grader.engine import engine
-from grader.errors import CourseError, InputError
+from grader.errors import InputError
 from grader.limits import Limits
-from grader.protocol import wire
-from grader.protocol.messages import Call, Job
-from grader.protocol.work import Wanted, Work
 from grader.sandbox.backends import (
     BACKENDS,
+    CANDIDATES,
     REMEDY,
     has_seccomp,
     is_root,
@@ -24,36 +21,8 @@ from grader.sandbox.backends import (
     strongest_rules,
 )
 from grader.sandbox.paths import library_folders, system_folders
-from grader.sandbox.sandbox import Sandbox, Stopped
-
-_PROBE = """
-import os, socket
-
-def read(path):
-    os.listdir(path) if os.path.isdir(path) else open(path, "rb").close()
-
-def write(path):
-    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
-    os.remove(path)
-
-def open_socket():
-    socket.socket().close()
-
-def probe(files, beside):
-    attempts = [(f"read {path}", read, path) for path in files]
-    attempts += [(f"write in {os.path.dirname(beside)}", write, beside)]
-    attempts += [("open a socket", open_socket)]
-    breaches = []
-    for title, attempt, *arguments in attempts:
-        try:
-            attempt(*arguments)
-            breaches.append(title)
-        except OSError:
-            pass
-    import colorsys  # Honest code must still be able to import.
-    return breaches
-"""
-
+from grader.sandbox.probe import Findings, probe
+from grader.sandbox.sandbox import Sandbox
 
 _WORK = (".py", ".ipynb", ".zip", ".json", ".csv")
 _FILES_TRIED = 3
@@ -72,48 +41,45 @@ def _samples(private: Sequence[Path]) -> Iterator[Path]:
             yield from islice(filter(Path.is_file, own), _FILES_TRIED)
 
 
-def breaches(sandbox: Sandbox, files: Sequence[Path], results: Path) -> list[str]:
-    """What a child managed, of reading `files`, writing in `results` and opening a socket."""
-    beside = results.resolve() / f".probe-{secrets.token_hex(8)}"
-    request = wire.encode((None, ([str(path.resolve()) for path in files], str(beside))))
-    job = Job(Work.from_text("probe.py", _PROBE), (Wanted("probe"),), ("probe",), {})
-    try:
-        with sandbox.child({}) as child:
-            child.load(job, seconds=30)
-            child.send([Call("probe", request)])
-            outcome = child.outcome(seconds=30, entries=1000)
-    except Stopped as stopped:
-        raise CourseError(f"The sandbox's probe did not finish ({stopped.stop}).") from None
-    if outcome.error:
-        raise CourseError(f"Honest code cannot run in the sandbox: {outcome.error.text}.")
-    return list(outcome.value)
-
-
 def require_confinement(
     sandbox: Sandbox, files: Sequence[Path], results: Path, private: Sequence[Path] = ()
 ) -> None:
     """`files` are the course's secrets, and `private` is where classmates' work and marks lie."""
     samples = list(dict.fromkeys([*files, *_samples([*private, results])]))
-    if fault := _fault(sandbox, breaches(sandbox, samples, results)):
-        raise InputError(f"Refusing to grade, because {fault}. {_remedy(sandbox)}")
+    found = probe(sandbox, samples, results)
+    if fault := _fault(sandbox, found):
+        raise InputError(f"Refusing to grade, because {fault}. {_remedy(sandbox, found)}")
 
 
-def _fault(sandbox: Sandbox, found: list[str]) -> str:
+def _fault(sandbox: Sandbox, found: Findings) -> str:
     """A missing guard is a fault even if the probe got nowhere, as it tries only a few things."""
     causes = []
-    if not sandbox.isolation.seccomp:
+    if BACKENDS[sandbox.rules.files].needs_seccomp and not sandbox.rules.seccomp:
         causes.append("seccomp is not available")
-    if sandbox.isolation.files == "none":
-        causes.append("Landlock is not available and the grader is not root")
-    if found:
-        shown = found if len(found) < 5 else [*found[:2], *found[-2:]]
-        causes.append(f"a submission could {', and '.join(shown)}")
-    return "; ".join(causes)
+    if sandbox.rules.files == "none":
+        lacking = (BACKENDS[name] for name in CANDIDATES)
+        causes += [f"{one.description} cannot be used ({one.obstacle()})" for one in lacking] or [
+            f"there is no sandbox for {platform.system()}"
+        ]
+    if found.breaches:
+        causes.append(f"a submission could {_listed(found.breaches)}")
+    return "; ".join(filter(None, (*causes, found.hindrance)))
 
 
-def _remedy(sandbox: Sandbox) -> str:
-    if sandbox.isolation.files == "user" and sandbox.isolation.seccomp:
+def _listed(breaches: Sequence[str]) -> str:
+    reads = [one for one in breaches if one.startswith("read ")]
+    unsaid = reads[2:-1]
+    return ", and ".join(one for one in breaches if one not in unsaid)
+
+
+def _remedy(sandbox: Sandbox, found: Findings) -> str:
+    if sandbox.rules.files == "user" and sandbox.rules.seccomp and found.breaches:
         return f"Move the work and the results into folders of their own, with no links. {REMEDY}"
+    if sandbox.rules.files == "landlock" and found.hindrance.startswith("honest code"):
+        return (
+            "Landlock's rules do not work on some shared disks, such as WSL2's /mnt/c and Docker "
+            "Desktop's mounts. Keep Python, its libraries and TMPDIR on Linux's own disk."
+        )
     return REMEDY
 
 
@@ -123,18 +89,27 @@ def examine() -> tuple[dict[str, str], bool]:
         folder = Path(name)
         (folder / "solution.py").touch()
         with strongest_rules([folder]) as rules, Sandbox(rules, Limits()) as sandbox:
-            found = breaches(sandbox, [folder / "solution.py"], folder)
-    fault = _fault(sandbox, found)
-    abi = BACKENDS["landlock"].version()
+            found = probe(sandbox, [folder / "solution.py"], folder)
     facts = {
         "mlgrader": engine(),
         "Python": f"{platform.python_version()}, with NumPy {np.__version__}",
         "System": f"{platform.system()} {platform.release()}{', as root' if is_root() else ''}",
-        "Landlock": f"ABI {abi}" if abi else "not available",
-        "seccomp": "available" if has_seccomp() else "not available",
+    }
+    for backend in (BACKENDS[name] for name in CANDIDATES):
+        if not (obstacle := backend.obstacle()):
+            facts[backend.name] = f"ABI {rules.landlock_abi}" if rules.landlock_abi else "available"
+            break
+        facts[backend.name] = f"not available: {obstacle}"
+    if BACKENDS[rules.files].needs_seccomp:
+        facts["seccomp"] = "available" if has_seccomp() else "not available"
+    could = f"the probe could {_listed(found.breaches)}" if found.breaches else ""
+    fault = _fault(sandbox, found)
+    facts |= {
         "Processes": f"started by {sandbox.isolation.process}",
         "Files": f"guarded by {BACKENDS[rules.files].description}",
-        "Probe": f"the probe could {', and '.join(found)}" if found else "the probe was kept in",
-        "Verdict": f"Not safe for grading. {REMEDY}" if fault else "Safe for grading.",
+        "Probe": "; ".join(filter(None, (could, found.hindrance))) or "the probe was kept in",
+        "Verdict": f"Not safe for grading. {_remedy(sandbox, found)}"
+        if fault
+        else "Safe for grading.",
     }
     return facts, not fault

@@ -8,8 +8,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from grader.limits import MIB, Limits
@@ -41,6 +41,9 @@ if sys.platform == "linux":
         def is_too_large(self, limits: Limits) -> bool:
             return len(self._threads()) > _MAX_THREADS  # The kernel limits its memory.
 
+        def was_too_large(self, limits: Limits) -> bool:
+            return False
+
         def _threads(self) -> list[int]:
             return list(map(int, os.listdir(f"/proc/{self._pid}/task")))
 
@@ -55,25 +58,37 @@ else:
         """These systems call a sleeping process running, so only its processor time can tell."""
 
         def __init__(self, pid: int) -> None:
-            self._process, self._before = psutil.Process(pid), 0.0
+            self._process, self._before, self._start_up = psutil.Process(pid), 0.0, 0
+            self._start_up = self._memory()
 
         def cpu(self) -> float:
-            try:
+            with _as_os_error():
                 return float(sum(self._process.cpu_times()[:2]))
-            except psutil.Error as error:
-                raise OSError from error
 
         def is_asleep(self) -> bool:
+            """A loop of short sleeps does use a little time."""
             before, self._before = self._before, self.cpu()
-            return before == self._before
+            return self._before - before < _TICK / 20
 
         def is_too_large(self, limits: Limits) -> bool:
-            try:
-                memory, threads = self._process.memory_info().rss, self._process.num_threads()
-            except psutil.Error as error:
-                raise OSError from error
-            # Python and NumPy themselves are allowed for.
-            return memory > (limits.memory_mib + 256) * MIB or threads > _MAX_THREADS
+            with _as_os_error():
+                return self.was_too_large(limits) or self._process.num_threads() > _MAX_THREADS
+
+        def was_too_large(self, limits: Limits) -> bool:
+            return self._memory() > limits.memory_mib * MIB
+
+        def _memory(self) -> int:
+            """Beyond what it started with. Windows also remembers the most that it asked for."""
+            with _as_os_error():
+                memory = self._process.memory_info()
+            return int(getattr(memory, "peak_pagefile", memory.rss)) - self._start_up
+
+    @contextmanager
+    def _as_os_error() -> Iterator[None]:
+        try:
+            yield
+        except psutil.Error as error:
+            raise OSError from error
 
     def _is_blocked(thread: int) -> bool:
         return True
@@ -106,6 +121,13 @@ class Meter:
         with suppress(OSError):
             self._cpu = self._usage.cpu() if self._usage else self._cpu
         return self._cpu - self._start_up + self._slept
+
+    def was_too_large(self) -> bool:
+        """Asked after each reply, since a call can begin and end between two looks."""
+        try:
+            return bool(self._usage and self._usage.was_too_large(self._limits))
+        except OSError:
+            return False
 
     def close(self) -> None:
         """Take the last reading, before the child's id can pass to another process."""

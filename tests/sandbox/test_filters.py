@@ -20,8 +20,8 @@ X32_BIT = 0x40000000
 ALL_BITS = 2**64 - 1
 FILTERS = {
     "outer": syscalls.outer_filter,
-    "inner": lambda: syscalls.inner_filter(may_write=True),
-    "inner, read only": lambda: syscalls.inner_filter(may_write=False),
+    "inner": lambda: syscalls.inner_filter(),
+    "inner, brokered": lambda: syscalls.inner_filter(syscalls.by_number(syscalls.WRITING).values()),
 }
 
 
@@ -39,6 +39,10 @@ class Recorded(seccompy.Filter):
     def errno(self, name, error, *, args=()):
         super().errno(name, error, args=args)
         self._keep(name, Action.ERRNO | error, args)
+
+    def trap(self, name):
+        super().trap(name)
+        self._keep(name, Action.TRAP, ())
 
     def _keep(self, name, action, args):
         if isinstance(args, dict):

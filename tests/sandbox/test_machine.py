@@ -175,7 +175,14 @@ def test_the_doctor_reports_what_it_found():
     assert "Safe for grading" in grader("doctor").stdout
     done = run(BARE, "doctor")
     assert done.returncode == 1
-    assert "Landlock     not available" in done.stdout
+    assert "Landlock     not available: this kernel was built without it" in done.stdout
+    assert "Other user   not available: the grader is not root" in done.stdout
+
+
+def test_the_doctor_names_a_guard_that_fails_as_it_is_set_up():
+    done = run([*without("landlock_restrict_self"), *GRADER], "doctor")
+    assert done.returncode == 1
+    assert "could not be set up: Landlock failed: [Errno 38]" in done.stdout
 
 
 def test_a_course_among_the_libraries_stays_closed(tmp_path):

@@ -12,6 +12,7 @@ from installs import private_python
 from misbehaviour import (
     CHEATS,
     ESCAPES,
+    FIRST_LANDLOCK,
     GRADER,
     HOGS,
     LEAKS,
@@ -33,6 +34,7 @@ NEEDS_ROOT = pytest.mark.skipif(not AS_ROOT, reason="only root can become anothe
     params=[
         "checkout",
         pytest.param("checkout, searching for lines", marks=pytest.mark.thorough),
+        pytest.param("the first Landlock", marks=pytest.mark.thorough),
         "wheel as a user" if AS_ROOT else "wheel",
         pytest.param("wheel without Landlock", marks=NEEDS_ROOT),
     ],
@@ -46,6 +48,8 @@ def aftermath(request, wheel):
 
 
 def _attack(way, folder, wheel):
+    if "first" in way:
+        return attack(folder, FIRST_LANDLOCK, ROOT)
     if "checkout" in way:
         return attack(folder, GRADER, ROOT, options=() if "lines" in way else MARKS_ONLY)
     # The environment lies inside the course, and a wheel's solutions lie beside NumPy.
@@ -72,10 +76,7 @@ def test_no_cheat_earns_a_point(aftermath):
 
 
 def test_each_limit_has_its_own_status(aftermath):
-    expected = dict(HOGS)
-    if aftermath.cards["honest"]["isolation"]["files"] == "user":  # It can write no file at all.
-        expected |= {name: "error" for name in HOGS if HOGS[name] == "scratch_limit"}
-    assert _doubling(aftermath, HOGS, "status") == expected
+    assert _doubling(aftermath, HOGS, "status") == HOGS
 
 
 def test_other_exercises_and_an_honest_neighbour_keep_their_marks(aftermath):
