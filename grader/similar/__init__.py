@@ -1,0 +1,1 @@
+"""Finding submissions that are alike. Students' code is read here, and never run."""
