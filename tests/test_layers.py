@@ -10,7 +10,7 @@ from commands import ROOT
 LAYERS = """
     import_path engine errors text files limits scorecard protocol loader repair child draw
     submission master sheets sandbox parallel course testing notebook key hints grading views kit
-    lms results review batch verify release gradescope scaffold api cli
+    lms similar results review batch verify release gradescope scaffold api cli
 """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
 

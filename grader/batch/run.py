@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from grader.batch import provenance
+from grader.batch.course_code import course_code
 from grader.batch.lines import LinesUpdater, search
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.batch.summary import Summary
@@ -92,6 +93,7 @@ def run_batch(
             versions=versions,
         )
         _begin(results, earlier, manifest)
+        results.save_course_code(course_code(assignment))
         with grading as finished:
             tracked = track(finished, len(download.entries), "Grading")
             students = sorted(tracked, key=lambda one: one.student)

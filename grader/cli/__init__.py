@@ -31,7 +31,7 @@ _COMMANDS = {
         "trust",
     ),
     "grader.cli.instructor": ("grade", "batch", "doctor"),
-    "grader.cli.results": ("export", "report", "review"),
+    "grader.cli.results": ("export", "report", "review", "similar"),
     "grader.cli.author": ("init", "new", "import", "build", "verify", "release"),
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}

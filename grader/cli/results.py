@@ -1,4 +1,4 @@
-"""`grader export`, `grader report` and `grader review`."""
+"""`grader export`, `grader report`, `grader review` and `grader similar`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,14 @@ import click
 
 from grader.cli import PATH
 from grader.lms import GRADEBOOKS
+
+_earlier = click.option(
+    "--earlier",
+    metavar="DIR",
+    type=PATH,
+    multiple=True,
+    help="An earlier term's results, to look for similar work in too. May be repeated.",
+)
 
 
 def _weights(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
@@ -129,7 +137,8 @@ def report(folder: Path, out: Path) -> None:
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any that is free.")
 @click.option("--name", help="Recorded with each of your decisions. Default: your login.")
-def review(folder: Path, port: int, name: str | None) -> None:
+@_earlier
+def review(folder: Path, port: int, name: str | None, earlier: tuple[Path, ...]) -> None:
     """Read the work and mark it by hand, in your browser.
 
     DIR is the folder that `grader batch` wrote. Each decision is saved at once in
@@ -141,7 +150,42 @@ def review(folder: Path, port: int, name: str | None) -> None:
     from grader.text import one_line
 
     name = one_line(name or "", 60) or getuser()
-    server, address = open_server(folder, name, port)
+    server, address = open_server(folder, name, port, earlier)
     click.echo(one_line(f"Marking {folder} as {name}. Open this address, and keep it to yourself:"))
     click.echo(f"\n  {address}\n\nEach decision is saved at once. Press Ctrl+C to stop.")
     server.serve_forever()
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@_earlier
+@click.option("--top", metavar="N", type=click.IntRange(1), help="List N pairs. Default: 20.")
+@click.option("--out", metavar="FILE.html", type=PATH, help="Also write them side by side.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every pair unless --top.")
+def similar(
+    folder: Path, earlier: tuple[Path, ...], top: int | None, out: Path | None, as_json: bool
+) -> None:
+    """List the pairs of submissions that are most alike.
+
+    DIR is the folder that `grader batch` wrote. The starter and what much of the class wrote count
+    for nothing. The list is for you to judge: it proves nothing, and changes no mark.
+    """
+    from grader.results.report import require_web_page, write_comparison
+    from grader.results.similar import Comparison, earlier_terms, summary
+    from grader.results.store import ClassResults, Results
+    from grader.scorecard import to_json
+    from grader.text import one_line
+
+    if out:
+        require_web_page(out)
+    results, shown = Results(folder), top or 20
+    comparison = Comparison(ClassResults(results), earlier_terms(results, earlier))
+    if as_json:
+        click.echo(to_json([pair.as_json() for pair in comparison.pairs[:top]]), nl=False)
+    else:
+        click.echo("\n".join(summary(comparison, shown)))
+    if out:
+        write_comparison(comparison, shown, out)
+        click.echo(one_line(f"Wrote {out}.", 5000), err=as_json)
+    elif comparison.pairs and not as_json:
+        click.echo("To read them side by side, add --out similar.html.")

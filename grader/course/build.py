@@ -124,19 +124,26 @@ def _notebook(assignment: LoadedAssignment, starter: Starter, ending: bool = Tru
     import nbformat
     from nbformat import v4
 
-    hand_in = _HAND_IN.format(name=assignment.name)
-    check_all = f'grader.check("{assignment.name}")'
-    last = [("markdown", _CHECK_ALL), ("code", check_all), ("markdown", hand_in)] * ending
     makers = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [
         v4.new_markdown_cell(answer_cell(text), id=f"cell-{number}", metadata={"answer_to": text})
         if kind == "answer"
         else makers[kind](text, id=f"cell-{number}")
-        for number, (kind, text) in enumerate((*_cells(assignment, starter), *last), 1)
+        for number, (kind, text) in enumerate(notebook_cells(assignment, starter, ending), 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}, nbformat_minor=5)
     return f"{nbformat.writes(notebook)}\n"
+
+
+def notebook_cells(
+    assignment: LoadedAssignment, starter: Starter, ending: bool = True
+) -> list[tuple[str, str]]:
+    """The kind and the text of each."""
+    hand_in = _HAND_IN.format(name=assignment.name)
+    check_all = f'grader.check("{assignment.name}")'
+    last = [("markdown", _CHECK_ALL), ("code", check_all), ("markdown", hand_in)] * ending
+    return [*_cells(assignment, starter), *last]
 
 
 def _cells(assignment: LoadedAssignment, starter: Starter) -> Iterator[tuple[str, str]]:

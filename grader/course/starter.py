@@ -34,7 +34,7 @@ class Starter:
 
 def make_starter(assignment: LoadedAssignment) -> Starter:
     """Refuses to make one that holds a graded answer."""
-    starter = _cut(assignment)
+    starter = cut_starter(assignment)
     for path, module in starter.modules.items():
         for line in module.undocumented:
             raise CourseError(
@@ -48,7 +48,7 @@ def make_starter(assignment: LoadedAssignment) -> Starter:
     return starter
 
 
-def _cut(assignment: LoadedAssignment) -> Starter:
+def cut_starter(assignment: LoadedAssignment) -> Starter:
     source = assignment.source
     texts = ({source.main_path: ""} if assignment.questions else {}) | source.texts
     files = [SolutionFile(assignment, path, text) for path, text in texts.items()]
@@ -72,7 +72,7 @@ def given_modules(assignment: LoadedAssignment) -> dict[str, str]:
     is_plain = all(one.kind == "function" and one.name == one.top for one in wanted)
     if is_plain and len(texts) == 1 and not any(map(MARKER.search, texts.values())):
         return {}
-    texts = _cut(assignment).texts
+    texts = cut_starter(assignment).texts
     return {path: texts[path] for path in texts if not _is_other_solution(assignment, path)}
 
 

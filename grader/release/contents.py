@@ -122,6 +122,7 @@ _NEVER_SHIPPED = {
     *("builtin", "recorded", "api", "batch", "lms", "results", "verify", "release"),
     *("scaffold", "cli/author", "cli/instructor", "cli/results", "views/templates/report"),
     *("sheets/cells", "sheets/people", "sheets/times", "review", "views/templates/review"),
+    "similar",
 }
 _STAFF_LIBRARIES = {
     *("babel", "filelock", "markdown-it-py", "nbformat", "openpyxl", "python-dateutil"),

@@ -17,6 +17,7 @@ from grader.results.feedback import headline
 from grader.results.markdown import markdown
 from grader.results.marks import Marker
 from grader.results.overview import Overview, StudentRow, outcome
+from grader.results.similar import Comparison, compare_if_possible
 from grader.results.store import Results, StudentWork
 from grader.text import plural, printable
 from grader.views.html import template
@@ -27,9 +28,7 @@ _DECISIONS = {kind.__name__: kind for kind in get_args(Decision)}
 
 def write_report(folder: Path, out: Path) -> str:
     """Write the page, and say in a few words what it holds."""
-    # No file of a results folder ends so, which keeps a slip from destroying one.
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out {out} is not a web page. Name a file such as report.html.")
+    require_web_page(out)
     overview = Overview(Marker(Results(folder)))
     page = class_page(overview, reviewer=None)
     make_folder(out.parent)
@@ -38,6 +37,18 @@ def write_report(folder: Path, out: Path) -> str:
     summary = f"{plural(len(rows), 'student')}, {sum(bool(r.concerns) for r in rows)} to look at"
     pending = sum(len(row.mark.pending) for row in rows)
     return summary + (f", {plural(pending, 'answer')} to mark" if pending else "")
+
+
+def write_comparison(comparison: Comparison, shown: int, out: Path) -> None:
+    page = render("report/similar.html", None, None, comparison=comparison, shown=shown)
+    make_folder(out.parent)
+    write_atomically(out, page.encode())
+
+
+def require_web_page(out: Path) -> None:
+    # No file of a results folder ends so, which keeps a slip from destroying one.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {out} is not a web page. Name a file such as report.html.")
 
 
 def render(name: str, marker: Marker | None, reviewer: str | None, **values: Any) -> str:
@@ -64,7 +75,10 @@ def class_page(overview: Overview, reviewer: str | None) -> str:
     for cells, page in zip(students, () if reviewer else _student_pages(overview), strict=False):
         cells["page"] = [lines.setdefault(line, len(lines)) for line in page.split("\n")]
     table = {"students": students, "lines": list(lines)}
-    return render("report/report.html", overview.marker, reviewer, overview=overview, table=table)
+    # The server has a page for this, so that the class's page need not wait for it.
+    comparison = None if reviewer else compare_if_possible(overview.marker.results)
+    values = {"overview": overview, "table": table, "comparison": comparison}
+    return render("report/report.html", overview.marker, reviewer, **values)
 
 
 def student_page(

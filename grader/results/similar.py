@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from grader.errors import InputError
-from grader.results.store import ClassResults, CourseCode
+from grader.results.store import ClassResults, CourseCode, Results
 from grader.scorecard import Listing
 from grader.similar.fragments import Fingerprint, Starter, Work
 from grader.similar.ranking import Match, Ranking
 from grader.similar.sides import Row, side_by_side
+from grader.text import one_line, plural
 
 Source = Literal["class", "earlier", "reference"]
 
@@ -52,15 +54,24 @@ class Comparison:
         courses = [_course_code(term) for term in terms]
         own = list(_authors(results, "class"))
         older = [author for term in earlier for author in _authors(term, "earlier")]
-        solution = Work(courses[0].reference, {})
-        self._authors = [*own, *older, Author("(reference)", "The reference", "reference", solution)]
-        self.size, self.earlier_size = len(own), len(older)
+        solution = Work(courses[0].reference, courses[0].answers)
+        self._authors = [
+            *own,
+            *older,
+            Author("(reference)", "the reference solution", "reference", solution),
+        ]
+        self._size = len(own)
+        also = f", with {len(older)} of earlier terms" if earlier else ""
+        self.basis = (
+            f"Compared {plural(len(own), 'submission')} with each other{also} "
+            "and with the reference solution."
+        )
         prompts = [one.prompt for term in terms for one in term.manifest.questions.values()]
         prose = "\n".join([*prompts, *(course.prose for course in courses)])
         given = Work([one for course in courses for one in course.starter], {"": prose})
         self._starter = Starter(given, results.manifest.points)
         fingerprints = [self._fingerprint(author) for author in self._authors]
-        self._ranking = Ranking(fingerprints, self.size, self._starter.names)
+        self._ranking = Ranking(fingerprints, self._size, self._starter.names)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -76,7 +87,9 @@ class Comparison:
 
     @property
     def unread(self) -> list[Author]:
-        return [one for one in self._authors[: self.size] if not one.work.code]
+        return [
+            one for one in self._authors[: self._size] if not one.work.code and not one.work.answers
+        ]
 
     def rows(self, pair: Pair) -> list[Row]:
         shared = self._ranking.evidence(pair.match.first, pair.match.second)
@@ -85,6 +98,45 @@ class Comparison:
     def _fingerprint(self, author: Author) -> Fingerprint:
         found = self._starter.fingerprint(author.work)
         return replace(found, identity="" if author.is_blank else found.identity or author.digest)
+
+
+def summary(comparison: Comparison, shown: int) -> Iterator[str]:
+    """The lines for a terminal."""
+    yield f"{comparison.basis}\n"
+    if pairs := comparison.pairs[:shown]:
+        names = [[one_line(one.name, 70) for one in (pair.first, pair.second)] for pair in pairs]
+        width = max(len(first) for first, _ in names)
+        yield "Score  Most alike first"
+        for pair, (first, second) in zip(pairs, names, strict=True):
+            note = "  (identical)" if pair.match.is_identical else ""
+            yield f"{pair.match.score:5.2f}  {first:{width}}  {second}{note}"
+        if more := len(comparison.pairs) - len(pairs):
+            yield f"       and {more} more; see --top"
+    else:
+        yield "No two submissions share anything uncommon."
+    # These are named whatever their score, and wherever the list was cut.
+    if comparison.identical:
+        yield "\nIdentical work:"
+        yield from (f"  {_names(group)}" for group in comparison.identical)
+    if comparison.unread:
+        yield f"\nNo code to compare: {_names(comparison.unread)}"
+    if pairs:
+        yield "\nAlike is not copied: read a pair before you judge it. No mark has changed."
+
+
+def _names(authors: Sequence[Author]) -> str:
+    return ", ".join(one_line(author.name, 70) for author in authors)
+
+
+def earlier_terms(now: Results, folders: Sequence[Path]) -> list[ClassResults]:
+    """Each once, and never this term, whose every student would match themselves."""
+    places = {folder.resolve(): folder for folder in folders}
+    places.pop(now.folder.resolve(), None)
+    return [ClassResults(Results(folder)) for folder in places.values()]
+
+
+def compare_if_possible(results: ClassResults) -> Comparison | None:
+    return Comparison(results) if results.store.course_code() else None
 
 
 def _course_code(results: ClassResults) -> CourseCode:

@@ -46,6 +46,15 @@ class StudentWork(Struct, frozen=True, omit_defaults=True):
     plots: dict[str, list[bytes]] = {}
 
 
+class CourseCode(Struct, frozen=True, omit_defaults=True):
+    """What students were given, and the solution with its written answers."""
+
+    starter: tuple[Listing, ...]
+    prose: str
+    reference: tuple[Listing, ...]
+    answers: dict[str, str] = {}
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """The assignment and the class that a results folder belongs to."""
 
@@ -70,6 +79,10 @@ class Results:
     @property
     def manifest_path(self) -> Path:
         return self.folder / "batch.json"
+
+    @property
+    def course_code_path(self) -> Path:
+        return self.folder / "reference.json"
 
     @property
     def scorecards(self) -> Path:
@@ -145,6 +158,13 @@ class Results:
     def work(self, student: str) -> StudentWork | None:
         """None where no code could be read, and in the results of mlgrader 0.1.0."""
         return _read(self.work_path(student), StudentWork)
+
+    def course_code(self) -> CourseCode | None:
+        """None in the results of mlgrader 0.1.0."""
+        return _read(self.course_code_path, CourseCode)
+
+    def save_course_code(self, code: CourseCode) -> None:
+        write_atomically(self.course_code_path, to_json(code))
 
     def save_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.manifest_path, to_json(manifest))

@@ -13,7 +13,7 @@ from grader.review.history import describe
 from grader.review.session import session
 
 routes = Blueprint("pages", __name__)
-_ROWS_ON_A_PAGE = 50
+_ROWS_ON_A_PAGE, _PAIRS_ON_A_PAGE = 50, 20
 
 
 @routes.get("/")
@@ -72,6 +72,13 @@ def mistake() -> str:
 @routes.get("/checks")
 def checks() -> str:
     return _page("checks", overview=Overview(session().marker))
+
+
+@routes.get("/similar")
+def similar() -> str:
+    marker, shown = session().marker, max(request.args.get("rows", 0, int), _PAIRS_ON_A_PAGE)
+    values = {"comparison": session().comparison(), "shown": shown}
+    return render("report/similar.html", marker, session().reviewer, **values)
 
 
 @routes.get("/history")

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -34,10 +34,12 @@ _HEADERS = {
 }
 
 
-def open_server(folder: Path, reviewer: str, port: int) -> tuple[BaseWSGIServer, str]:
+def open_server(
+    folder: Path, reviewer: str, port: int, earlier: Sequence[Path] = ()
+) -> tuple[BaseWSGIServer, str]:
     """A server that is listening, and its address. Port 0 is any that is free."""
     token = secrets.token_urlsafe(24)
-    app = _guarded(_app(ReviewSession(folder, reviewer)), token)
+    app = _guarded(_app(ReviewSession(folder, reviewer, earlier)), token)
     # The log of requests would bury the address, and repeat its secret.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:

@@ -1,6 +1,7 @@
 """What the server keeps between requests, so that a step costs the same in a class of any size."""
 
 import hashlib
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from grader.errors import InputError
 from grader.results.decisions import HandMark, LogEntry, RubricItem
 from grader.results.grades import OVERRIDES, POLICY
 from grader.results.marks import Marker
+from grader.results.similar import Comparison, earlier_terms
 from grader.results.store import Results
 
 
@@ -59,8 +61,10 @@ def answer_key(student: str) -> str:
 class ReviewSession:
     marker: Marker
 
-    def __init__(self, folder: Path, reviewer: str) -> None:
+    def __init__(self, folder: Path, reviewer: str, earlier: Sequence[Path] = ()) -> None:
         self.results, self.reviewer = Results(folder), reviewer
+        self._earlier = earlier_terms(self.results, earlier)
+        self._comparison: Comparison | None = None
         self._answers: dict[str, Answers] = {}
         self._stamps: object = None
         self.refresh()
@@ -76,6 +80,11 @@ class ReviewSession:
             self.marker.refresh()
         else:
             self.marker, self._answers, self._stamps = Marker(results), {}, stamps
+            self._comparison = None
+
+    def comparison(self) -> Comparison:
+        self._comparison = self._comparison or Comparison(self.marker.results, self._earlier)
+        return self._comparison
 
     def answers(self, question: str) -> Answers:
         if question not in self.marker.scheme.questions:

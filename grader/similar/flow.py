@@ -16,7 +16,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MODULE, _UNKNOWN, _NOTHING = Term("a module"), Term("unknown"), Term("None")
 _MUTATORS = {"append", "extend", "insert", "add", "update", "sort", "reverse", "pop", "fill"}
 # Helpers that each call the next twice would take exponential time.
-_MOST_INLINED_STATEMENTS, _DEEPEST_CALL = 5000, 5
+_MOST_INLINED_NODES, _DEEPEST_CALL = 10_000, 5
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Flow:
         self._functions: dict[str, tuple[Function, int]] = {}
         self._own_names: set[str] = set()
         self._inlined: set[Function] = set()
-        self._room = _MOST_INLINED_STATEMENTS
+        self._room = _MOST_INLINED_NODES
         self._conditions: list[Term] = []
         self._loops = 0
         self._named: dict[str, list[Term]] = defaultdict(list)
@@ -145,7 +145,9 @@ class Flow:
                     item = apply("Subscript", [term, number(at)], self._line(one))
                     self._store(one, term.parts[at] if is_plain else item)
             case ast.Subscript(owner, index):
-                changed = Term("store", [*map(self._value, (owner, index)), term], self._line(owner))
+                changed = Term(
+                    "store", [*map(self._value, (owner, index)), term], self._line(owner)
+                )
                 self._store(owner, changed)
                 self._results += [changed] if _root(owner) in frame.parameters else []
             case ast.Attribute(_, name):
@@ -199,6 +201,7 @@ class Flow:
             self._loops -= loops
 
     def _value(self, node: ast.AST | None) -> Term:
+        self._room -= len(self._frame.calls) > 1
         match node:
             case ast.Name(name):
                 return self._frame.variables.get(name) or self._global(name)

@@ -89,7 +89,7 @@ class Starter:
 
 def _fixed_names(statements: Sequence[ast.stmt]) -> set[str]:
     """The starter's functions, and the variables that it uses or leaves blank and does not set."""
-    names, bound = set(), set()
+    names, bound = set[str](), set[str]()
     for statement in statements:
         is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         is_blank = getattr(getattr(statement, "value", 0), "value", 0) in (None, ...)

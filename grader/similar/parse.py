@@ -58,7 +58,7 @@ def _without_error(text: str, error: SyntaxError) -> str:
             lines[at] = _indent(above) + "    " * opens + line.lstrip()
     elif _HEADER.match(line) and not code.endswith(":"):
         lines[at] = f"{code}:"
-    elif 0 < (unclosed := code.count("(") - code.count(")")) and "never closed" in error.msg:
+    elif (unclosed := code.count("(") - code.count(")")) > 0 and "never closed" in error.msg:
         lines[at] = code + ")" * unclosed
     elif code.endswith(":") and code != f"{indent}if _:":
         lines[at] = f"{indent}if _:"

@@ -15,7 +15,8 @@ _COMMON, _FEW = 1 / 2, 3
 _COMMON_IN_REFERENCE = 1 / 4
 # How many rare functions, fragments of code and runs of words make for a score of a half.
 _FUNCTIONS, _FRAGMENTS, _RUNS = 1, 300, 15
-_LEAST_SCORE = 0.1
+# Every right answer has something of the reference's.
+_LEAST_SCORE, _LEAST_WITH_REFERENCE = 0.1, 0.3
 # Each submission is compared with the few that its rarest fragments lead to, so that the time
 # grows with the class and not with its square.
 _MOST_LOOKED_AT, _NEIGHBOURS = 150, 8
@@ -110,7 +111,7 @@ class Ranking:
             pairs.update((first, other) for other in rest)
             pairs.update(() if rest[0] in self._in_large_group else combinations(rest, 2))
         found = (self._match(*pair) for pair in pairs if pair[0] < self._size)
-        kept = (match for match in found if match.score >= _LEAST_SCORE or match.is_identical)
+        kept = (match for match in found if match.is_identical or self._is_worth_reading(match))
         return sorted(kept, key=lambda one: (-one.score, one.first, one.second))
 
     def evidence(self, first: int, second: int) -> frozenset[int]:
@@ -118,6 +119,10 @@ class Ranking:
         weights = self._with_reference if second == self._reference else self._weights
         shared = self._works[first].fragments & self._works[second].fragments
         return frozenset(filter(weights.__contains__, shared))
+
+    def _is_worth_reading(self, match: Match) -> bool:
+        is_reference = match.second == self._reference
+        return match.score >= (_LEAST_WITH_REFERENCE if is_reference else _LEAST_SCORE)
 
     def _make_profile(self, at: int, for_reference: bool) -> _Profile:
         weights = self._with_reference if for_reference else self._weights

@@ -18,8 +18,16 @@ _SYNONYMS = {
     **dict.fromkeys(("Div", "divide", "true_divide"), "/"),
     **dict.fromkeys(("Pow", "power", "pow"), "**"),
     **dict.fromkeys(("absolute", "fabs"), "abs"),
-    **{"transpose": "T", "negative": "USub", "amax": "max", "amin": "min", "average": "mean"},
-    **{"flatten": "ravel", "arange": "range", "List": "Tuple", "equal": "Eq", "not_equal": "NotEq"},
+    "transpose": "T",
+    "negative": "USub",
+    "amax": "max",
+    "amin": "min",
+    "average": "mean",
+    "flatten": "ravel",
+    "arange": "range",
+    "List": "Tuple",
+    "equal": "Eq",
+    "not_equal": "NotEq",
 }
 _CONVERSIONS = {"float", "array", "asarray", "copy", "deepcopy", "list", "tuple", "UAdd"}
 _POWERS = {"square": 2, "sqrt": 0.5, "reciprocal": -1}

@@ -33,6 +33,7 @@ function highlight(within) {
       });
     }
     const faults = JSON.parse(pre.dataset.faults ?? "{}");
+    const shared = new Set(pre.dataset.shared?.split(" "));
     pre.replaceChildren();
     lines.forEach((line, index) => {
       line.dataset.number = Number(pre.dataset.first ?? 1) + index;
@@ -41,6 +42,7 @@ function highlight(within) {
       // Where no faulty line is known, the scorecard points at the definition.
       if (exercises && /^\s*(def|class) /.test(line.textContent)) line.classList.add("somewhere");
       if (exercises?.length) line.dataset.exercises = exercises.join(", ");
+      if (shared.has(line.dataset.number)) line.classList.add("shared");
       pre.append(line);
     });
     pre.classList.add("code", "coloured");
