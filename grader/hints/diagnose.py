@@ -144,9 +144,9 @@ def _of_results(evidence: Evidence) -> Explanation | None:
 
 
 def _exact_relation(evidence: Evidence) -> Diagnosis | None:
-    """Which entries are wrong says less than a slip that gives just those entries."""
+    """Some relations come about in many ways, and say less than a slip that gives them."""
     found = wrong_numbers(evidence)
-    return None if not found or found.id == "right_start" else found
+    return None if not found or found.id in ("right_start", "transformed") else found
 
 
 def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:

@@ -17,7 +17,6 @@ from grader.text import one_line
 _BROADCAST = re.compile(r"operands could not be broadcast.*? (\([\d,]*\)) (\([\d,]*\))")
 _TORCH_BROADCAST = re.compile(r"tensor a \((\d{1,12})\) must match .* b \((\d{1,12})\)")
 _REDUCTION = re.compile(r"\b(sum|mean|max|amax|min|std|var|norm)\(.*\b(axis|dim|1\))")
-_PRODUCT = re.compile(r"(?<!\*)\*(?!\*)|multiply")
 Shape = tuple[int, ...]
 
 
@@ -69,6 +68,10 @@ def _broadcasting(
     failed = f"Broadcasting failed for shapes {one} and {other}."
     small, large = sorted((one, other), key=len)
     advice = ""
+    operands = "|".join(re.escape(name) for name in shapes if shapes[name] in (one, other))
+    is_product = operands and re.search(
+        rf"\b({operands})(\.T)? *\*(?!\*)|(?<!\*)\* *\(?({operands})\b(?! *\*\*)", code
+    )
     pairs = permutations(shapes, 2)
     mixed = next(((a, b) for a, b in pairs if shapes[a] == (*shapes[b], 1) and shapes[b]), ())
     if mixed and shapes[mixed[1]][0] in (*one[1:], *other[1:]):
@@ -83,7 +86,7 @@ def _broadcasting(
             )
         if _REDUCTION.search(code):
             advice = "A sum, mean or maximum drops its axis, unless you pass `keepdims=True`."
-        elif _PRODUCT.search(code) and {large, large[1:]} <= set(shapes.values()):
+        elif is_product and {large, large[1:]} <= set(shapes.values()):
             advice = "`*` multiplies element by element, and `@` is the matrix product."
         else:
             advice = (
@@ -91,7 +94,7 @@ def _broadcasting(
                 f"{(*small, 1)}, with `keepdims=True` or `[:, None]`. If not, an earlier line "
                 "made a wrong shape."
             )
-    elif len(small) == 2 and _PRODUCT.search(code) and len({*one} & {*other}) == 1:
+    elif len(small) == 2 and is_product and len({*one} & {*other}) == 1:
         advice = "`*` needs equal shapes. Is a size wrong, or do you mean the matrix product `@`?"
     elif len(small) == 2 and one == other[::-1]:
         advice = "One is the transpose of the other."

@@ -35,6 +35,9 @@ def wrong_object(evidence: Evidence) -> Diagnosis | None:
     kinds = [value.kind if isinstance(value, Opaque) else "" for value in values]
     if all(kind.endswith(("Error", "Exception")) for kind in kinds):
         return Diagnosis("not_raised", "An exception is returned like a value. It needs `raise`.")
+    expects_numbers = numbers_in(evidence.failures[0].trial.expected) is not None
+    if expects_numbers and all(isinstance(value, str) for value in values):
+        return Diagnosis("text_returned", "The function returns text. Return the numbers.")
     if all(kind.endswith(("generator", "map", "zip", "filter")) for kind in kinds):
         return Diagnosis("not_a_list", "An iterator is returned. Make a list or an array of it.")
     if all(kind.endswith(("function", "method")) for kind in kinds):

@@ -5,6 +5,11 @@ _SHAPES = "shape_error"
 # in "Kind: text" wins. After a line break, a pattern goes on in the learner's line of code.
 EXPLANATIONS = (
     (
+        r"(operand.*'tuple'|'tuple' object cannot be interpreted).*\n.*\.shape\b(?!\[)",
+        "list_as_array",
+        "`.shape` is a tuple, with a size for each axis. Pick one, as in `.shape[0]`.",
+    ),
+    (
         r"TypeError.*\n.*\b(?:np|numpy)\.(max|min)\([^(),]+, *(?!axis|keepdims|-?\d\))",
         "signature",
         r"The second argument of `np.\1` is an axis. To compare element by element, there is "
@@ -200,8 +205,8 @@ EXPLANATIONS = (
     (
         r"index (\d+) is out of bounds .* size \1\n",
         "index_error",
-        r"The index \1 is one past the end. Does the loop run too far, "
-        "or over the size of another axis?",
+        r"The index \1 is one past the end. Is the array too short, or "
+        "does the loop run too far?",
     ),
     (
         r"Target \S+ is out of bounds",

@@ -17,7 +17,8 @@ from grader.scorecard import Diagnosis
 
 # Two ways to write one mistake round differently, the more so in single precision.
 _DOUBLE, _SINGLE = Tolerance(1e-6, 1e-9), Tolerance(1e-4, 1e-5)
-DDOF = "Look at `ddof`: NumPy's default is 0, and pandas and PyTorch use 1."
+_SAFE_EXPONENT = 20
+_DDOF = "Look at `ddof`: NumPy's default is 0, and pandas and PyTorch use 1."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Pair:
     is_rough: bool = False
     # Those that have as many entries as the expected result, by name.
     arguments: Mapping[str, Floats] = field(default_factory=dict)
+    # The largest absolute value in the input, or NaN if it holds one.
+    largest_input: float = math.inf
 
     def close(self, one: Any, other: Any) -> bool:
         tolerance = _SINGLE if self.is_rough else _DOUBLE
@@ -68,7 +71,7 @@ _FACTORS = {
     "is in radians, and should be in degrees.": math.pi / 180,
 }
 _LESS_ONE = (
-    f"is off because something is divided by m − 1 instead of m, or the reverse, {{}}. {DDOF}"
+    f"is off because something is divided by m − 1 instead of m, or the reverse, {{}}. {_DDOF}"
 )
 _SIZE_FACTORS: list[tuple[str, Callable[[int], float]]] = [
     ("is m times too large, {}. Is it a sum where a mean is needed?", lambda m: m),
@@ -88,12 +91,12 @@ _SIZE_FACTORS: list[tuple[str, Callable[[int], float]]] = [
     (_LESS_ONE, lambda m: math.sqrt((m - 1) / m)),
 ]
 _FUNCTIONS: dict[str, Callable[[Floats], Any]] = {
-    "is one minus the right value. Are the two outcomes swapped?": lambda x: 1 - x,
+    "is one minus the right value.": lambda x: 1 - x,
     "is the square of the right value. Is a square root missing?": np.square,
-    "is the square root of the right value. Is a square missing, or a root too many?": np.sqrt,
+    "is the square root of the right value.": np.sqrt,
     "is the logarithm of the right value.": np.log,
     "is the exponential of the right value. Is a logarithm missing?": np.exp,
-    "is one over the right value. Look at each division, and its parentheses.": np.reciprocal,
+    "is one over the right value.": np.reciprocal,
     "is the absolute value of the right one: its signs are lost.": np.abs,
     "uses −1 and 1 where 0 and 1 are needed.": lambda x: np.where(x % 1, np.nan, 2 * x - 1),
     "uses 0 and 1 where −1 and 1 are needed.": lambda x: np.where(x % 1, np.nan, (x + 1) / 2),
@@ -166,7 +169,7 @@ def _of_values(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
         yield "factor", sentence, mapped(partial(np.multiply, factor))
     yield from _of_sizes(first) if is_scaled else ()
     for sentence, function in _FUNCTIONS.items():
-        yield "transformed", sentence, mapped(function)
+        yield "reordered" if "reverse" in sentence else "transformed", sentence, mapped(function)
     for name in first.arguments if first.expected.size > 1 else ():
         sentence = f"is `{name}` after an update step. Return only what the step is made from."
         yield "step_returned", sentence, partial(_is_step, name)
@@ -248,13 +251,16 @@ def _of_an_unknown_size(ratio: float) -> Iterator[Relation]:
 
 def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     """Faults that may spare some cases."""
-    if any(np.isfinite(pair.got).any() and pair.got.any() for pair in pairs):
-        yield (
-            "overflow",
-            "is NaN or infinite in places, and right elsewhere. Look for an overflow in `exp`, "
-            "a logarithm of zero, a division by zero, or the mean of an empty array.",
-            lambda p: p.close(p.got[np.isfinite(p.got)], p.expected[np.isfinite(p.got)]),
-        )
+    advice = "Look for a logarithm of zero, a division by zero, or the mean of an empty array."
+    if all(math.isnan(pair.largest_input) for pair in wrong):
+        advice = "The input has NaN, which spreads through a sum or a mean, and equals nothing."
+    elif not all(pair.largest_input < _SAFE_EXPONENT for pair in wrong):
+        advice = f"Does `exp` overflow? {advice.replace('Look', 'If not, look')}"
+    yield (
+        "overflow",
+        f"is NaN or infinite in places, and right elsewhere. {advice}",
+        lambda p: p.close(p.got[np.isfinite(p.got)], p.expected[np.isfinite(p.got)]),
+    )
     if len(wrong) > 1 or wrong[0].got.size > 2:
         yield (
             "integer_storage",
@@ -358,7 +364,7 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
     )
     for axis, (one, _) in nouns.items():
         for end, advice, others in (
-            ("first", "Does it need the same treatment as the others?", slice(1, None)),
+            ("first", "Does your loop skip it, or is it a special case?", slice(1, None)),
             ("last", "Look at where your loop or slice ends.", slice(-1)),
         ):
             sentence = f"is wrong only in its {end} {one}. {advice}"
@@ -366,7 +372,7 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
     if not any(np.any(pair.expected % 1) for pair in wrong):
         return
     for axis, (one, many) in nouns.items():
-        sentence = f"is right in its first {one} only. What is done differently for the others?"
+        sentence = f"is right in its first {one} only. What should the later ones use, or add?"
         yield "right_start", sentence, partial(right_up_to, axis, 1)
         for count in (2, 3, 4):
             sentence = (

@@ -221,9 +221,14 @@ def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
     have, want, tolerance = have.squeeze(), want.squeeze(), verdict.trial.check.tolerance
     right = have.shape == want.shape and bool(tolerance.accepts(have, want).all())
     shown, is_rough = evidence.is_shown(verdict), tolerance.rtol >= 1e-4
-    arrays = {n: numbers_in(v) for n, v in verdict.trial.named_args.items() if shape_of(v)}
+    arrays = {
+        n: numbers_in(v)
+        for n, v in verdict.trial.named_args.items()
+        if shape_of(v) or type(v) is float
+    }
     matching = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
-    return Pair(have, want, right, shown, _sizes(verdict), is_rough, matching)
+    largest = np.max([abs(v).max(initial=0) for v in arrays.values() if v is not None], initial=0)
+    return Pair(have, want, right, shown, _sizes(verdict), is_rough, matching, float(largest))
 
 
 def _end_to_end(value: Any) -> Any:

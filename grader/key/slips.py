@@ -42,6 +42,7 @@ _HINTS = {
     "subtraction": ("sign", "Two values are subtracted in the wrong order."),
     "minus": ("sign", "A product has the wrong sign. Look for a minus too many, or too few."),
     "transpose": ("transposed", "A transpose is missing, or there is one too many."),
+    "product": ("transposed", "A matrix product has its factors swapped, or one transposed."),
     "abs": ("missing_abs", "An absolute value is missing: negative values keep their sign."),
     "sqrt": ("missing_root", "A square root is missing."),
     "power": ("missing_power", "A square, or another power, is missing."),
@@ -53,7 +54,9 @@ _HINTS = {
     "end": ("wrong_slice", "A slice or a loop ends one too soon. It already stops before its end."),
     "log": ("missing_call", "A logarithm is missing."),
     "exp": ("missing_call", "An exponential is missing."),
+    "function": ("missing_call", "A function of the formula is never applied."),
     "brackets": ("brackets", "A pair of parentheses is missing from your formula."),
+    "fraction": ("upside_down", "A numerator and a denominator are swapped."),
     "division": ("missing_division", "A division is missing from your formula."),
     "factor": ("missing_factor", "A factor is missing from a product in your formula."),
     "term": ("missing_term", "A term that should be added or subtracted is missing."),
@@ -92,9 +95,11 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
                 yield kind, ast.UnaryOp(ast.USub(), right)
             else:
                 yield kind, right
-        case ast.BinOp(_, ast.MatMult()):
+        case ast.BinOp(left, ast.MatMult() as op, right):
+            yield "product", ast.BinOp(right, op, left)
             yield "minus", ast.UnaryOp(ast.USub(), node)
-        case ast.BinOp(left, ast.Div()):
+        case ast.BinOp(left, ast.Div() as op, right):
+            yield "fraction", ast.BinOp(right, op, left)
             yield "division", left
         case ast.BinOp(left, ast.Pow()):
             yield "power", left
@@ -107,6 +112,8 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(owner, name), args, keywords):
             if name in ("log", "exp") and args:
                 yield name, args[0]
+            elif name in ("sign", "tanh", "sigmoid", "relu") and args:
+                yield "function", args[0]
             if name in ("argsort", "sort") and args:
                 negated = ast.UnaryOp(ast.USub(), args[0])
                 yield "order", ast.Call(node.func, [negated, *args[1:]], keywords)
@@ -142,8 +149,8 @@ def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
 
 
 def _with_axes_swapped(source: str, owners: set[str]) -> Iterator[str]:
-    """Whoever has rows and columns the wrong way round usually has so in every call."""
-    for keeps in (False, True):
+    """Whoever gets an axis wrong usually does so in every call."""
+    for how in ("swapped", "kept", "dropped"):
         tree = ast.parse(source)
         bodies = (node for node in tree.body if getattr(node, "name", "") in owners)
         calls = (n for body in bodies for n in ast.walk(body) if isinstance(n, ast.Call))
@@ -152,7 +159,9 @@ def _with_axes_swapped(source: str, owners: set[str]) -> Iterator[str]:
         ]
         for call, axis in axes:
             axis.value = ast.Constant(int(ast.unparse(axis.value) == "0"))
-            if keeps and axis.arg == "axis" and all(one.arg != "keepdims" for one in call.keywords):
+            if how == "dropped":
+                call.keywords.remove(axis)
+            elif how == "kept" and "keepdim" not in ast.unparse(call):
                 call.keywords.append(ast.keyword("keepdims", ast.Constant(True)))
         yield from [ast.unparse(tree)] if axes else ()
 
