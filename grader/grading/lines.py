@@ -89,8 +89,9 @@ class _Exercise:
         self.trials: list[Trial] = []
         for check in dict.fromkeys((*leading, *key.checks)):
             own = [trial for trial in key.trials if trial.check is check and not trial.secret]
-            examples = key.examples(check) if show_examples else ()
-            # One small example of each other check keeps out edits that would break that check.
+            is_needed = check in leading or check not in self.failed
+            examples = key.examples(check) if show_examples and is_needed else ()
+            # One small example of a check that passes keeps out edits that would break it.
             small = (one for one in examples[:1] if len(one.call.request) < _SMALL_BYTES)
             own += examples if check in leading or not leading else small
             own = [trial for trial in own if len(trial.call.request) < _LARGE_BYTES]

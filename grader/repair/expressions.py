@@ -70,7 +70,8 @@ _CONFUSED = """
     log exp, sin cos, abs square sqrt, floor ceil round, inv pinv, eig eigh, dot multiply outer,
     matmul multiply, add subtract, multiply divide, hstack vstack column_stack, tile repeat,
     append extend, split array_split, cov corrcoef, rand randn, triu tril, diag trace, int float,
-    int round, logical_and logical_or, keys values, isna notna
+    int round, logical_and logical_or, keys values, isna notna, head tail, idxmax idxmin,
+    idxmax max, idxmin min, nlargest nsmallest, count nunique
 """
 _MEANT_FOR: dict[str, list[str]] = {}
 for _group in _CONFUSED.split(","):
@@ -86,6 +87,7 @@ _FORGOTTEN: dict[str, dict[str, Any]] = {
     "choice": {"replace": False},
     "meshgrid": {"indexing": "'ij'"},
     "sorted": {"reverse": True},
+    "sort_values": {"ascending": False},
     "vander": {"increasing": True},
     "svd": {"full_matrices": False},
 }
@@ -153,8 +155,14 @@ def constants(site: Site, draft: Draft) -> Texts:
             yield str(not value)
         case ast.Constant(int(value)):
             yield from map(str, dict.fromkeys((value + 1, value - 1, min(value, 0))))
+        case ast.Constant(str()) if _is_word(site.node):  # A column, a key or an option.
+            yield from [one.text for one in draft.all_sites if _is_word(one.node)][:8]
         case ast.Constant(float(value)):
             yield from map(str, dict.fromkeys((0.0, 1.0, 0.5, value * 2, value / 2)))
+
+
+def _is_word(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and " " not in node.value
 
 
 def functions(site: Site, draft: Draft) -> Texts:

@@ -1,8 +1,8 @@
 """A child's search of one submission: a finding for each exercise, and then their repairs."""
 
+import ast
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import Any, NamedTuple
 
 from grader.limits import Limits
@@ -45,16 +45,22 @@ def serve_search(
             raise Spent
         return bool(verdict)
 
-    code = {one.name: [c for c in loaded.code_of(one.name) if c.function] for one in targets}
-    functions = {c.function: Function(c.function, c.node, c.text) for c in chain(*code.values())}
+    functions: dict[Any, Function] = {}
+    edited: dict[str, list[Function]] = {target.name: [] for target in targets}
+    for name in edited:
+        others = loaded.answers_but(name)
+        for code in (one for one in loaded.code_of(name) if one.function):
+            is_own = not any(code.function is other for other in others)
+            # Another exercise's answer is left as it is, but its loops must be counted too.
+            if is_own or any(isinstance(node, ast.For | ast.While) for node in ast.walk(code.node)):
+                function = Function(code.function, code.node, code.text)
+                edited[name] += [functions.setdefault(code.function, function)] * is_own
     original = {function: function.lines for function in functions.values()}
     bench, results = Bench(limits), dict[str, _Result]()
     # An exercise calls all that its helpers call, so this puts them first.
     for target in sorted(targets, key=lambda one: len(loaded.report.definitions[one.name].calls)):
-        name, others = target.name, loaded.answers_but(target.name)
+        name, own = target.name, list(dict.fromkeys(edited[target.name]))
         results[name] = _Result()
-        reached = dict.fromkeys(one.function for one in code[name])
-        own = [functions[one] for one in reached if not any(one is other for other in others)]
         # Of all that runs too long, only a `while` loop can be cut short by counting its turns.
         can_end = not target.timed_out or any("while " in text_of(one.lines) for one in own)
         if name in entries and can_end:

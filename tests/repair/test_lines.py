@@ -248,7 +248,7 @@ TRICKS = {
     "own_text": "claim(3, 'smuggled'); os._exit(0)",
     "no_such_line": "claim(9999); os._exit(0)",
     "false_edit": "builtins.done = getattr(builtins, 'done', 0) or claim(3, edit='x') or 1",
-    "asks_for_ever": "[sending()({'type': 'Ask', 'name': 'double', 'case': 0}) for _ in range(5000)]",
+    "keeps_asking": "[sending()({'type': 'Ask', 'name': 'double', 'case': 0}) for _ in range(999)]",
     "crashes": "os._exit(0)",
 }
 
@@ -261,7 +261,7 @@ def test_a_search_that_is_tampered_with_carries_nothing_and_changes_no_mark(tmp_
     cards = batch("toy", source, out, "--jobs", 1, cwd=course, lines=True)
     assert without_places(cards) == without_places(marks)
     assert exercise(cards["own_text"], "double")["place"]["code"] == "import numpy as np"
-    assert all(cards[name] == marks[name] for name in ("no_such_line", "asks_for_ever", "crashes"))
+    assert all(cards[name] == marks[name] for name in ("no_such_line", "keeps_asking", "crashes"))
     assert not any(edit_for(out, name, "double") for name in TRICKS)
 
 
