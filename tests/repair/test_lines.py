@@ -286,14 +286,15 @@ def test_a_hidden_input_can_withdraw_a_line_and_is_never_searched(tmp_path):
     assert [exercise(card, "double")["place"]["line"] for card in cards.values()] == [1, 1]
 
 
-def test_no_edit_makes_up_for_a_helper_that_is_listed_later(tmp_path):
+def test_no_edit_makes_up_for_a_wrong_helper(tmp_path):
     work = tmp_path / "work.py"
     work.write_text(
         "def total(x):\n    return -sum(x)  # <\n"
         "def double(x):\n    return [2 * total(x[at : at + 1]) for at in range(len(x))]\n"
     )
     card = grade("toy", work, cwd=toy_course(tmp_path / "course"))
-    assert named_line(card, "double") == named_line(card, "total") == marked_line(work.read_text())
+    assert named_line(card, "total") == marked_line(work.read_text())
+    assert named_line(card, "double") == (3, "def double(x):")
 
 
 def test_a_batch_that_is_killed_among_its_lines_has_its_marks_and_resumes(tmp_path):
