@@ -39,8 +39,8 @@ def wrong_answers(card: Scorecard) -> list[ExerciseResult]:
 
 
 def _is_wrong(result: ExerciseResult) -> bool:
-    # An edit here might only make up for the helper's fault.
-    if result.diagnosis and result.diagnosis.id == "helper_fails":
+    # An edit might only make up for a helper's fault, and an untouched template has no faulty line.
+    if result.diagnosis and result.diagnosis.id in ("helper_fails", "not_attempted"):
         return False
     failure = result.first_failure
     return result.status in _WRONG and failure is not None and failure.status in _WRONG
