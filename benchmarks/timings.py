@@ -4,16 +4,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
 import click
 import nbformat
-import psutil
 from generated_class import cost_function, write_class
-from measuring import grader, seconds
+from measuring import grader, seconds, watched
 from nbformat import v4
 
 from grader.course.course import BUILTIN, Course
@@ -117,21 +114,6 @@ def sizes(folder):
 
 def batch(name, source):
     return seconds(*grader(), "batch", name, source, "--out", f"{source}-out")
-
-
-def watched(command):
-    """The time, and the peak of the resident memory of all the grader's processes together."""
-    start, peak, looks = time.perf_counter(), 0, 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            if looks % 25 == 0:
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_full_info().pss for member in family))
-            looks += 1
-            time.sleep(0.01)
-    assert process.returncode == 0
-    return time.perf_counter() - start, peak / 1e6
 
 
 PARTS = {part.__name__: part for part in (commands, assignments, forms, sizes)}

@@ -61,4 +61,4 @@ def grade_batch(
 
 
 def _assignment(name: str, course: Location | None) -> "AnyAssignment":
-    return Course.find(Path(course) if course else None).assignment(name)
+    return Course.find(Path(course) if course else None).for_grading(name)

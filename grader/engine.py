@@ -1,8 +1,8 @@
 """Which copy of the grader is running."""
 
 import hashlib
+import os
 from functools import cache
-from pathlib import Path
 
 import grader
 
@@ -10,7 +10,10 @@ import grader
 @cache
 def engine() -> str:
     """The version and a digest of the source, so that any change to either regrades."""
-    package = Path(grader.__file__).parent
-    paths = sorted(package.rglob("*.py"))
-    sources = (path.read_bytes() for path in paths if package / "builtin" not in path.parents)
-    return f"{grader.__version__}+{hashlib.sha256(b''.join(sources)).hexdigest()[:12]}"
+    digest = hashlib.sha256()
+    for folder, inner, names in os.walk(grader.__path__[0]):
+        inner[:] = sorted(set(inner) - {"builtin", "__pycache__"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                digest.update(file.read())
+    return f"{grader.__version__}+{digest.hexdigest()[:12]}"

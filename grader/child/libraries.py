@@ -4,9 +4,35 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
+
+_PLOTS = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
+_SCIPY = ("scipy.optimize", "scipy.stats")
+_SKLEARN = """cluster compose datasets decomposition dummy ensemble feature_extraction.text
+    feature_selection impute inspection linear_model metrics mixture model_selection naive_bayes
+    neighbors neural_network pipeline preprocessing svm tree"""
+# Libraries that take far longer to import than work takes to grade, and what to import for each.
+_SLOW_IMPORTS = {
+    "matplotlib": _PLOTS,
+    "mpl_toolkits": _PLOTS,
+    "pylab": _PLOTS,
+    "seaborn": (*_PLOTS, *_SCIPY, "pandas", "seaborn"),
+    "pandas": ("pandas",),
+    "scipy": _SCIPY,
+    "sklearn": (*_SCIPY, *(f"sklearn.{name}" for name in _SKLEARN.split())),
+    "statsmodels": (*_SCIPY, "pandas", "statsmodels.api", "statsmodels.formula.api"),
+    # An optimiser's first step would import the second, which takes longer than torch itself.
+    "torch": ("torch", "torch._dynamo"),
+}
+
+
+def slow_imports(packages: Iterable[str]) -> list[str]:
+    slow = {name for package in packages for name in _SLOW_IMPORTS.get(package, ())}
+    return sorted(
+        slow | ({"pandas.plotting._matplotlib"} if slow >= {"pandas", *_PLOTS} else set())
+    )
 
 
 def preload(names: Sequence[str], home: str) -> None:
@@ -17,7 +43,7 @@ def preload(names: Sequence[str], home: str) -> None:
     for name in absent:
         with suppress(Exception):  # Code that needs it will meet the same error, and report it.
             import_module(name)
-    if any(name in sys.modules for name in absent):
+    if any(name in sys.modules and not name.startswith("grader.") for name in absent):
         with suppress(Exception):
             _use_once()
     tempfile.tempdir = None  # It is remembered, and each process has a folder of its own.

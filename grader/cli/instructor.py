@@ -44,7 +44,7 @@ def grade(
 
     if out and out.resolve() == file.resolve():
         raise click.UsageError(f"--out would overwrite the submission {file}.")
-    card = grade_file(course().assignment(name), file, student, out, unconfined)
+    card = grade_file(course().for_grading(name), file, student, out, unconfined)
     click.echo(to_json(card) if as_json else styled_text(card), nl=False)
     if out:
         make_folder(out.parent)
@@ -88,7 +88,7 @@ def batch(
     from grader.errors import CourseError
 
     summary = run_batch(
-        course().assignment(name),
+        course().for_grading(name),
         source,
         out,
         jobs=jobs,

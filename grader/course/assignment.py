@@ -180,7 +180,8 @@ class LoadedAssignment:
         from grader.sandbox.course_process import CourseProcess
 
         load = partial(_load_again, self.files, self.digest, self.source.place)
-        return CourseProcess(load, self.settings.limits, "grader.key.cases", is_trusted=True)
+        limits = self.settings.limits
+        return CourseProcess(load, limits, "grader.key.cases", True, imports=self.libraries)
 
     def close(self) -> None:
         self.process.close()

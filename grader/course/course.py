@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.child.libraries import slow_imports
 from grader.course.assignment import LoadedAssignment
 from grader.course.files import Files
 from grader.course.trust import is_trusted
 from grader.errors import InputError
+from grader.sandbox.launch import head_start
 from grader.submission.candidates import Signatures, signatures
 
 if TYPE_CHECKING:
@@ -118,6 +120,16 @@ class Course:
 
             return NotebookAssignment(Files(self.root, name))
         return LoadedAssignment(Files(self.root, name))
+
+    def for_grading(self, name: str) -> "AnyAssignment":
+        """As `assignment`, while the sandbox imports the same libraries on another core."""
+        self.require(name)
+        files = Files(self.root, name)
+        paths = [files.solution, *files.solution.glob("**/*.py")]
+        paths += [files.folder / "public.py", files.folder / "hidden.py"]
+        text = "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
+        head_start(slow_imports(re.findall(r"(?m)^(?:from|import) (\w+)", text)))
+        return self.assignment(name)
 
     def assignments(self, names: tuple[str, ...] = ()) -> "list[AnyAssignment]":
         """The named assignments, or all of them, in teaching order."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from opcode import opmap
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -18,6 +19,8 @@ from grader.protocol import wire
 from grader.protocol.messages import Job
 from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Wanted
 from grader.scorecard import Place
+
+_RAISE = opmap["RAISE_VARARGS"]
 
 
 def load(job: Job, announce: Announce | None = None) -> "Loaded | Needs":
@@ -114,7 +117,9 @@ class Loaded:
             for code in reach.code[:1]:
                 place = code.text.place(vars(code.node)["lineno"])
                 is_blank = isinstance(code.node, FUNCTIONS) and does_nothing(code.node.body)
-        if isinstance(self._answers[name], FunctionType) and reach.code:
+        answer = self._answers[name]
+        may_raise = isinstance(answer, FunctionType) and _RAISE in answer.__code__.co_code[::2]
+        if may_raise and reach.code:
             is_blank = is_blank or is_unfinished(reach.code[0].node)
         calls = self._in_order({*reach.calls, *wanted.builds_on} - {name})
         if problem := forbid.find_shortcut(reach, wanted.forbid):

@@ -44,16 +44,18 @@ def start_method() -> Literal["fork", "spawn"]:
     return "fork" if sys.platform == "linux" and not forced else "spawn"
 
 
-def head_start() -> None:
-    """Start the launcher now, so that it imports NumPy while this process does."""
+def head_start(libraries: Sequence[str] = ()) -> None:
+    """Start the launcher now, so that it imports NumPy and these while this process does."""
     if start_method() == "fork":
         _launcher()
+        if libraries:
+            new_fork_server(libraries).close()
 
 
 def new_fork_server(imports: Sequence[str]) -> socket.socket:
     """The connection to a fork server that waits for its setup."""
-    has_libraries = any(not name.startswith("grader.") for name in imports)
-    order = [" ".join(["", *imports] if has_libraries else ["", ""]).encode()]
+    libraries = (name for name in imports if not name.startswith("grader."))
+    order = [f" {' '.join(libraries)}".encode()]
     ours, theirs = socket.socketpair()
     with theirs:
         try:

@@ -10,6 +10,7 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from grader.child.libraries import slow_imports
 from grader.child.scratch import size_of
 from grader.child.start import Role, Start
 from grader.errors import CourseError
@@ -35,24 +36,6 @@ from grader.scorecard import Isolation, Stop
 
 Record = TypeVar("Record")
 _LOADING = msgspec.json.Decoder(Loading)
-_PLOTS = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
-_SCIPY = ("scipy.optimize", "scipy.stats")
-_SKLEARN = """cluster compose datasets decomposition dummy ensemble feature_extraction.text
-    feature_selection impute inspection linear_model metrics mixture model_selection naive_bayes
-    neighbors neural_network pipeline preprocessing svm tree"""
-# Libraries that take far longer to import than work takes to grade, and what to import for each.
-_SLOW_IMPORTS = {
-    "matplotlib": _PLOTS,
-    "mpl_toolkits": _PLOTS,
-    "pylab": _PLOTS,
-    "seaborn": (*_PLOTS, *_SCIPY, "pandas", "seaborn"),
-    "pandas": ("pandas",),
-    "scipy": _SCIPY,
-    "sklearn": (*_SCIPY, *(f"sklearn.{name}" for name in _SKLEARN.split())),
-    "statsmodels": (*_SCIPY, "pandas", "statsmodels.api", "statsmodels.formula.api"),
-    # An optimiser's first step would import the second, which takes longer than torch itself.
-    "torch": ("torch", "torch._dynamo"),
-}
 _MAX_SERVERS = 6
 
 
@@ -173,9 +156,7 @@ class Sandbox:
 
     def _starter(self, imports: Collection[str]) -> ForkServer | Spawner:
         """One for each set of imports, so that no child starts from what a classmate imported."""
-        slow = {name for package in imports for name in _SLOW_IMPORTS.get(package, ())}
-        slow |= {"pandas.plotting._matplotlib"} if slow >= {"pandas", *_PLOTS} else set()
-        modules = (*self._ours, *sorted(slow))
+        modules = (*self._ours, *slow_imports(imports))
         if not (starter := self._starters.pop(modules, None)):
             if len(self._starters) == _MAX_SERVERS:
                 self._starters.pop(next(iter(self._starters))).close()
