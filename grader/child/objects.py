@@ -6,21 +6,27 @@ import io
 import operator
 import pickle
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, ValuesView
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.child import plots
 from grader.child.calls import Interrupted, Origin, Printout, attempt, lineage
 from grader.limits import Limits
 from grader.protocol import gradients, wire
 from grader.protocol.changes import RandomStates, can_change, fingerprint, overwrite
-from grader.protocol.steps import END, TOO_LARGE, Reply, Step
+from grader.protocol.folders import Change, Folder
+from grader.protocol.messages import Raised
+from grader.protocol.steps import END, MOST_WARNINGS, TOO_LARGE, Reply, Step
 
 _STEP = msgspec.msgpack.Decoder(Step)
+# For each stream and step. Both must fit into one reply, however they are escaped.
+_CAPTURED_CHARS = 16_000
 
 
 @dataclass
@@ -50,6 +56,7 @@ class Objects:
         self._shared, self._random = gradients.SharedTensors(), RandomStates()
         # The tensors that need gradients in the message that is being read or written.
         self._tensors: list[Any] = []
+        self._folder: Folder | None = None
         self._steps = 0
         self._has_called = self._has_ended = False
 
@@ -67,6 +74,8 @@ class Objects:
     def serve_test(self, first: bytes) -> None:
         with suppress(Interrupted):
             self.serve(first)
+        if self._folder:
+            self._folder.close()
 
     def _take(self, step: Step) -> Reply:
         if step.is_first:
@@ -74,8 +83,30 @@ class Objects:
             if torch := sys.modules.get("torch"):  # The test sends only the states that it has.
                 torch.manual_seed(0)
         printout = Printout(self._limits.output_chars)
-        outcome, value = attempt(lambda: self._answer(step), self._origin, printout)
-        return Reply(value, outcome.error, outcome.stop, outcome.printed)
+        out, err = io.StringIO(), io.StringIO()
+        warned: list[Raised] = []
+
+        def note(message: Warning | str, category: type[Warning], *_: object) -> None:
+            if len(warned) < MOST_WARNINGS:
+                warned.append(
+                    Raised(category.__name__, str(message)[:500], lineage=lineage(category))
+                )
+
+        def answer() -> bytes:
+            with ExitStack() as stack:
+                if step.captures:
+                    stack.callback(lambda: printout.write(out.getvalue() + err.getvalue()))
+                    stack.enter_context(redirect_stdout(out))
+                    stack.enter_context(redirect_stderr(err))
+                if step.listens:
+                    stack.enter_context(warnings.catch_warnings())
+                    warnings.simplefilter("always")
+                    warnings.showwarning = note  # type: ignore[assignment]
+                return self._answer(step)
+
+        outcome, value = attempt(answer, self._origin, printout)
+        reply = Reply(value, outcome.error, outcome.stop, outcome.printed, warned=tuple(warned))
+        return replace(reply, captured=(_start_of(out), _start_of(err))) if step.captures else reply
 
     def _read(self, step: Step) -> tuple[Any, list[Any]]:
         if step.updates:
@@ -168,6 +199,11 @@ class Objects:
     def _plots(self, *sources: Any) -> Any:
         return plots.read(sources, self._has_called)
 
+    def _files(self, changes: Sequence[Change]) -> tuple[str, Sequence[Change]]:
+        self._folder = self._folder or Folder()
+        self._folder.apply(changes)
+        return str(self._folder.root), self._folder.changes()
+
     def _refer(self, value: Any) -> Sequence[Any]:
         if gradients.is_tensor(value) and not value.is_leaf:
             self._tensors.append(value)
@@ -223,6 +259,10 @@ class Objects:
             return result
 
         return function
+
+
+def _start_of(stream: io.StringIO) -> str:
+    return stream.getvalue()[:_CAPTURED_CHARS].encode(errors="replace").decode()
 
 
 def _unpickled(pickled: bytes, inside: Sequence[Any]) -> Any:

@@ -6,11 +6,12 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from grader.course.fixtures import Arguments, arguments_of, uses
 from grader.limits import Limits
 from grader.protocol.messages import Ruling
 from grader.scorecard import Metric
@@ -83,7 +84,8 @@ class CheckPlan:
 
     function: Function
     title: str
-    trials: int
+    # A test's default depends on whether it draws random numbers.
+    trials: int | None
     weight: float
     rtol: float | None = None
     atol: float | None = None
@@ -95,10 +97,19 @@ class CheckPlan:
     def name(self) -> str:
         return self.function.__name__
 
+    @cached_property
+    def arguments(self) -> Arguments:
+        """For a test."""
+        return arguments_of(self.function)
+
     @property
-    def takes_two(self) -> bool:
-        """A check is then told which trial this is, and a test is given a random generator."""
-        return self.function.__code__.co_argcount > 1
+    def is_random(self) -> bool:
+        return not self.is_test or uses(self.function, self.arguments, "rng")
+
+    @property
+    def count(self) -> int:
+        """Of its trials. A test has this many for each of its cases."""
+        return self.trials or (3 if self.is_random else 1)
 
     @property
     def hidden(self) -> bool:
@@ -185,20 +196,18 @@ class Exercise:
     def test(
         self, function: Function | None = None, *, trials: int | None = None, weight: float = 1
     ) -> Function:
-        """Register a test, which takes the learner's `work`, and `rng` if it wants it."""
+        """Register a test, which takes the learner's `work`, and any other fixtures."""
 
         def register(function: Function) -> Function:
-            if list(inspect.signature(function).parameters) not in (["work"], ["work", "rng"]):
-                raise TypeError(f"Write the test as {function.__name__}(work) or (work, rng).")
-            usual = 3 if function.__code__.co_argcount > 1 else 1
+            if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
+                raise TypeError("Write a test as a function that takes `work`, with no `yield`.")
             title = title_of(function, required=False)
-            count = usual if trials is None else trials
-            return self._add(CheckPlan(function, title, count, weight, is_test=True))
+            return self._add(CheckPlan(function, title, trials, weight, is_test=True))
 
         return register(function) if function else register
 
     def _add(self, plan: CheckPlan) -> Function:
-        if plan.trials < 1 or plan.weight <= 0:
+        if (plan.trials is not None and plan.trials < 1) or plan.weight <= 0:
             raise ValueError("Give a check at least one trial and a positive weight.")
         _require_new_name(plan.function, [check.function for check in self.checks])
         self.checks.append(plan)

@@ -255,19 +255,22 @@ class Cutter:
     def _head(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> str:
         if ast.get_docstring(node):
             return self._edited(_start(node), _end(node.body[0]), [])
-        self.undocumented.append(node.lineno)
         bare = copy.copy(node)
         bare.body = []
         return textwrap.indent(ast.unparse(bare), self._indent(node))
 
-    def _stub(self, node: ast.stmt) -> str:
+    def _stub(self, node: ast.stmt, is_explained: bool = False) -> str:
+        """A class's docstring explains its methods too."""
         assert isinstance(node, DEFINITIONS)
         head, indent = self._head(node), self._indent(node.body[0])
+        if not (ast.get_docstring(node) or is_explained):
+            self.undocumented.append(node.lineno)
+        is_explained = bool(ast.get_docstring(node))
         indent = f"{self._indent(node)}    " if indent.strip() else indent
         if not isinstance(node, ast.ClassDef):
             return f"{head}\n{indent}{_STUB}"
         members = [
-            self._edited(_start(one), _end(one), []) if is_given else self._stub(one)
+            self._edited(_start(one), _end(one), []) if is_given else self._stub(one, is_explained)
             for one in node.body
             for name in [getattr(one, "name", "_")]
             if (is_given := f"{node.name}.{name}" in self._given) or is_public(name)

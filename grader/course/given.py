@@ -5,14 +5,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from pathlib import PurePath
 from typing import NamedTuple
+
+import numpy as np
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.blanks import Cutter, Piece, names_in, placeholder, question
 from grader.loader.names import DEFINITIONS, IMPORTS, Names, dotted, imported
 
 _NUMPY = "import numpy as np"
+_PLOTTING = ("matplotlib", "seaborn", "pylab")
+_PLOT_METHODS = {"plot", "hist", "boxplot"}
 
 
 class StarterCell(NamedTuple):
@@ -154,6 +159,10 @@ class SolutionFile:
             # The comment that opens a paragraph asks the question. Later ones explain the working.
             if above in working and not above.exercises and self._adjoins(above, piece):
                 piece.comment = above.comment if piece in working else piece.comment
+        for name, writers in self._writers.items():
+            if writers and not writers[-1].exercises:
+                writers[-1].text = f"# Your code here. It is for {name}."
+                working.discard(writers[-1])
         kept = [piece for piece in self.pieces if piece not in working or piece.exercises]
         kept = self._without_private(kept)
         for at, piece in enumerate(kept):
@@ -206,11 +215,60 @@ class SolutionFile:
         imports = (piece for piece in self.pieces if isinstance(piece.nodes[0], IMPORTS))
         return set[str]().union(*(piece.binds for piece in imports))
 
+    @cached_property
+    def _writers(self) -> dict[str, list[Piece]]:
+        """For each graded file, the statements that name it, or that use something which does."""
+        found: dict[str, list[Piece]] = {}
+        for file in (one.name for one in self.assignment.exercises if one.is_file):
+            names, found[file] = set[str](), []
+            for piece in self.pieces:
+                parts = (part for node in piece.nodes for part in ast.walk(node))
+                texts = (str(part.value) for part in parts if isinstance(part, ast.Constant))
+                if not (names & piece.reads or any(PurePath(text).name == file for text in texts)):
+                    continue
+                names |= piece.binds
+                follows_markers = self.cutter.regions and piece.reads & self._after_blanks
+                if self._is_unmarked_step(piece) and not follows_markers:
+                    found[file].append(piece)
+        return found
+
+    def _drawing(self, answers: set[str]) -> Iterator[Piece]:
+        """pyplot draws on a graded figure without naming it."""
+        figures = {
+            name
+            for name in answers & self.variables.keys()
+            if _is_figure(getattr(*self.assignment.owner(self.variables[name])))
+        }
+        origins = (one for piece in self.pieces for one in Names(piece.nodes[0]).imports.items())
+        plotting = {name for name, origin in origins if origin.startswith(_PLOTTING)}
+        sections: list[list[Piece]] = [self.pieces[:1]]
+        for above, piece in pairwise(self.pieces):
+            sections += [[]] if piece.comment and not self._adjoins(above, piece) else []
+            sections[-1].append(piece)
+        is_open = False
+        for section in sections:
+            # Later comments may explain more of the same figure, until it is shown.
+            is_open = is_open or any(figures & piece.binds for piece in section)
+            for piece in filter(self._is_unmarked_step, section if is_open else ()):
+                attributes = Names(piece.nodes[0]).attributes
+                if piece.reads & plotting or attributes & _PLOT_METHODS:
+                    yield piece
+                if "show" in attributes:
+                    is_open = False
+
+    def _is_unmarked_step(self, piece: Piece) -> bool:
+        is_text = isinstance(getattr(piece.nodes[0], "value", None), ast.Constant)
+        is_left = piece.has_blank or piece.changes & self.given or is_text
+        return _is_step(piece) and not is_left
+
     def _working(self, answers: set[str]) -> set[Piece]:
+        # These answer a question by what they do, and not by a value that they assign.
+        effects = {*self._drawing(answers), *chain(*self._writers.values())}
+        inputs = set[str]().union(*(piece.reads for piece in effects)) - self._imported
         graded = {*self.variables, *self.questions}
         loads = (piece.binds for piece in self.pieces if self._loads_data(piece))
         given = self._leading_to(self.given) - graded
-        secret = (self._leading_to(answers) - given - graded) | answers
+        secret = (self._leading_to(answers | inputs) - given - graded) | answers
         known = set[str]().union(*loads) - graded
         steps = (piece for piece in self.pieces if _is_step(piece) and not piece.has_blank)
         working, absent = set(), set[str]()
@@ -219,7 +277,8 @@ class SolutionFile:
             changes = piece.changes - (known if piece.only_looks else set())
             is_step = (changes & secret and not self._loads_data(piece)) or piece.reads & absent
             quotes = any(isinstance(part, ast.Assert) for part in ast.walk(piece.nodes[0]))
-            if is_step or piece.binds & answers or (quotes and piece.reads & graded):
+            is_answer = piece.binds & answers or piece in effects
+            if is_step or is_answer or (quotes and piece.reads & graded):
                 working.add(piece)
                 absent |= piece.binds - graded - known - given
         return working
@@ -280,6 +339,15 @@ class SolutionFile:
                 blocks[-1] = StarterCell(f"{blocks[-1].text}{gap}{text}".lstrip("\n"))
             last = piece
         return blocks
+
+
+def _is_figure(value: object) -> bool:
+    """Or axes, a seaborn grid, or a collection of these."""
+    if isinstance(value, np.ndarray | list | tuple):
+        return any(
+            map(_is_figure, list(value.flat[:3] if isinstance(value, np.ndarray) else value[:3]))
+        )
+    return type(value).__module__.startswith(_PLOTTING)
 
 
 def _is_step(piece: Piece) -> bool:

@@ -108,7 +108,7 @@ def reached(defined: Any) -> set[Any]:
         elif callable(value) and is_authors(value) and value not in found:
             found.add(value)
             pending += references(value).values()
-    return found - {defined}
+    return {one for one in found if one is not defined}  # A fitted model or a table has no hash.
 
 
 def is_authors(value: Any) -> bool:

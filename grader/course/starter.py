@@ -38,8 +38,8 @@ def make_starter(assignment: LoadedAssignment) -> Starter:
     for path, module in starter.modules.items():
         for line in module.undocumented:
             raise CourseError(
-                f"{assignment.source.folder / path}, line {line}: give this a docstring, which "
-                "tells the student what to write."
+                f"{assignment.source.folder / path}, line {line}: give this function or class a "
+                "docstring, which tells the student what to write."
             )
     prose = {"the handout": assignment.handout, "the demo": read_demo(assignment)}
     prose |= {f"the prompt of {one.name}": one.prompt for one in assignment.questions}

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from grader.course.authoring import Exercise
+from grader.course.faults import location
 from grader.course.files import Files, read_text
+from grader.course.fixtures import uses
 from grader.errors import CourseError
 from grader.protocol.work import Wanted
 from grader.submission.identity import ids_in
@@ -14,6 +16,12 @@ if TYPE_CHECKING:
 
 
 def validate(assignment: "LoadedAssignment") -> None:
+    for plan in (plan for one in assignment.exercises for plan in one.checks if plan.is_test):
+        try:
+            if not uses(plan.function, plan.arguments, "work"):
+                raise TypeError("add the parameter `work`, which holds the student's answers.")
+        except TypeError as error:
+            raise CourseError(f"{location(plan.function)}: for {plan.name}, {error}") from None
     for message, quoted in _faults(assignment):
         raise fault_at(assignment.files, message, quoted)
 

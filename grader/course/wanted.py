@@ -23,9 +23,12 @@ def wanted_for(assignment: "LoadedAssignment", item: Exercise | Question) -> Wan
         return Wanted(item.name, kind="answer" if isinstance(item, Question) else "file")
     value, plain = getattr(*assignment.owner(item.name)), Wanted(item.name)
     parameters = tuple(inspect.signature(value).parameters) if is_code(value) else ()
-    tests = [plan.function for plan in item.checks if plan.is_test]
+    plans = [plan for plan in item.checks if plan.is_test]
+    tests = [one for plan in plans for one in (plan.function, *plan.arguments.fixtures.values())]
     used = (one for test in tests for one in (test, *reached(test)))
     words = {plain.top}.union(*(_words(getattr(one, "__code__", None)) for one in used))
+    values = (one for plan in plans for case in plan.arguments.cases for one in case.values())
+    words |= {one for one in values if isinstance(one, str)}  # As in `getattr(work, name)`.
     known = {name for module in assignment.modules for name in vars(module)}
     return Wanted(
         item.name,

@@ -81,7 +81,7 @@ def draw(
     rng, cases = _generator(stream, spread), []
     with course_faults(assignment.files.root, location(plan.function)):
         for number in numbers:
-            drawn = plan.function(*(rng, number)[: 1 + plan.takes_two])
+            drawn = plan.function(*(rng, number)[: 1 + (plan.function.__code__.co_argcount > 1)])
             if not isinstance(drawn, tuple | Case):
                 raise TypeError("return the arguments as a tuple: `return (x,)` when there is one.")
             case = drawn if isinstance(drawn, Case) else Case(*drawn)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -152,10 +152,10 @@ class Maker:
     def _trials(self, check: Check) -> Sequence[Trial]:
         plan = self.plans[check.name]
         make = self._tested if plan.is_test else self._graded
-        trials = make(check, [check.name], range(plan.trials), check.hidden)
-        if not (check.hidden or self.public_only or (plan.is_test and not plan.takes_two)):
+        trials = make(check, [check.name], range(plan.count), check.hidden)
+        if plan.is_random and not (check.hidden or self.public_only):
             # A kit shows the answers to the other trials, so they alone would reward a table.
-            trials += make(check, [check.name, "unseen"], [plan.trials], True)
+            trials += make(check, [check.name, "unseen"], [plan.count], True)
         distinct = {trial.call.request: trial for trial in reversed(trials)}
         return [trial for trial in trials if distinct[trial.call.request] is trial]
 
@@ -165,10 +165,11 @@ class Maker:
         """The reference's run of a test shows which results are objects, and which are values."""
         assert check.test
         name, function, trials = self.exercise.name, int(check.test.function), []
-        for number in numbers:
-            seed = cases.seed_for([self.seed, self.assignment.name, name, *stream, number])
-            outcome = self.runner.graded(tests.request_for(function, seed, None))
-            call = Call(name, tests.request_for(function, seed, outcome.objects))
+        for case, number in product(range(len(self.plans[check.name].arguments.cases)), numbers):
+            own = [*stream, number, *filter(None, [case])]
+            seed = cases.seed_for([self.seed, self.assignment.name, name, *own])
+            outcome = self.runner.graded(tests.request_for(function, case, seed, None))
+            call = Call(name, tests.request_for(function, case, seed, outcome.objects))
             trials.append(Trial(check, call, None, b"", secret))
             try:
                 expected_from(outcome, name)

@@ -37,7 +37,7 @@ Edit = tuple[str, ast.AST]
 @dataclass(frozen=True)
 class Mutant:
     kind: str
-    owner: str  # The top-level function or class that was edited.
+    owner: str  # The top-level function, class or statement that was edited.
     line: int
     before: str
     after: str
@@ -50,15 +50,17 @@ def mutants(
     given: Collection[str] = (),
     edits: Callable[[ast.AST], Iterator[Edit]] | None = None,
 ) -> Iterator[Mutant]:
-    """Edits to `owners`, except to their `given` methods, which the learner does not write."""
+    """Edits to `owners`, except to their `given` methods, which the learner does not write.
+
+    A top-level statement that defines no function or class goes by its `statement_name`.
+    """
     lines = source.encode().splitlines(keepends=True)
     for owner in ast.parse(source).body:
-        if not isinstance(owner, ast.FunctionDef | ast.ClassDef) or owner.name not in owners:
+        if (name := statement_name(owner)) not in owners:
             continue
-        owner.body = [
-            one for one in owner.body if f"{owner.name}.{getattr(one, 'name', '')}" not in given
-        ]
-        for parent, node in _code(owner):
+        if isinstance(owner, ast.ClassDef):
+            owner.body = [o for o in owner.body if f"{name}.{statement_name(o)}" not in given]
+        for parent, node in _code(ast.Module([owner], [])):
             for kind, replacement in (edits or small_edits)(node):
                 text = ast.unparse(replacement)
                 if _needs_brackets(parent, replacement):
@@ -68,12 +70,16 @@ def mutants(
                 edited = head + text.encode() + tail
                 yield Mutant(
                     kind,
-                    owner.name,
+                    name,
                     node.lineno,
                     b"".join(lines[first : last + 1]).decode().strip(),
                     edited.decode().strip(),
                     b"".join([*lines[:first], edited, *lines[last + 1 :]]).decode(),
                 )
+
+
+def statement_name(node: ast.stmt) -> str:
+    return getattr(node, "name", f"line {node.lineno}")
 
 
 def _code(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.expr | ast.AugAssign]]:

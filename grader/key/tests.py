@@ -8,6 +8,7 @@ import msgspec
 
 from grader.child.calls import Origin
 from grader.child.objects import Objects
+from grader.course.fixtures import arguments_of
 from grader.errors import CourseError
 from grader.limits import Limits
 from grader.protocol import wire
@@ -23,9 +24,9 @@ _NEXT = msgspec.msgpack.Decoder(bytes | Result)
 Learner = Callable[[bytes, Callable[[Reply], bytes]], None]
 
 
-def request_for(function: int, seed: int, objects: frozenset[str] | None) -> bytes:
+def request_for(function: int, case: int, seed: int, objects: frozenset[str] | None) -> bytes:
     """In the form of a call with no arguments. It never goes to a learner's process."""
-    return wire.encode(({"function": function, "seed": seed, "objects": objects}, ()))
+    return wire.encode(({"function": function, "seed": seed, "objects": objects, "case": case}, ()))
 
 
 def function_of(request: bytes) -> int | None:
@@ -83,7 +84,7 @@ def run_here(test: Callable[..., Any], request: bytes, limits: Limits, learner: 
     """For the course's own answers, inside the course process."""
 
     def begin(asked: Request) -> tuple[bytes, Callable[[Reply], bytes]]:
-        conversation = Conversation(test, asked)
+        conversation = Conversation(test, arguments_of(test), asked)
         return conversation.start(), conversation.resume
 
     return _outcome(_result(request, limits, begin, learner))
@@ -101,10 +102,10 @@ def _result(
     The first run is not strict, so that an honest slip is explained by the test's own assertion.
     """
     fields = wire.decode(request, revive=False)[0]
-    result = _converse(*begin(Request(fields["seed"], limits, fields["objects"])), learner)
+    asked = Request(fields["seed"], limits, fields["objects"], case=fields.get("case", 0))
+    result = _converse(*begin(asked), learner)
     if result.is_surprised and result.ruling.credit:
-        asked = Request(fields["seed"], limits, fields["objects"], copies_back=False)
-        again = _converse(*begin(asked), learner)
+        again = _converse(*begin(msgspec.structs.replace(asked, copies_back=False)), learner)
         return again if again.ruling.credit < result.ruling.credit else result
     return result
 

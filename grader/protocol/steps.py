@@ -21,10 +21,13 @@ Verb = Literal[
     "signature",
     "backward",
     "plots",
+    # The changes to `tmp_path`, each way.
+    "files",
     # What a function of the test's returned to the learner's code, which called it.
     "answer",
 ]
 END = b""
+MOST_WARNINGS = 20
 # The lineage of a plain value that stays behind a handle because it is too large to copy.
 TOO_LARGE = ("builtins:object",) * 2
 
@@ -41,6 +44,9 @@ class Step(Struct, frozen=True, array_like=True):
     # Earlier results that the test can no longer change, and those it can no longer differentiate.
     untied: list[int] = []
     unlinked: list[int] = []
+    # The test reads all that is printed, or looks out for warnings.
+    captures: bool = False
+    listens: bool = False
 
 
 class Reply(Struct, frozen=True, array_like=True):
@@ -56,6 +62,9 @@ class Reply(Struct, frozen=True, array_like=True):
     stop: Stop | None = None
     printed: str = ""
     is_callback: bool = False
+    # For a test that asks: the text of standard output and standard error, and the warnings.
+    captured: tuple[str, str] | None = None
+    warned: tuple[Raised, ...] = ()
 
 
 _REPLY = msgspec.json.Decoder(Reply)

@@ -30,6 +30,7 @@ _DTYPES = re.compile(
     r"|period\[[\w-]+\]|interval\[\w+, \w+\]"
 )
 _MOST_LEVELS, _COLUMNS_SHOWN = 32, 6
+_ROUGHLY = Tolerance(rtol=1e-4, atol=1e-6)
 
 
 class Column(Kind, frozen=True):
@@ -154,6 +155,10 @@ class Index(Kind, frozen=True):
         """Its labels are those that pandas gives where none are asked for."""
         return self.labels() == list(range(len(self)))
 
+    def is_row_numbers(self) -> bool:
+        """Such as a merge, a filter or a sort leaves behind."""
+        return self.names[0] is None and self.plain().dtype.kind in "iu"
+
     def describe(self) -> str:
         return f"an Index of {plural(len(self), 'label')}"
 
@@ -258,8 +263,31 @@ class Frame(Compound, frozen=True):
         if not isinstance(got, Frame):
             return None
         data = [got.data[at] for at in _positions(got.columns, self.columns, "column")]
-        rows = _rows(got.index, data, self.index, self.data, any_order)
+        is_unlabelled = any_order and self.index.is_row_numbers() and got.index.is_row_numbers()
+        if is_unlabelled and len(got.index) == len(self.index):
+            rows = self._rows_by_content(got.index, data)
+        else:
+            rows = _rows(got.index, data, self.index, self.data, any_order)
         return Frame(self.index, self.columns, tuple(column.taken(rows) for column in data))
+
+    def _rows_by_content(self, index: Index, data: Sequence[Column]) -> Array:
+        """Rounding can change how rows sort, so their numbers decide if those pair them well."""
+
+        def matches(rows: Array) -> int:
+            pairs = zip(data, self.data, strict=True)
+            close = [agreement(a.plain()[rows], b.plain(), _ROUGHLY) for a, b in pairs]
+            return int(np.all(close, axis=0).sum())
+
+        size = len(index)
+        exact_first = sorted(
+            range(len(data)), key=lambda at: self.data[at].values.dtype.kind == "f"
+        )
+        keys = [_row_keys([one[at] for at in exact_first], size) for one in (data, self.data)]
+        have, want = (sorted(range(size), key=one.__getitem__) for one in keys)
+        by_content, by_number = np.empty((2, size), int)
+        by_content[want] = have
+        by_number[np.argsort(self.index.plain())] = np.argsort(index.plain())
+        return max(by_content, by_number, key=matches)
 
     def require_close(self, got: "Frame", tolerance: Tolerance) -> None:
         for at, (have, want) in enumerate(zip(got.data, self.data, strict=True)):
@@ -324,11 +352,14 @@ def _rows(
     return rows
 
 
-def _row_keys(data: Sequence[Column], size: int) -> list[list[str]]:
-    def key(entry: Any) -> str:
-        return f"{entry + 0.0:.5g}" if isinstance(entry, int | float) else repr(entry)
+def _row_keys(data: Sequence[Column], size: int) -> list[list[tuple[str, float]]]:
+    def key(entry: Any, digits: int) -> tuple[str, float]:
+        is_number = isinstance(entry, int | float)
+        return ("", float(f"{entry:.{digits}g}")) if is_number else (repr(entry), 0)
 
-    columns = [[key(label(entry)) for entry in column.plain()] for column in data]
+    # The last digits may be rounding, so they decide only between rows that are otherwise alike.
+    entries = [list(map(label, column.plain())) for column in data]
+    columns = [[key(entry, digits) for entry in one] for digits in (5, 17) for one in entries]
     return [[column[row] for column in columns] for row in range(size)]
 
 

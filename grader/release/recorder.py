@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.faults import course_faults
+from grader.course.faults import course_faults, location
+from grader.course.fixtures import arguments_of
 from grader.course.packing import is_authors, pack, reached, source_of
 from grader.errors import CourseError
 from grader.key.cases import pack_answer
@@ -136,10 +137,16 @@ def _check(assignment: LoadedAssignment, key: ExerciseKey, check: Check) -> Reco
 
 
 def _test(assignment: LoadedAssignment, check: Check) -> bytes:
+    if not check.test:
+        return b""
+    test = assignment.functions[int(check.test.function)]
     try:
-        return (
-            wire.encode(pack(assignment.functions[int(check.test.function)])) if check.test else b""
-        )
+        return wire.encode(pack((test, *arguments_of(test))))
+    except TypeError as error:
+        raise CourseError(
+            f"{location(test)}: a public test goes into the kit with its cases and constants, but "
+            f"{str(error).partition(' cannot')[0]} cannot. Make it in the test or in a fixture."
+        ) from None
     except CourseError as error:
         raise CourseError(
             f"{error} A public test goes into the kit, so one that uses the solution "

@@ -9,7 +9,9 @@ from grader.submission.decode import Cells
 INVITATION = "*Answer in the cell below.*"
 _PLACEHOLDER = "*Type your answer here.*"
 _LABEL = re.compile(r"[\s#*]*Answer to `?(\w+)`?[*:]*", re.IGNORECASE)
-_HEADING = re.compile(r"\s*#+ (?:`([\w.:]+)`.*\(\S+ points?\)|See it work)")
+_HEADING = re.compile(
+    r"\s*#+ (?:`([\w.:]+)`.*\(\S+ points?\)|See it work|Check everything|Hand it in)"
+)
 _LOOKS_LIKE_CODE = re.compile(r"\s*(?:[#%!@]|import |from |def |class |for |[\w.\[\], ]+[=(])")
 
 

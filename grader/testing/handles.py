@@ -21,7 +21,10 @@ from grader.protocol.kinds import Opaque
 from grader.protocol.steps import Verb
 from grader.testing.reference import Reference
 
-_FORWARDED_DUNDERS = ("__name__", "__doc__", "__dict__", "__sklearn_clone__", "__sklearn_tags__")
+_FORWARDED_DUNDERS = (
+    *("__name__", "__doc__", "__dict__"),
+    *("__sklearn_clone__", "__sklearn_tags__", "__sklearn_is_fitted__"),
+)
 # What a learner's object may not pass itself off as, since tests compare these as values.
 _VALUE_PACKAGES = ("builtins", "numpy", "pandas", "scipy", "datetime", "grader")
 _WITH_MIXINS = ("sklearn.", "torch.nn.modules.", "torch.optim.", "torch.utils.data.dataset")

@@ -32,9 +32,13 @@ class Reference:
         self._calls: dict[str, set[str]] = defaultdict(set)
         self._shapes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
         self._blanks: list[tuple[str, str, list[str]]] = []
+        # The names that a dict of arrays, such as a model's gradients, had on every call.
+        self._keys: dict[str, set[str]] = {}
         for kind, *fields in (fact.split("\t") for fact in facts or ()):
             if kind == "shape":
                 self._shapes[fields[0]].append(tuple(map(int, fields[1:])))
+            elif kind == "keys":
+                self._keys[fields[0]] = set(fields[1:])
             elif kind in ("empty", "NaN"):
                 self._blanks.append((kind, fields[1], _STEPS.findall(fields[0])))
 
@@ -43,9 +47,11 @@ class Reference:
         """Calls need telling apart only where some of them gave a blank."""
         blanks = [fact.split("\t")[1] for fact in self._found if fact.startswith(("empty", "NaN"))]
         origins = (one for one in self._calls if any(blank.startswith(one) for blank in blanks))
-        return self._found | {
-            f"call\t{one}\t{call}" for one in origins for call in self._calls[one]
+        calls = {f"call\t{one}\t{call}" for one in origins for call in self._calls[one]}
+        keys = {
+            "\t".join(("keys", at, *sorted(names))) for at, names in self._keys.items() if names
         }
+        return self._found | calls | keys
 
     def did(self, what: str, holds: Callable[[], object] = lambda: True) -> bool:
         """Whether the solution's run did this too. That run does it if it `holds`."""
@@ -81,7 +87,19 @@ class Reference:
                 found[id(part)] = flaw
         return found
 
+    def absent(self, value: Any, origin: str) -> dict[int, set[str]]:
+        """The names that each dict lacks, by its `id`. A loop over it would pass them by."""
+        if self._facts is None or not self._keys:
+            return {}
+        dicts = ((path, part) for path, part in _paths(value, origin) if type(part) is dict)
+        known = ((self._keys.get(path, set()), part) for path, part in dicts)
+        return {id(part): names - part.keys() for names, part in known if part.keys() < names}
+
     def _record(self, path: str, part: Any, blank: str, call: str) -> None:
+        if type(part) is dict and "__dict__" not in path:
+            names = {key for key in part if type(key) is str and key.isidentifier()}
+            arrays = {key for key in names if _is_floating(part[key]) and np.ndim(part[key])}
+            self._keys[path] = self._keys.get(path, arrays) & arrays
         for kind in ("empty", "NaN") if part is None else filter(None, [blank]):
             self._found.add(f"{kind}\t{re.sub(r'[*][0-9]+', '', path)}\t{call}")
         if "[]" not in path and _is_floating(part):

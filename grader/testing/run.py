@@ -10,8 +10,9 @@ import re
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from queue import SimpleQueue
 from typing import Any
 
@@ -20,12 +21,14 @@ import numpy as np
 from msgspec import Struct
 
 from grader.course.authoring import ruling_from
+from grader.course.fixtures import Arguments, arguments_of
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import Raised, Ruling
 from grader.protocol.steps import Reply
 from grader.scorecard import Stop
 from grader.testing import tools
+from grader.testing.fixtures import Fixtures, describe
 from grader.testing.session import Ended, Session
 
 _REPLY = msgspec.msgpack.Decoder(Reply)
@@ -47,6 +50,7 @@ class Request(Struct, frozen=True):
     limits: Limits
     objects: frozenset[str] | None
     copies_back: bool = True
+    case: int = 0
 
 
 class Result(Struct, frozen=True, tag=True):
@@ -62,10 +66,11 @@ class Result(Struct, frozen=True, tag=True):
 class Conversation:
     """Each method returns the test's next step or its `Result`, in MessagePack."""
 
-    def __init__(self, test: Callable[..., Any], request: Request) -> None:
+    def __init__(self, test: Callable[..., Any], arguments: Arguments, request: Request) -> None:
         self._steps: SimpleQueue[bytes] = SimpleQueue()
         self._replies: SimpleQueue[Reply] = SimpleQueue()
         self._stop: Stop | None = None
+        self._arguments = arguments
         self._thread = threading.Thread(target=self._run, args=(test, request), daemon=True)
 
     def start(self) -> bytes:
@@ -97,15 +102,23 @@ class Conversation:
         tools.running[:] = [session]
         ruling, error, stop = Ruling(0), None, None
         try:
-            with np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
-                value = test(*(tools.Work(session), rng)[: test.__code__.co_argcount])
+            with (
+                np.errstate(all="ignore"),
+                redirect_stdout(io.StringIO()) as out,
+                warnings.catch_warnings(),
+                ExitStack() as stack,
+            ):
+                warnings.simplefilter("ignore")
+                value = Fixtures(session, rng, out, stack).run(test, self._arguments, request.case)
             ruling = ruling_from(True if value is None else value)
         except Ended as ended:
             stop = ended.args[0]
         except BaseException as failure:  # `pytest.fail` and `pytest.raises` raise no Exception.
             error, ruling = (
                 getattr(type(failure), "raised", None),
-                Ruling(0, _explanation(failure, test)),
+                Ruling(
+                    0, describe(self._arguments.cases[request.case]) + _explanation(failure, test)
+                ),
             )
             if request.objects is None and session.sender.copied:
                 note = _COPIED.format(" and ".join(session.sender.copied))
@@ -150,18 +163,23 @@ def prepare(assignment: Any, test: int | bytes) -> None:
         from grader.protocol import recipes
 
         recipes.compilers.append(compile_with_asserts)
-        _revived[test] = wire.decode(test)
+        found = wire.decode(test)
+        function, *arguments = found if isinstance(found, tuple) else (found,)
+        _revived[test] = function, Arguments(*arguments)
 
 
-_revived: dict[bytes, Callable[..., Any]] = {}
+_revived: dict[bytes, tuple[Callable[..., Any], Arguments]] = {}
 
 
 def start(assignment: Any, test: int | bytes, request: bytes) -> bytes:
     """`test` is its place among an assignment's functions, or a kit's recipe for it."""
-    function = assignment.functions[test] if isinstance(test, int) else _revived[test]
+    if isinstance(test, int):
+        function, arguments = assignment.functions[test], arguments_of(assignment.functions[test])
+    else:
+        function, arguments = _revived[test]
     for earlier in _current:
         earlier.abandon()
-    _current[:] = [Conversation(function, msgspec.msgpack.decode(request, type=Request))]
+    _current[:] = [Conversation(function, arguments, msgspec.msgpack.decode(request, type=Request))]
     return _current[0].start()
 
 

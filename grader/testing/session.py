@@ -3,6 +3,7 @@
 import builtins
 import random
 import sys
+import warnings
 import weakref
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -20,14 +21,18 @@ from grader.protocol.changes import CONTAINERS, RandomStates, can_change, digest
 from grader.protocol.compare import numbers_in
 from grader.protocol.kinds import Opaque
 from grader.protocol.messages import MOST_BASES, Raised
-from grader.protocol.steps import TOO_LARGE, Reply, Step, Verb
+from grader.protocol.steps import MOST_WARNINGS, TOO_LARGE, Reply, Step, Verb
+from grader.testing.alignment import watch_alignment
 from grader.testing.copies import Originals, Ties
+from grader.testing.files import Mirror
 from grader.testing.handles import Doubt, Handle, State, state
 from grader.testing.reference import Reference
 from grader.testing.sending import Sender
 
 _MOST_OBSERVED, _LARGEST_OBSERVED = 8, 2000
 _MOST_PRINTED = 2000
+# In a strict run, it stands for an entry that the solution's dict had and the learner's lacks.
+_ABSENT = object()
 
 
 class Ended(BaseException):
@@ -60,16 +65,30 @@ class Session:
         # The tensors that need gradients in the reply that is being read.
         self._tensors: list[Any] = []
         self._has_handles, self._is_first = False, True
+        self._has_absent = False
+        # For `capsys` and `tmp_path`.
+        self.captures = False
+        self.mirror: Mirror | None = None
 
     @property
     def found(self) -> set[str]:
         return self.reference.found
 
     def ask(self, verb: Verb, origin: str, *arguments: Any) -> Any:
+        if not self.mirror or verb not in ("call", "beside"):
+            return self._step(verb, origin, *arguments)
+        swap = partial(self._step, "files", "tmp_path")
+        self.mirror.keep_in_step(swap, has_run=False)
+        try:
+            return self._step(verb, origin, *map(self.mirror.translated, arguments))
+        finally:
+            self.mirror.keep_in_step(swap, has_run=True)
+
+    def _step(self, verb: Verb, origin: str, *arguments: Any) -> Any:
         reply, inputs = self._send(verb, arguments)
         while reply.is_callback:
             reply, _ = self._send("answer", self._call_back(reply, origin))
-        sys.stdout.write(reply.printed[:_MOST_PRINTED])
+        self._repeat(reply)
         if reply.error:
             raise self._exception(reply.error, verb, origin)
         match self._decode(reply.value):
@@ -82,7 +101,7 @@ class Session:
                     self._observe(result)
                 is_tied = can_change(result) and verb != "as_plain"
                 result = self._placed(result, origin)
-                if verb not in ("plots", "backward"):
+                if verb not in ("plots", "backward", "files"):
                     result = self.vetted(result, origin, arguments * (verb == "call"))
                 if is_tied:
                     self._ties.add(number, result)
@@ -92,15 +111,28 @@ class Session:
                 return result
         raise Ended("crashed")
 
+    def _repeat(self, reply: Reply) -> None:
+        """What the learner's code printed and warned of happens again here, for the test to see."""
+        out, err = reply.captured or (reply.printed[:_MOST_PRINTED], "")
+        sys.stdout.write(out)
+        sys.stderr.write(err * self.captures)
+        for one in reply.warned[:MOST_WARNINGS]:
+            category = self._exception_class(one.lineage or ["builtins:UserWarning"])
+            known = _derived(one.kind, [category], {"__init__": Exception.__init__})(one.text)
+            if isinstance(known, Warning):
+                warnings.warn_explicit(known, type(known), "work", 0)
+
     def _send(self, verb: Verb, value: Any) -> tuple[Reply, list[Any]]:
-        data, inputs = self.sender.encode(value, is_result=verb == "answer")
+        sendable = _without_absent if self._has_absent else lambda same: same
+        data, inputs = self.sender.encode(sendable(value), is_result=verb == "answer")
         copies, untied = self._ties.changes()
-        changes = self._random.changes(), self.sender.shared.changes(), copies
+        changes = self._random.changes(), self.sender.shared.changes(), sendable(copies)
         updates = self.sender.encode(changes)[0] if any(changes) else b""
         torch = sys.modules.get("torch")
         with_gradients = not torch or torch.is_grad_enabled()
         unlinked = [self._unlinked.pop() for _ in range(len(self._unlinked))]
-        rest = self._is_first, updates, with_gradients, untied, unlinked
+        listens = verb in ("call", "beside") and _heeds_warnings()
+        rest = self._is_first, updates, with_gradients, untied, unlinked, self.captures, listens
         data, self._is_first = msgspec.msgpack.encode(Step(verb, memoryview(data), *rest)), False
         return self._exchange(data), inputs
 
@@ -148,18 +180,27 @@ class Session:
 
     def vetted(self, value: Any, origin: str, arguments: Sequence[Any] = ()) -> Any:
         """In a strict run, a part that could fool the test can only be passed back."""
+        watch_alignment(self.reference)  # This value may be the first that needed pandas.
         flaws = self.reference.flaws(value, origin, partial(_call_key, arguments))
-        self.is_surprised |= bool(flaws)
+        absent = self.reference.absent(value, origin)
+        self.is_surprised |= bool(flaws or absent)
+        self._has_absent |= bool(absent) and self._is_strict
 
-        def guarded(part: Any) -> Any:
-            if id(part) not in flaws:
-                return _mapped(part, guarded) if type(part) in CONTAINERS else part
+        def unusable(part: Any, plain: Any, flaw: str) -> Handle:
             own = State(self, -1, TOO_LARGE)
             subject = f"`{origin}`" if part is value else f"A part of `{origin}`"
-            own.origin, own.plain, own.flaw = origin, [part], f"{subject} {flaws[id(part)]}."
+            own.origin, own.plain, own.flaw = origin, [plain], f"{subject} {flaw}."
             return Handle(own)
 
-        return guarded(value) if flaws and self._is_strict else value
+        def guarded(part: Any) -> Any:
+            if id(part) in flaws:
+                return unusable(part, part, flaws[id(part)])
+            names = sorted(absent.get(id(part), ()))
+            added = {name: unusable(part, _ABSENT, f"has no key {name!r}") for name in names}
+            kept = _mapped(part, guarded) if type(part) in CONTAINERS else part
+            return kept | added if added else kept
+
+        return guarded(value) if (flaws or absent) and self._is_strict else value
 
     def _accepts(self, change: Any, where: str) -> bool:
         is_expected = self.reference.did(f"change {where}")
@@ -299,6 +340,24 @@ def _mapped(container: Any, function: Callable[[Any], Any]) -> Any:
     if type(container) is dict:
         return {key: function(item) for key, item in container.items()}
     return type(container)(map(function, container))
+
+
+def _without_absent(value: Any) -> Any:
+    """A cache goes back as it came."""
+
+    def is_absent(item: Any) -> bool:
+        return type(item) is Handle and any(one is _ABSENT for one in state(item).plain)
+
+    if type(value) is dict:
+        value = {key: item for key, item in value.items() if not is_absent(item)}
+    return _mapped(value, _without_absent) if type(value) in CONTAINERS else value
+
+
+def _heeds_warnings() -> bool:
+    for action, text, category, module, _ in warnings.filters:
+        if action != "ignore" or (category is Warning and not (text or module)):
+            return action != "ignore"
+    return True
 
 
 def _as_object(value: Any) -> Sequence[Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Exercise, Function, Mistake
 from grader.course.faults import location
+from grader.errors import CourseError
 from grader.grading.exercises import mark_exercises
 from grader.grading.run import Run
 from grader.hints.diagnose import EXACT_CAUSES, diagnose
@@ -26,6 +27,10 @@ from grader.protocol.work import Definition
 from grader.sandbox.sandbox import Stopped
 
 _MARGIN = 10
+_ON_PURPOSE = (
+    "It was given a wrong result on purpose ({}, with empty text for any label). A student may "
+    "hand in one like it, so return False or a low Score for it."
+)
 Filler = Callable[[Any], Any]
 _NONSENSE: dict[str, Filler] = {
     "zeros": np.zeros_like,
@@ -149,7 +154,11 @@ class Prover:
         for check in self.exercise.checks:
             trials = [trial for trial in self.exercise.trials if trial.check is check]
             for words, answer in self._lazy_answers(check, trials).items():
-                if all([assess(trial, answer(trial)).passed for trial in trials]):  # noqa: C419
+                try:
+                    passed = [assess(trial, answer(trial)).passed for trial in trials]
+                except CourseError as error:
+                    raise CourseError(f"{error}\n{_ON_PURPOSE.format(words)}") from None
+                if all(passed):
                     yield Gap(
                         f"{self.plan.name}: returning {words} passes the check {check.name}.",
                         f"Add {'an assertion' if check.test else 'a trial'} that needs real work.",

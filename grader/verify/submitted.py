@@ -17,8 +17,9 @@ from grader.course.wanted import code_behind
 from grader.grading.grade import Grader
 from grader.grading.marks import weigh
 from grader.grading.run import SandboxRunner
-from grader.key.mutants import Mutant, mutants
+from grader.key.mutants import Mutant, mutants, statement_name
 from grader.key.records import ExerciseKey, Key
+from grader.loader.names import Names, leading_to
 from grader.protocol import wire
 from grader.protocol.work import Cell, Source, Work
 from grader.sandbox.backends import best_effort_rules
@@ -125,11 +126,14 @@ def mutation_gaps(assignment: LoadedAssignment, key: Key) -> tuple[int, list[str
         one.name: {one.wanted.top, *(f.__name__ for f in code_behind(assignment, one.name))}
         for one in functions
     }
+    variables = [one for one in key.exercises if one.wanted.kind == "variable"]
+    working = {one.name: _working(source, one) for one in variables}
     tried = [
         (path, mutant)
         for path, text in source.texts.items()
         for kept in [{line.strip() for line in given.get(path, "").splitlines()}]
-        for mutant in mutants(text, set[str]().union(*needs.values()))
+        for steps in [{name for own in working.values() for at, name in own if at == path}]
+        for mutant in mutants(text, steps.union(*needs.values()))
         if not kept.issuperset(line.strip() for line in mutant.before.splitlines())
     ]
     survivors, gaps = [], []
@@ -139,6 +143,7 @@ def mutation_gaps(assignment: LoadedAssignment, key: Key) -> tuple[int, list[str
             names = _names_at(source.texts[path], one)
             affected = [e for e in functions if e.name.rpartition(":")[2] in names]
             affected = affected or [e for e in functions if one.owner in needs[e.name]]
+            affected = affected or [e for e in variables if (path, one.owner) in working[e.name]]
             work = _work(source, source.texts | {path: one.source})
             if _passes_hidden_checks(work, affected, key, sandbox):
                 survivors.append(one)
@@ -150,6 +155,16 @@ def mutation_gaps(assignment: LoadedAssignment, key: Key) -> tuple[int, list[str
     idle = assignment.equivalent.keys() - {one.after for one in survivors}
     gaps += [f"`equivalent` lists {line!r}, which is no survivor. Remove it." for line in idle]
     return len(tried), gaps
+
+
+def _working(source: Solution, variable: ExerciseKey) -> set[tuple[str, str]]:
+    """The top-level statements that a variable is computed by, each as its file and its name."""
+    path = source.path_of(variable.wanted.module) or ""
+    body = ast.parse(source.texts[path]).body
+    steps = leading_to(variable.wanted.top, list(map(Names, body)))
+    # Such as `ax.hist(...)` and `model.fit(...)`, which assign nothing.
+    calls = (n for n in body if ast.unparse(n).startswith(f"{variable.wanted.top}."))
+    return {(path, statement_name(node)) for node in (*(body[at] for at in steps), *calls)}
 
 
 def _names_at(text: str, mutant: Mutant) -> set[str]:

@@ -189,3 +189,50 @@ def test_start_writes_the_given_files_and_the_students_id(tmp_path):
     assert "STUDENT_ID = 'ada'" in (tmp_path / "survey.py").read_text()
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names == ["heights.csv", "survey.md", "survey.py", "utils.py"]
+
+
+def test_the_code_that_writes_a_graded_file_is_left_out(tmp_path):
+    code = """
+        data = open("d.csv").read().split()
+        q1 = len(data)
+
+        # Predict.
+        guess = int(data[0]) * 7
+        OUT = "q.csv"
+        open(OUT, "w").write(f"id,y\\\\n1,{guess}")
+    """
+    kept = lines(tmp_path, code, "q1", "q.csv", given=["data"], data=["d.csv"])
+    assert kept[1:] == ["q1 = ...", "# Predict.", "# Your code here. It is for q.csv."]
+
+
+def test_what_pyplot_draws_on_a_graded_figure_is_left_out(tmp_path):
+    code = """
+        import matplotlib.pyplot as plt
+
+        # An example.
+        plt.plot([1, 2])
+        plt.show()
+
+        # Draw the squares.
+        squares = [1, 4, 9]
+        plt.plot(squares)
+        q1 = plt.gca()
+
+        # Label them.
+        plt.ylabel("Square")
+    """
+    kept = lines(tmp_path, code, "q1")[1:]
+    assert kept == [
+        "# An example.",
+        "plt.plot([1, 2])",
+        "plt.show()",
+        "# Draw the squares.",
+        "q1 = ...",
+    ]
+
+
+def test_a_classs_docstring_serves_for_its_methods(tmp_path):
+    code = "class Model:\n    'Fits.'\n    def fit(self): return 1"
+    assert "    def fit(self):" in lines(tmp_path, code, "Model")
+    with pytest.raises(CourseError, match="line 1: give this function or class a docstring"):
+        lines(tmp_path, code.replace("'Fits.'", ""), "Model")

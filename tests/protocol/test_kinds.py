@@ -207,7 +207,10 @@ def test_no_wrong_label_or_entry_of_a_series_passes(dtype, index, data):
     assume(any(map(are_apart, right, wrong)))
     for any_order in (False, True):
         assert complaint(wrong, right, any_order=any_order)
-        assert complaint(wrong.to_frame("x"), right.to_frame("x"), any_order=any_order)
+        frames = [one.to_frame("x") for one in (wrong, right)]
+        if any_order and right.index.nlevels == 1:  # Unnamed numbers would be no labels.
+            frames = [one.rename_axis("id") for one in frames]
+        assert complaint(*frames, any_order=any_order)
         assert complaint(right.set_axis(index(4)[1:]), right, any_order=any_order)
         assert complaint(right.copy(), right, any_order=any_order) is None
 
@@ -355,3 +358,13 @@ def test_an_entry_that_was_changed_and_put_back_is_no_change(size):
     assert fingerprint(argument) != before
     argument["weights"][0] -= 1
     assert fingerprint(argument) == before
+
+
+def test_with_any_order_a_frames_row_numbers_do_not_matter_but_its_rows_do():
+    right = pd.DataFrame({"x": [0.3, 9.99999999, 10.0], "k": ["c", "b", "a"]}, [4, 7, 9])
+    moved = right.iloc[::-1].reset_index(drop=True)
+    assert complaint(moved.round(7), right, any_order=True) is None
+    assert complaint(moved, right)
+    assert complaint(moved.assign(k=["c", "b", "a"]), right, any_order=True)
+    assert complaint(moved.iloc[[0, 0, 2]], right, any_order=True)
+    assert complaint(moved, right.rename_axis("id"), any_order=True)

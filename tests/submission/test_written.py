@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.course import build
 from grader.protocol.work import Wanted
 from grader.submission import Bundle, find_work
 from grader.submission.candidates import Asked
@@ -61,3 +62,8 @@ def test_a_notebook_that_was_saved_as_a_script_keeps_its_answer():
 def test_any_text_stays_text(text):
     typed = cell(f"{LABELLED}{text}", answer_to="why")
     assert answers(cell(PROMPT), typed)["why"] == f"{TEXT}{text}".strip()
+
+
+@pytest.mark.parametrize("closing", [build._CHECK_ALL, build._HAND_IN])
+def test_the_starters_closing_cells_are_no_part_of_the_last_answer(closing):
+    assert answers(cell(PROMPT), cell(answer_cell("why")), cell(closing))["why"] == ""

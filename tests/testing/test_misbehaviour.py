@@ -70,7 +70,7 @@ def test_in_one_process_the_same_work_fools_a_test(name, trusting, monkeypatch):
 
     def passes(plan):
         try:
-            plan.function(*(work, np.random.default_rng(0))[: 1 + plan.takes_two])
+            plan.function(*(work, np.random.default_rng(0))[: 1 + plan.is_random])
         except Exception:
             return False
         return True
