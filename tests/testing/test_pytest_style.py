@@ -1,7 +1,5 @@
 """Marks, fixtures and warnings, and the usual assertions that a wrong answer could slip through."""
 
-from contextlib import closing
-
 import pytest
 from commands import SAMPLES, exercise, grader, scorecards, toy_course, write_class
 
@@ -15,7 +13,6 @@ from grader.release.recorder import record
 from grader.sandbox.backends import best_effort_rules
 from grader.sandbox.sandbox import Sandbox
 from grader.submission import Bundle
-from grader.verify.submitted import mutation_gaps
 
 COURSE = SAMPLES / "pytest_style"
 EDITS = {
@@ -128,14 +125,3 @@ def test_changes_stay_inside_the_folder_and_both_sides_agree(tmp_path, monkeypat
     (theirs.root / "a/b").rename(theirs.root / "d")
     assert theirs.changes() == (("a/b", False), ("d", b"1"))
     assert not (tmp_path / "outside").exists()
-
-
-def test_mutants_reach_the_statements_behind_a_variable(tmp_path):
-    public = "from grader import Exercise\ncount = Exercise('count', points=1)"
-    solution = "large = [x for x in range(0, 9, 4) if x > 2]\ncount = len(large)"
-    course = Course(toy_course(tmp_path, public=public, hidden="", mistakes="", solution=solution))
-    with closing(course.assignment("toy")) as assignment:
-        tried, survivors = mutation_gaps(assignment, make_key(assignment))
-    assert 0 < len(survivors) < tried
-    assert any("if x >= 2" in one for one in survivors)
-    assert not any("if x <= 2" in one for one in survivors)

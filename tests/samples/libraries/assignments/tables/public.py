@@ -4,6 +4,7 @@ import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from grader import Assignment, Exercise, plots
 
@@ -53,6 +54,7 @@ def scores_well(work, rng):
     assert model.score(X[80:], y[80:]) > 0.75
     model = getattr(model, "best_estimator_", model)
     assert isinstance(model, Pipeline)
+    check_is_fitted(model)
     assert model[-1].n_neighbors < 9
 
 
