@@ -43,19 +43,19 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         if most:
             yield (
                 f"Mean {statistics.mean(scores):.1f} and median {statistics.median(scores):g} "
-                f"out of {most:g}{' from the checks' if by_hand else ''}; "
+                f"out of {most:g}{' automatic points' if by_hand else ''}; "
                 f"{scores.count(most)} with full marks."
             )
         if by_hand:
             yield one_line(
-                f"These marks are not final: a person gives {plural(by_hand, 'more point')} "
+                f"Still to be marked by hand: {plural(by_hand, 'point')}, "
                 f"for {', '.join(manifest.questions)}."
             )
     moved = [one for one in students if one.previous_score not in (None, one.score)]
     # The list may be cut short, so the largest losses come first.
     moved.sort(key=lambda one: (one.score or 0) - (one.previous_score or 0))
     yield from _listing(
-        "Marks that moved",
+        "Marks that changed",
         [f"{m.student}: {m.previous_score:g} -> {m.score:g}" for m in moved if m.score is not None],
     )
     yield from _listing(
@@ -67,19 +67,22 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         _marked_by_hand(results, [one.student for one in students if one.resubmitted]),
     )
     doubts = {entry.student.id: entry.review for entry in manifest.download.entries}
+    people = {entry.student.id: entry.student for entry in manifest.download.entries}
     reasons = {
         one.student: " ".join((*doubts[one.student], one.review)).strip() for one in students
     }
-    flagged = [f"{student}: {why}" for student, why in reasons.items() if why]
+    flagged = [f"{people[student]}: {why}" for student, why in reasons.items() if why]
     yield from _listing("Needs a person", flagged)
     yield from _listing(
-        "May be due to this machine, so the next run grades them again",
+        "May have lost marks because of this machine; the next run grades them again",
         [one.student for one in students if one.provisional],
     )
     yield from _not_graded(manifest.download)
-    yield from _listing(f"No longer in the source; moved to {results.withdrawn}", summary.withdrawn)
+    yield from _listing(
+        f"No longer among the submissions; moved to {results.withdrawn}", summary.withdrawn
+    )
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
-    yield "Set late penalties in policy.yaml there, mark by hand in `grader review`, then export."
+    yield "Next: set late penalties in policy.yaml, then run `grader review` and `grader export`."
 
 
 def _marked_by_hand(results: Results, students: Sequence[str]) -> list[str]:
@@ -95,8 +98,8 @@ def _marked_by_hand(results: Results, students: Sequence[str]) -> list[str]:
 
 def lines_found(tally: Tally) -> str:
     return (
-        f"The scorecards point at a line for {tally.with_line} of "
-        f"{plural(tally.wrong, 'wrong answer')}. One edit from right: {tally.one_edit}."
+        f"Found the faulty line in {tally.with_line} of {plural(tally.wrong, 'wrong answer')}. "
+        f"One small edit would fix {tally.one_edit}."
     )
 
 
@@ -111,7 +114,7 @@ def _provenance(manifest: Manifest, earlier: Manifest | None) -> Iterator[str]:
 
 def _not_graded(download: Download) -> Iterator[str]:
     if superseded := sum(one.superseded for one in download.left_out):
-        yield f"{plural(superseded, 'file')} of earlier attempts superseded, listed in batch.json."
+        yield f"{plural(superseded, 'file')} of earlier attempts not graded; see batch.json."
     left_out = [one for one in download.left_out if not (one.routine or one.superseded)]
     yield from _listing("Files not graded", [f"{one.path}: {one.reason}" for one in left_out])
     yield from _listing("Handed nothing in", [one.name or one.id for one in download.absent])

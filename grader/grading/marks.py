@@ -139,7 +139,7 @@ def _arguments_state(verdicts: Sequence[Verdict], checks: Sequence[CheckResult])
     if any(verdict.outcome.changed for verdict in verdicts):
         return _State("failed", "An argument is different after the call.")
     if all(check.status not in ("passed", "partial") for check in checks):
-        return _State("failed", "Counts only when another check passes.")
+        return _State("failed", "These points count only if another check passes.")
     return _PASSED
 
 

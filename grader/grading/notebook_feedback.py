@@ -55,7 +55,8 @@ class Feedback:
         if stop := self.run.verdicts[turn].stop:
             return self._stopped(stop)
         if not told or told.passed:
-            return "Fails a hidden test." if test.hidden_lines else "Fails after a hidden test."
+            after = "Fails. The details are not shown, because a hidden test ran before it."
+            return "Fails a hidden test." if test.hidden_lines else after
         error = [headline(told.error)] if told.error else []
         lines = (test.failure_message, *told.message.split("\n")[:_MOST_LINES], *error)
         return "\n".join(one_line(line, 300) for line in lines if line.strip())

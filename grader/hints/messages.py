@@ -495,7 +495,7 @@ EXPLANATIONS = (
         "missing_file",
         "The grader does not have that file. Use the arguments.",
     ),
-    (r"EOFError", "asks_for_input", "Nobody is there to answer `input`. Use the arguments."),
+    (r"EOFError", "asks_for_input", "Graded code cannot use `input`. Use the arguments."),
     (r"SystemExit", "exits", "The function ends the program. It should return its result."),
     (
         r"\nraise\b",

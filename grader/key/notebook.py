@@ -79,9 +79,7 @@ def checks_of(test: MasterTest) -> Iterator[Check]:
     if test.has_public_part:
         yield check(test.title, False, 0 if test.hidden_lines else test.points)
     if test.hidden_lines:
-        yield check(
-            "Passes the hidden tests." if test.style == "cell" else test.title, True, test.points
-        )
+        yield check("Hidden tests." if test.style == "cell" else test.title, True, test.points)
 
 
 def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Script, NotebookRun]:
@@ -118,7 +116,7 @@ def _learnt(test: MasterTest, verdict: TurnResult) -> MasterTest:
         and not verdict.is_numpy_value
         and 0 <= verdict.value < test.points
     ):
-        fault = f"It ends with the value {verdict.value:g}, which nbgrader takes for its points."
+        fault = f"It ends with the value {verdict.value:g}, which nbgrader treats as its points."
     return structs.replace(
         test,
         facts=verdict.facts,

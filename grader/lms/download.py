@@ -65,7 +65,7 @@ def read_download(
         if platform not in (None, layout.name):
             raise InputError(
                 f"Nothing in {source} is named as {platform} names a student's work. "
-                "Give the download as it came, or leave --from out."
+                "Give the download unchanged, or leave --from out."
             )
         _leave_out_the_rest(tree, layout)
         if layout.name == "plain":
@@ -231,7 +231,7 @@ def _leave_out(tree: FileTree, item: Item, layout: str) -> None:
     elif layout in _PLATFORMS:
         tree.leave_out(item, f"It is not named as {layout.title()} names a student's work.")
     else:
-        tree.leave_out(item, "It lies outside the folder that holds the class.")
+        tree.leave_out(item, "It is outside the folder that holds the submissions.")
 
 
 def _safe_id(name: str) -> str:

@@ -29,7 +29,7 @@ def attempts(tree: FileTree, items: list[Item], assignment: str) -> list[Attempt
         chosen = [one for one in own if one.name in fitting or not fitting]
         for other in tree.children(item) if own else ():
             if other not in chosen:
-                tree.leave_out(other, "It is not this assignment's.", routine=other.is_folder)
+                tree.leave_out(other, "It belongs to another assignment.", routine=other.is_folder)
         student = {item.member: Student(item.name, "", {"username": item.name})}
         if len(chosen) == 1:
             found.append(Attempt(student, [(chosen[0], "")], _time(tree, chosen[0])))

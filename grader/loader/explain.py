@@ -139,7 +139,9 @@ def _refused(error: OSError | MemoryError, packages: set[str], at: Place | None)
     if isinstance(error, FileNotFoundError):
         # NumPy's readers name the file only in their message.
         path = one_line(str(error.filename or _text(error).removesuffix(" not found.")), 100)
-        message = f"There is no {path} here. Use the arguments, or hand that file in too."
+        message = f"There is no file {path} here. Hand it in too, or use the function's arguments."
+        if re.match(r"[/~\\]|[A-Za-z]:", path):
+            message = f"The path {path} does not exist here. Use a relative path."
         return Problem("missing_file", message, at, "file")
     return None
 

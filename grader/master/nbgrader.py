@@ -139,7 +139,7 @@ class _Reader:
             return cell.slot("locked", _AUTOTEST.sub("", starter))
         secret = (*self._hidden.spans(cell), *self._scheme.spans(cell))
         hidden = frozenset(number for span in secret if len(span) > 1 for number in span)
-        title = title_of(starter, "Passes the tests.")
+        title = title_of(starter, "Tests.")
         if name:
             self.reading.items.append(Item(name, tuple(self._answers)))
             self._are_tested = True

@@ -136,7 +136,7 @@ class _Reader:
         block, question = self.blocks[-1][0] if self.blocks else "", self._question
         if block == "tests" and question:
             if cell.type != "code":
-                raise Malformed(cell.number, "only code cells can stand in a block of tests.")
+                raise Malformed(cell.number, "a block of tests may contain only code cells.")
             question.cases += [cell] if cell.text.strip() else []
         elif slot := self._code(cell, block) if cell.type == "code" else self._text(cell, block):
             if question and block and slot.kind == "answer":

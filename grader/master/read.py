@@ -23,7 +23,7 @@ from grader.text import decode, one_line
 # What tells of one run or one person, and what the two tools keep for the master alone.
 _PRIVATE_METADATA = ("celltoolbar", "widgets", "otter", "execution", "ExecuteTime", "executionInfo")
 _NO_MASTER = (
-    "is no master: it has no cell that nbgrader grades, and no `BEGIN QUESTION` of Otter's. "
+    "is not a master: it has no cell that nbgrader grades, and no `BEGIN QUESTION` of Otter's. "
     "Give the instructor's notebook, with its solutions and tests."
 )
 
@@ -121,7 +121,7 @@ def _cells(path: Path) -> tuple[list[MasterCell], dict[str, Any]]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (Refused, ValueError):
-        raise InputError(f"{path} is no master: it is not a whole Jupyter notebook.") from None
+        raise InputError(f"{path} is not a valid Jupyter notebook.") from None
     if not isinstance(notebook.get("cells"), list):
         raise InputError(
             f"{path} is in Jupyter's old format. Open it in Jupyter, and save it again."

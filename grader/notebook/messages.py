@@ -50,7 +50,7 @@ class TurnResult(Struct, frozen=True, tag=True, omit_defaults=True):
     """How a turn ended."""
 
     passed: bool = False
-    # The number that the test ended with, which nbgrader takes for its points.
+    # The number that the test ended with, which nbgrader treats as its points.
     value: float | None = None
     is_numpy_value: bool = False
     message: str = ""

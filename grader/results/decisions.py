@@ -165,7 +165,7 @@ class Decisions:
                 number = self._read.count(b"\n") + at + 1
                 self._forget()
                 raise InputError(
-                    f"{self.path}, line {number}: {error}. Mend the line, or delete it."
+                    f"{self.path}, line {number}: {error}. Correct the line, or delete it."
                 ) from error
         self._read = data
 
@@ -177,7 +177,7 @@ class Decisions:
                 self.refresh()
                 yield
         except Timeout:
-            raise InputError(f"Another marker is holding {self.path}. Try again.") from None
+            raise InputError(f"Another marker is writing to {self.path}. Try again.") from None
         except OSError as error:
             raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
 

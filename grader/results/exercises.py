@@ -80,7 +80,7 @@ def mark_exercise(
         mark.doubts.append(f"The mark for `{name}` was given to an earlier submission.")
     if override is not None:
         if given not in (None, override):
-            mark.doubts.append(f"{OVERRIDES} sets `{name}`, so its mark from review is not used.")
+            mark.doubts.append(f"{OVERRIDES} sets `{name}`, which overrides `grader review`.")
             mark.items = []
         given = override
     if given is not None:
@@ -114,7 +114,9 @@ def _from_rubric(
     mark.items = [(one.text, one.points) for one in question.rubric if one.id in hand.items]
     if lost := [(id, points) for id, points in hand.items.items() if id not in question.items]:
         mark.items += lost
-        mark.doubts.append(f"The mark for `{mark.name}` has an item that its rubric has lost.")
+        mark.doubts.append(
+            f"The mark for `{mark.name}` uses an item that is no longer in the rubric."
+        )
     if not mark.items and hand.score is None:
         return None
     total = question.start + sum(points for _, points in mark.items) + (hand.score or 0)

@@ -33,20 +33,20 @@ HELD = f"No mark yet. Fix the cause and regrade, or give a score in {OVERRIDES}"
 PENDING = "No mark yet, as written answers are still to be marked (see `grader review`)"
 REVIEW = "Marked, but a person should look (see `grader review`)"
 UNMATCHED = "Not in the file. Enter these marks by hand, or give `grader batch` a --roster"
-ABSENT = "In the gradebook with no submission matched; left as they are"
-BY_NAME = "Matched by name alone, for want of a shared id"
+ABSENT = "In the gradebook, but no submission was found; their marks are not changed"
+BY_NAME = "Matched by name only, because no id matches"
 REPLACED = "The file replaces marks that are already in the gradebook"
-KEPT = "Left as they are"
-CAPPED = "The platform takes no mark above the maximum, so these stop at it"
+KEPT = "Not changed in the gradebook"
+CAPPED = "The platform accepts no mark above the maximum, so these get the maximum"
 NO_WAY_BACK = "The platform cannot take feedback for these. Write a folder, and send theirs by hand"
 REMOVED = "Removed the pages of students who no longer have a mark"
 ABOVE = (
     "Above the column's maximum. If the points added are for work marked by hand, "
     f"list that under `questions` in {POLICY}, so that the maximum grows too"
 )
-UNUSED = "These apply to nobody"
+UNUSED = "Rules and decisions that apply to no student"
 NOT_IN_ALL = "Not found in these assignments, which count as 0"
-JOINED_BY_NAME = "Found in the other folders by name alone, for want of a shared id"
+JOINED_BY_NAME = "Matched across the folders by name only, because no id matches"
 _FILES = f"{POLICY} and {OVERRIDES}"
 _CAUSES = {
     "grader_error": "the grader failed",
@@ -81,7 +81,7 @@ def export(folder: Path, to: str, out: Path, gradebook: Path | None, column: str
     else:
         _write(out, _plain_csv(marks, list(marker.scheme.points)))
         done.summary = plural(len(marks), "student")
-    changed = sum(number_cell(mark.final) not in ("", number_cell(mark.raw)) for mark in marks)
+    changed = sum(mark.final is not None and mark.is_changed for mark in marks)
     sources = f"{POLICY}, {OVERRIDES} and review" if marker.decisions.edits else _FILES
     done.summary += f". {sources} changed {plural(changed, 'mark')}."
     if manifest.course:
@@ -257,7 +257,7 @@ def _objection(book: Gradebook, person: Person, claims: list[Mark]) -> str:
     with suppress(ValueError):
         missed = claims[0].missed
         if missed and person.due and in_zone(parse_time(person.due), missed.tzinfo) > missed:
-            return "this worksheet gives them more time than the batch knew, so make it the roster"
+            return "this worksheet gives them a later deadline; run `batch` with it as --roster"
     return ""
 
 

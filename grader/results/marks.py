@@ -82,10 +82,15 @@ class Mark:
         return (*(reason for one in exercises for reason in one.reasons), *self.remarks)
 
     @property
+    def is_changed(self) -> bool:
+        """A late penalty counts also where marks given by hand happen to make up for it."""
+        return bool(self.late_cost) or number_cell(self.final) != number_cell(self.raw)
+
+    @property
     def is_adjusted(self) -> bool:
         """Whether the final mark, or what it is out of, is not simply that of the checks."""
         rescaled = self.card is not None and self.maximum != round(self.card.max_score, 4)
-        return rescaled or number_cell(self.final) != number_cell(self.raw)
+        return rescaled or self.is_changed
 
 
 class _TimeUnknownError(Exception):
@@ -226,7 +231,7 @@ class Marker:
             cells["extension"] = cells["submitted"] = ""
         for name in sorted(override.columns):
             if cells.pop(name):
-                mark.review += (f"{OVERRIDES} sets '{name}', so that from review is not used.",)
+                mark.review += (f"{OVERRIDES} sets '{name}', which overrides `grader review`.",)
         if (cells.get("score") or cells["adjust"]) and decision.work != work_id(mark.card):
             what = "final mark" if cells.get("score") else "adjustment"
             mark.review += (f"The {what} was given to an earlier submission.",)
@@ -297,16 +302,16 @@ def _is_settled(mark: Mark, decision: StudentDecision) -> bool:
 
 
 def _no_times(layout: str, entries: list[Entry]) -> str:
-    ids = one_line(", ".join(entry.student.id for entry in entries), 200)
+    who = one_line("; ".join(str(entry.student) for entry in entries), 400)
     fix = {
-        "canvas": "Canvas says only that they were late, which is enough for a flat penalty with "
-        "no grace and no late days, such as `penalty: 20%`.",
+        "canvas": "Canvas's download says who was late, but not by how much. That is enough only "
+        "for a flat penalty, such as `penalty: 20%`, with no grace period, extension or late days.",
         "moodle": "Give `grader batch` the grading worksheet as its --roster: it has the times.",
     }.get(layout, "Give `grader batch` a --roster with a 'submitted' column.")
     if problem := next((entry.time_problem for entry in entries if entry.time_problem), ""):
         fix = f"In the roster, {problem} Then run `grader batch` again."
     return (
-        f"sets a late penalty, but it is not known when {plural(len(entries), 'student')} ({ids}) "
-        f"handed in. {fix} Or in {OVERRIDES}, put each one's time (such as 2026-03-05 08:30) "
-        "under 'submitted', or 'waived' under 'extension'."
+        f"sets a late penalty, but the submission time is missing for "
+        f"{plural(len(entries), 'student')}: {who}.\n{fix}\nIn {OVERRIDES}, you can put each one's "
+        "time (such as 2026-03-05 08:30) under 'submitted', or 'waived' under 'extension'."
     )

@@ -85,7 +85,7 @@ class Override:
     def _extend(self, text: str, policy: Policy) -> None:
         rule = policy.late
         if rule is None:
-            raise ValueError("there is no late penalty to be spared. Set one in policy.yaml.")
+            raise ValueError("there is no late penalty to waive. Set one in policy.yaml.")
         if text.casefold() in ("waive", "waived"):
             self.waived = True
             return

@@ -111,9 +111,9 @@ def probe(sandbox: Sandbox, files: Sequence[Path] = (), results: Path | None = N
         except Stopped as stopped:
             return Findings([], f"the self-test did not finish ({stopped.stop})")
     if outcome.error:
-        return Findings([], f"honest code cannot run in the sandbox ({outcome.error.text})")
+        return Findings([], f"ordinary code cannot run in the sandbox ({outcome.error.text})")
     breaches, unmet = outcome.value
-    return Findings(list(breaches), f"honest code cannot {unmet[0]}" if unmet else "")
+    return Findings(list(breaches), f"ordinary code cannot {unmet[0]}" if unmet else "")
 
 
 def obstacle_to(rules: SandboxRules) -> str:

@@ -102,12 +102,12 @@ def examine() -> tuple[dict[str, str], bool]:
         facts[backend.name] = f"not available: {obstacle}"
     if BACKENDS[rules.files].needs_seccomp:
         facts["seccomp"] = "available" if has_seccomp() else "not available"
-    could = f"the probe could {_listed(found.breaches)}" if found.breaches else ""
+    could = f"the self-test could {_listed(found.breaches)}" if found.breaches else ""
     fault = _fault(sandbox, found)
     facts |= {
         "Processes": f"started by {sandbox.isolation.process}",
         "Files": f"guarded by {BACKENDS[rules.files].description}",
-        "Probe": "; ".join(filter(None, (could, found.hindrance))) or "the probe was kept in",
+        "Probe": "; ".join(filter(None, (could, found.hindrance))) or "the sandbox held",
         "Verdict": f"Not safe for grading. {_remedy(sandbox, found)}"
         if fault
         else "Safe for grading.",

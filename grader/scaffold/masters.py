@@ -76,11 +76,11 @@ def _masters_in(path: Path) -> Iterator[Path]:
                 count += 1
                 yield notebook
     if not count:
-        raise InputError(f"{path} holds no master: no notebook with nbgrader's or Otter's marks.")
+        raise InputError(f"{path} holds no master: no nbgrader or Otter notebook with solutions.")
 
 
 def _names(sources: Sequence[Path], course: Course) -> list[str]:
-    """Where file names repeat, as `problem1.ipynb` does, the folder's name goes before them."""
+    """Where file names may repeat, as `problem1.ipynb` does, the folder's name goes first."""
 
     def name(path: Path, depth: int) -> str:
         words = " ".join(path.resolve().with_suffix("").parts[-depth:])
@@ -88,7 +88,12 @@ def _names(sources: Sequence[Path], course: Course) -> list[str]:
         plain = plain.strip("_")[-80:]
         return plain if plain not in ("", "data", "grader") else f"{plain}_notebook".lstrip("_")
 
-    depths = dict.fromkeys(sources, 1)
+    def is_ambiguous(path: Path) -> bool:
+        # Next week's `source/ps2/problem1.ipynb` will have the same name, in `submitted` too.
+        folder = path.resolve().parent
+        return folder.parent.name == "source" and name(folder, 1) not in name(path, 1)
+
+    depths = {path: 1 + is_ambiguous(path) for path in sources}
     for _ in range(4):
         counts = Counter(name(path, depth) for path, depth in depths.items())
         depths = {path: depth + (counts[name(path, depth)] > 1) for path, depth in depths.items()}
@@ -138,7 +143,7 @@ def _read(source: Path, files: Files) -> Import:
     ]
     if above := [name for name in sorted(public) if name.startswith("../")]:
         notes.append(
-            f"A kit cannot hold {above[0]}, which lies above the notebook. Hand it out too."
+            f"A kit cannot hold {above[0]}, as it is outside the notebook's folder. Hand it out too."
         )
     return Import(source, files, master, markers, beside, [*master.reading.notes, *notes])
 
@@ -175,9 +180,9 @@ def _report(one: Import) -> list[str]:
     by_hand = sum(item.manual_points for item in one.master.reading.items)
     tests = sum(bool(test.exercise) for test in assignment.master.script.tests)
     heading = (
-        f"{assignment.name}: from {one.master.tool}, "
+        f"{assignment.name} ({one.master.tool}): "
         f"{plural(assignment.points - by_hand, 'point')} "
-        f"for {plural(tests, 'test')} and {by_hand:g} marked by hand."
+        f"from {plural(tests, 'test')}, and {plural(by_hand, 'point')} marked by hand."
     )
     more = f" and {len(one.beside) - _MOST_LISTED} more" * (len(one.beside) > _MOST_LISTED)
     files = [f"It reads {', '.join(one.beside[:_MOST_LISTED])}{more}."] if one.beside else []

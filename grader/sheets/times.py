@@ -50,7 +50,9 @@ def parse_time(text: str) -> datetime:
     if one.date() != other.date():
         # Where dates have dots, the day always comes first.
         if not re.search(rf"\b\d\d?\. ?\d\d?\. ?{one.year}", clean):
-            raise ValueError(f"'{text}' leaves the day and month in doubt. {_AS_TEXT}")
+            raise ValueError(
+                f"'{text}' is ambiguous: the day and month could be swapped. {_AS_TEXT}"
+            )
         one = one.replace(month=other.month, day=other.day)
     if one.hour != other.hour:
         raise ValueError(f"'{text}' has no time of day. Write it like {one:%Y-%m-%d} 23:59.")

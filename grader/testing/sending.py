@@ -141,6 +141,6 @@ class Sender:
 
 def _cannot_cross(value: object, reason: str) -> TypeError:
     return TypeError(
-        f"a {type(value).__name__} cannot be sent to the learner's code ({reason}). Make it in "
+        f"a {type(value).__name__} cannot be sent to the student's code ({reason}). Make it in "
         "their process with `beside(function, *arguments)`, and pass the handle that this returns."
     )

@@ -20,7 +20,7 @@ from grader.verify.forbid import forbidden_rules, why_unmatchable
 
 def starter_gaps(assignment: LoadedAssignment) -> Iterator[str]:
     for path in stale_starters(assignment):
-        yield f"{path.relative_to(assignment.files.root)} is stale. Run `grader build`."
+        yield f"{path.relative_to(assignment.files.root)} is out of date. Run `grader build`."
     code = "\n".join(make_starter(assignment).texts.values())
     functions = [one.name for one in assignment.wanted.values() if one.kind == "function"]
     used = {one.__name__ for name in functions for one in reached(assignment.reference(name))}

@@ -29,12 +29,12 @@ def claims(
 ) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
     """Each one's title, its gaps and its warnings."""
     yield (
-        "The starter is fresh and gives nothing away",
+        "The starter is up to date and gives no answer away",
         tuple(starter_gaps(assignment)),
         tuple(starter_warnings(assignment, key)),
     )
     notes = (*assignment.master.reading.notes, *tests_run_beside(key))
-    yield "The solution earns everything", tuple(solution_gaps(assignment, key)), notes
+    yield "The solution earns full marks", tuple(solution_gaps(assignment, key)), notes
     if mutate:
         count, found = survivors(assignment, key)
         yield (
@@ -72,7 +72,7 @@ def tests_run_beside(key: Key) -> Iterator[str]:
     for slot, test in _slots(key):
         if test.beside and not test.fault:
             yield (
-                f"{_subject(slot, test)}: this test can run only beside the learner's code, "
+                f"{_subject(slot, test)}: this test can run only in the student's process, "
                 f"where they could read it or fool it. From outside: {one_line(test.beside, 160)}"
             )
 
@@ -88,13 +88,13 @@ def solution_gaps(assignment: NotebookAssignment, key: Key) -> Iterator[str]:
     )
     for result in card.exercises:
         if check := result.first_failure:
-            yield f"Handed in, the master loses marks for {result.name}. {check.message}"
+            yield f"As a submission, the master loses marks for {result.name}. {check.message}"
 
 
 def starter_gaps(assignment: NotebookAssignment) -> Iterator[str]:
     path, master = assignment.files.starter(".ipynb"), assignment.master
     if not path.exists() or path.read_text("utf-8", "replace") != master.starter():
-        yield f"{path.relative_to(assignment.files.root)} is stale. Run `grader build`."
+        yield f"{path.relative_to(assignment.files.root)} is out of date. Run `grader build`."
     for slot in master.script.slots:
         if slot.is_code and (marker := _MARKER.search(slot.starter)):
             yield f"Cell {slot.number}: the starter keeps `{marker[0].strip()}` and what it marks."

@@ -25,9 +25,9 @@ from grader.verify.submitted import helper_gaps, mutation_gaps, own_number_gaps,
 DEFAULT_SEEDS = 10
 _OWN_HINTS = "Each mistake gets its own hint"
 _ON_EVERY_SEED = {
-    "The solution and the variants earn everything": Prover.rejected,
+    "The solution and the variants earn full marks": Prover.rejected,
     "The hidden checks catch each mistake": Prover.uncaught,
-    "Lazy answers earn nothing": Prover.rewarded,
+    "Trivial answers earn nothing": Prover.rewarded,
 }
 _ON_THE_COURSES_SEED = {
     "The solution is deterministic": Prover.unsteady,
@@ -93,10 +93,13 @@ def _claims(
     assignment: LoadedAssignment, key: Key, seeds: int, mutate: bool
 ) -> Iterator[tuple[str, Iterable[str]]]:
     leaks = chain(starter_gaps(assignment), helper_gaps(assignment, key))
-    yield "The starters are fresh and give nothing away", leaks
+    yield "The starters are up to date and give no answer away", leaks
     yield "Each `forbid` entry can match something", forbid_gaps(assignment)
-    yield "The handout is true", handout_gaps(assignment)
-    yield "Submitted, the solution passes and the starters do not", submission_gaps(assignment, key)
+    yield "The handout matches the solution", handout_gaps(assignment)
+    yield (
+        "When graded, the solution passes and the starters do not",
+        submission_gaps(assignment, key),
+    )
     if key.student_id:
         yield "Each student has their own numbers", own_number_gaps(assignment, key)
     found: dict[str, list[Gap]] = {}

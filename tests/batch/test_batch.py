@@ -75,7 +75,7 @@ def test_a_lost_mark_is_listed_however_many_others_rise(tmp_path, course):
     batch("toy", source, out, cwd=course)
     write_class(source, {**dict.fromkeys(range(16), RIGHT), "z": STYLES[1]})
     report = grader("batch", "toy", source, "--out", out, cwd=course).stdout
-    assert "Marks that moved (17):\n  z: 20 -> 10\n" in report
+    assert "Marks that changed (17):\n  z: 20 -> 10\n" in report
 
 
 def test_work_is_graded_again_while_a_library_is_missing(tmp_path, course):

@@ -150,7 +150,7 @@ def test_a_worksheet_that_knows_more_than_the_batch(tmp_path):
     write(results.folder / "policy.yaml", LATE)
     marks, warnings = uploaded(results, worksheet("nl", "team"))
     assert marks == {12: "18", 13: "14", 14: "14"}
-    assert "(11), 14: this worksheet gives them more time" in warnings
+    assert "(11), 14: this worksheet gives them a later deadline" in warnings
 
 
 def test_a_draft_is_flagged_without_a_roster(tmp_path):
@@ -164,7 +164,7 @@ def test_a_time_that_cannot_be_read_is_quoted(tmp_path):
     roster = csv_text(worksheet("nl", "team")).replace("9 maart", "9 smaart")
     results = results_for(tmp_path, OWN_WORK, roster=roster)
     write(results.folder / "policy.yaml", LATE)
-    with pytest.raises(InputError, match=r"\(11\) handed in. In the roster, line 2: '9 smaart"):
+    with pytest.raises(InputError, match=r"\(11\).\nIn the roster, line 2: '9 smaart"):
         final_marks(results)
 
 

@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebook.masters import answer, code, graded, locked, marked, question, raw, text, write
 
+from grader.course.course import Course
 from grader.errors import InputError
 from grader.master.read import read_master
 from grader.notebook.align import align
+from grader.scaffold.masters import read_masters
 from grader.submission.notebook import SavedCell
 
 SOLVED = answer("f", "def f():\n    ### BEGIN SOLUTION\n    return 1234\n    ### END SOLUTION")
@@ -62,7 +64,7 @@ def course(tmp_path):
             [raw("# BEGIN QUESTION\nname: q\npoints: [1, 2]"), *ASKED[1:]],
             "cell 1: the points of q do not fit",
         ),
-        ([text("# Notes"), code("x = 1")], "is no master"),
+        ([text("# Notes"), code("x = 1")], "is not a master"),
     ],
     ids=range(12),
 )
@@ -78,7 +80,7 @@ def test_one_bad_master_leaves_the_course_as_it_was(course, tmp_path):
         write(
             tmp_path / "r.ipynb", [text("a"), SOLVED, TESTED], "R"
         ): "cell 2: the notebook is written in R",
-        tmp_path / "words.ipynb": "is no master",
+        tmp_path / "words.ipynb": "is not a valid Jupyter notebook",
     }.items():
         assert words in grader("import", good, bad, cwd=course, expect=2).stderr
     assert contents(course) == before
@@ -122,6 +124,13 @@ def test_a_source_folder_comes_with_what_each_master_reads(course, tmp_path):
     assert (course / "solutions" / "one.txt").read_text() == "1"
 
 
+def test_a_name_tells_the_week_even_if_that_week_is_imported_alone(course, tmp_path):
+    cells = [answer("a", "a = 1"), graded("t", 1, "assert a")]
+    paths = [write(tmp_path / "source" / one, cells) for one in ("ps1/p1.ipynb", "hw/hw2.ipynb")]
+    found = read_masters(Course(course), paths, None)
+    assert [one.files.name for one in found] == ["ps1_p1", "hw2"]
+
+
 def test_verify_fails_on_the_solution_and_only_warns_of_weak_tests(course, tmp_path):
     solved = answer(
         "f", "def f(x):\n    ### BEGIN SOLUTION\n    return x + 2\n    ### END SOLUTION"
@@ -138,7 +147,7 @@ def test_verify_fails_on_the_solution_and_only_warns_of_weak_tests(course, tmp_p
     )
     said = grader("verify", cwd=course, expect=1).stdout
     assert "Cell 3 (t): the solution fails this test here." in said
-    assert "is stale" in said
+    assert "is out of date" in said
     assert (
         "already exists" in grader("import", tmp_path / "weak.ipynb", cwd=course, expect=2).stderr
     )

@@ -238,9 +238,7 @@ def test_the_ways_in_which_tests_are_written_tell_right_from_wrong(tmp_path):
     grader("init", course := tmp_path / "course")
     said = grader("import", write(tmp_path / "idioms.ipynb", notebook(0)), cwd=course).stdout
     beside = {
-        name
-        for name in IDIOMS
-        if f"({name}): this test can run only beside" in " ".join(said.split())
+        name for name in IDIOMS if f"({name}): this test can run only in" in " ".join(said.split())
     }
     assert beside == {"subclassed", "code_object"}
     cards = graded_class(course, "idioms", {"right": notebook(0), "wrong": notebook(2)})

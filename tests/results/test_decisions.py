@@ -165,7 +165,7 @@ def test_a_rubric_that_changes(results):
     decide(results, RubricItem("why", "Names the cause", "Names the cause", 3, deleted=True))
     first, _, third, _ = final_marks(results).values()
     assert (first.final, first.pending, third.final) == (None, ["why"], 69)
-    assert "its rubric has lost" in third.review[0]
+    assert "no longer in the rubric" in third.review[0]
 
 
 def test_the_overrides_file_counts_first_and_says_so(results):

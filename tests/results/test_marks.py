@@ -94,7 +94,7 @@ def test_policy(marks, policy, time, final):
         (LATE.replace("Europe/Berlin", "EST"), "line 1: 'EST' is not a time zone"),
         (LATE.replace("time zone", "#"), "line 2: .* has no time zone"),
         (LATE.replace(" 23:59", ""), "line 2: .* has no time of day"),
-        (LATE.replace("2026-03-04", "03/04/2026"), "line 2: .* day and month in doubt"),
+        (LATE.replace("2026-03-04", "03/04/2026"), "line 2: .* day and month could be swapped"),
         (LATE.replace("penalty", "#"), "line 2: 'deadline' does nothing without 'penalty'"),
         ("penalty: 10%", "line 1: 'penalty' does nothing without 'deadline'"),
     ],
@@ -166,7 +166,7 @@ def test_overrides_as_a_spreadsheet_saves_them(marks, encoding, separator):
         (HEADER + "0071,,5\n\n71,,6", "line 4: line 2 already sets this score"),
         (HEADER + "0071,,5\n0071,cost,6", "line 3: line 2 sets the final mark"),
         (HEADER + "0071,,,,2", "line 2: '2' is not a length of time"),
-        (HEADER + "0071,,,,03/06/2026 12:00", "line 2: .* day and month in doubt"),
+        (HEADER + "0071,,,,03/06/2026 12:00", "line 2: .* day and month could be swapped"),
         (HEADER + "0071,,,,2025-03-06 12:00", "line 2: .* before the deadline"),
         (HEADER + '0071,,5,,,,"Good\n0073,,6', "line 2: a quotation mark"),
         (HEADER + "0071,,5,,,,Good, but late", "line 2: the row has more cells"),
@@ -185,16 +185,24 @@ def test_canvas_gives_no_times(tmp_path):
     write(results.folder / "policy.yaml", "penalty: 20%")
     assert [mark.final for mark in final_marks(results).values()] == [10, 8]
     write(results.folder / "policy.yaml", LATE)
-    with pytest.raises(InputError, match=r"when 1 student \(48212\) handed in"):
+    with pytest.raises(InputError, match=r"missing for 1 student: b \(48212\)"):
         final_marks(results)
     write(results.folder / "overrides.csv", "student,submitted\n48212,2026-03-07 09:00")
     assert [mark.final for mark in final_marks(results).values()] == [10, 7]
 
 
+def test_a_penalty_that_staff_make_up_for_still_counts_as_a_change(tmp_path):
+    results = results_for(tmp_path, ["a_48211_9001_hw.py", "b_LATE_48212_9002_hw.py"])
+    write(results.folder / "policy.yaml", "penalty: 20%")
+    write(results.folder / "overrides.csv", "student,adjust\n48212,2")
+    marks = final_marks(results).values()
+    assert [(mark.final, mark.is_changed) for mark in marks] == [(10, False), (10, True)]
+
+
 def test_work_without_a_time_is_not_taken_to_be_on_time(tmp_path):
     results = results_for(tmp_path, ["a.py", "b.py"])
     write(results.folder / "policy.yaml", LATE)
-    with pytest.raises(InputError, match=r"when 2 students \(a, b\)"):
+    with pytest.raises(InputError, match="missing for 2 students: a; b"):
         final_marks(results)
 
 

@@ -164,7 +164,7 @@ def test_slashes_are_read_only_when_the_order_is_plain(time, form):
     if time.day > 12 or time.day == time.month:
         assert parse_time(time.strftime(form)).date() == time.date()
     else:
-        with pytest.raises(ValueError, match="in doubt"):
+        with pytest.raises(ValueError, match="is ambiguous"):
             parse_time(time.strftime(form))
 
 

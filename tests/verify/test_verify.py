@@ -61,7 +61,7 @@ def test_a_sound_course_passes_with_a_junit_report(course):
             "first_five gets no hint",
         ),
         (SOLUTION, "2 * x", "2 * x + np.random.rand() * 1e-12", "two runs differ"),
-        (SOLUTION, "Return 2x.", "Twice x.", "starter/toy.py is stale. Run `grader build`"),
+        (SOLUTION, "Return 2x.", "Twice x.", "starter/toy.py is out of date. Run `grader build`"),
         ("starter/toy.py", "def total", "def many(rng): ...\ndef total", "the hidden check many"),
         ("assignments/toy/handout.md", " and `total`.", "\n>>> double(2)\n5\n", "Got:\n        4"),
         (PUBLIC, "(rng.normal(size=3),)", "rng.normal(size=3)", "public.py, line"),
