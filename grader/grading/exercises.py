@@ -46,6 +46,11 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
     for failure in failures:
         with feedback_only():
             tell(failure, key, outcomes)
+    still_wrong = {one.result.name for one in marked if one.failing}
+    for one in (one for one in marked if len(one.result.follow_through) > 1):
+        # A helper that is right itself was replaced only because it calls a wrong one.
+        named = tuple(name for name in one.result.follow_through if name in still_wrong)
+        one.result = replace(one.result, follow_through=named or one.result.follow_through)
     if not any(map(_may_need_what_was_skipped, marked)):
         run.notes = tuple(note for note in run.notes if not note.startswith("Skipped"))
     return marked, run
