@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from commands import batch, exercise, grader, toy_course, write_class
+from commands import ROOT, batch, exercise, grader, toy_course, write_class
 
 SOLUTION = '''
     import numpy as np
@@ -121,3 +121,10 @@ def test_loosening_a_helpers_check_lowers_no_mark(tmp_path):
         card = batch("toy", source, tmp_path / f"out{atol}", cwd=tmp_path / atol)["a"]
         marks.append([result["score"] for result in card["exercises"]])
     assert marks == [[0, 10], [10, 10]]
+
+
+def test_a_right_helper_between_two_others_is_not_named(tmp_path):
+    text = (ROOT / "solutions" / "cost_function.py").read_text()
+    (work := tmp_path / "work.py").write_text(text.replace("return X @ theta\n", "return X\n"))
+    card = json.loads(grader("grade", "cost_function", work, "--json").stdout)
+    assert exercise(card, "cost_surface")["follow_through"] == ["predict"]
