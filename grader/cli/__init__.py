@@ -34,12 +34,26 @@ _COMMANDS = {
     "grader.cli.results": ("export", "report", "review", "similar"),
     "grader.cli.author": ("init", "new", "import", "build", "verify", "release"),
 }
+_HEADINGS = {
+    "grader.cli.student": "For everyone",
+    "grader.cli.author": "Before grading",
+    "grader.cli.instructor": "Grading",
+    "grader.cli.results": "After grading",
+}
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 
 
 class _Group(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return sorted(name for name, module in _MODULES.items() if find_spec(module))
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for module in filter(find_spec, _HEADINGS):
+            commands = filter(None, (self.get_command(context, name) for name in _COMMANDS[module]))
+            with formatter.section(_HEADINGS[module]):
+                formatter.write_dl(
+                    [(str(one.name), one.get_short_help_str(66)) for one in commands]
+                )
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in _MODULES:
@@ -78,11 +92,14 @@ class _Group(click.Group):
     "--course",
     type=PATH,
     metavar="DIR",
-    help="The course to use, which you trust. Default: the one you stand in, else the built-in.",
+    help="Use and trust this course. Default: the current folder's, or else the built-in one.",
 )
 @click.pass_context
 def main(context: click.Context, course: Path | None) -> None:
-    """Check, grade and prove machine-learning assignments."""
+    """An auto-grader for machine-learning assignments in Python.
+
+    Students start with `grader check`, and instructors with `grader init DIR`.
+    """
     context.obj = course
     # Collecting the libraries' objects on the way out would add a tenth to a small command.
     atexit.register(gc.freeze)

@@ -24,7 +24,7 @@ _fail_under = click.option(
 @click.argument("file", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the scorecard as JSON.")
 @click.option("--out", type=PATH, metavar="FILE", help="Also write the JSON scorecard here.")
-@click.option("--student", metavar="ID", help="Default: the name of FILE.")
+@click.option("--student", metavar="ID", help="The student. Default: the name of FILE.")
 @_fail_under
 @_unconfined
 def grade(
@@ -36,7 +36,10 @@ def grade(
     fail_under: float | None,
     unconfined: bool,
 ) -> None:
-    """Grade one script, notebook, folder or zip."""
+    """Grade one script, notebook, folder or zip.
+
+    NAME is the assignment, as `grader list` shows it.
+    """
     from grader.files import make_folder, write_atomically
     from grader.grading.grade import grade_file
     from grader.scorecard import to_json
@@ -56,8 +59,8 @@ def grade(
 @click.argument("name")
 @click.argument("source", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The results folder.")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Default: every core.")
-@click.option("--roster", type=PATH, metavar="FILE", help="A table of students and their groups.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes. Default: all cores.")
+@click.option("--roster", type=PATH, metavar="FILE", help="A class list, or the gradebook.")
 @click.option(
     "--from",
     "platform",
@@ -65,8 +68,8 @@ def grade(
     help="The download's layout. Default: recognised from its file names.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@click.option("--change-course", is_flag=True, help="Replace marks that another course gave.")
-@click.option("--marks-only", is_flag=True, help="Do not look for faulty lines afterwards.")
+@click.option("--change-course", is_flag=True, help="Replace results from another course.")
+@click.option("--marks-only", is_flag=True, help="Skip the search for faulty lines.")
 @_fail_under
 @_unconfined
 def batch(
@@ -82,7 +85,12 @@ def batch(
     fail_under: float | None,
     unconfined: bool,
 ) -> None:
-    """Grade a class, from a folder or a platform's download."""
+    """Grade a class, from a folder or a platform's download.
+
+    NAME is the assignment, as `grader list` shows it. SOURCE is the zip that Canvas, Moodle or
+    another platform gave you, nbgrader's `submitted` folder, or a folder with a file or subfolder
+    for each student. Run it again after a change: it grades only the work that is affected.
+    """
     from grader.batch.run import run_batch
     from grader.batch.summary import faults, lines_found, summary_lines
     from grader.errors import CourseError
@@ -111,7 +119,7 @@ def batch(
 
 @click.command()
 def doctor() -> None:
-    """Report how this machine can confine submissions. Exits with 1 if it cannot."""
+    """Test this machine's sandbox. Exits with 1 if it is not safe for grading."""
     from grader.sandbox.selftest import examine
 
     facts, safe = examine()

@@ -85,11 +85,11 @@ def export(
     out: Path,
     **term: Any,
 ) -> None:
-    """Write the final marks for a platform, or the students' feedback.
+    """Write the final marks, or the students' feedback.
 
     DIR is the folder that `grader batch` wrote. Late penalties and dropped exercises come from
-    DIR/policy.yaml, and extensions and manual marks from DIR/overrides.csv. Blanks of both are put
-    there for you to fill in. What you decide in `grader review` counts too.
+    DIR/policy.yaml, and extensions and manual marks from DIR/overrides.csv. Both files are there
+    for you to fill in. Marks that you gave in `grader review` are applied too.
 
     Several folders give one gradebook for the term.
     """
@@ -122,7 +122,7 @@ def export(
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--out", required=True, metavar="FILE.html", type=PATH, help="The page to write.")
 def report(folder: Path, out: Path) -> None:
-    """Write one page that shows the class at a glance.
+    """Write the class report, as one HTML file.
 
     DIR is the folder that `grader batch` wrote. The page works offline. It is for staff only, as
     it holds everyone's marks and some hidden inputs.

@@ -23,8 +23,8 @@ _EXERCISE = re.compile(r"([\w.]+:)?\w+(\.(?!(py|ipynb|zip)$)\w+)?")
 def check(course: Path | None, file: Path | None, exercise: str | None, watch: bool) -> None:
     """Run the public checks. Exits with 1 if one fails.
 
-    Without FILE, the script or notebook here that was worked on is checked.
-    `grader check NAME` checks only that exercise of it.
+    Without FILE, it checks the script or notebook that you have worked on in this folder.
+    `grader check NAME` checks only the exercise NAME.
     """
     from grader.kit.check import saves
 
@@ -66,7 +66,7 @@ def _check_once(file: Path | None, course: Path | None, exercise: str | None) ->
 @click.argument("count", type=click.IntRange(1), default=1)
 @click.pass_obj
 def hint(course: Path | None, exercise: str, count: int) -> None:
-    """Show the first COUNT hints that the author wrote for an exercise."""
+    """Show an exercise's first COUNT hints."""
     from grader.kit.check import further_hints
     from grader.kit.locate import locate
     from grader.kit.sources import check_sources
@@ -83,7 +83,10 @@ def hint(course: Path | None, exercise: str, count: int) -> None:
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.pass_obj
 def progress(course: Path | None, folder: Path) -> None:
-    """Show how many exercises of each assignment pass their public checks."""
+    """Show your progress on each assignment.
+
+    An exercise counts when it passes its public checks.
+    """
     from grader.kit.progress import progress
 
     standings = progress(folder, course)
@@ -107,7 +110,7 @@ def progress(course: Path | None, folder: Path) -> None:
 def submit(course: Path | None, file: Path | None, out: Path | None) -> None:
     """Check the work as it is saved, and pack it for upload.
 
-    Without FILE, the script or notebook here that earns most is packed.
+    Without FILE, it packs the script or notebook in this folder that earns the most points.
     """
     from grader.kit.submit import submit
     from grader.views.terminal import styled_text
@@ -164,7 +167,7 @@ def schema(files: tuple[Path, ...]) -> None:
 @click.option("--withdraw", is_flag=True, help="Stop trusting it.")
 @click.pass_obj
 def trust(chosen: Path | None, folder: Path | None, withdraw: bool) -> None:
-    """Let commands run your course when you stand in it.
+    """Allow commands to run the course in DIR.
 
     A course is code that runs outside the sandbox. Never trust a folder from a student.
     """
@@ -187,7 +190,7 @@ def trust(chosen: Path | None, folder: Path | None, withdraw: bool) -> None:
 @click.argument("name")
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option("--notebook", is_flag=True, help="Write a notebook in place of a script.")
-@click.option("--student", default="", metavar="ID", help="For an assignment with own numbers.")
+@click.option("--student", default="", metavar="ID", help="Your id, if the data depends on it.")
 def start(name: str, folder: Path, notebook: bool, student: str) -> None:
     """Write an assignment's starter and handout."""
     from grader.course.build import start

@@ -115,7 +115,7 @@ def _with_times(entry: Entry, person: Person) -> Entry:
 
 def _check_groups(roster: Table, groups: dict[str, list[str]], entries: dict[str, Entry]) -> None:
     """Tutorial groups, taken for teams, would give a whole room one student's mark."""
-    fix = "If the column does not list teams that share one hand-in, rename it 'section'."
+    fix = "If the column does not list teams that share one submission, rename it 'section'."
     for group, members in groups.items():
         if len(members) > MAX_GROUP:
             raise InputError(

@@ -143,7 +143,7 @@ def _read(source: Path, files: Files) -> Import:
     ]
     if above := [name for name in sorted(public) if name.startswith("../")]:
         notes.append(
-            f"A kit cannot hold {above[0]}, as it is outside the notebook's folder. Hand it out too."
+            f"A kit cannot hold {above[0]}, as it is above the notebook's folder. Hand it out too."
         )
     return Import(source, files, master, markers, beside, [*master.reading.notes, *notes])
 
