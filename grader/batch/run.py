@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,19 +14,23 @@ from grader.batch.course_code import course_code
 from grader.batch.lines import LinesUpdater, search
 from grader.batch.student import Pending, ResultsUpdater, StudentResult, grade_pending
 from grader.batch.summary import Summary
+from grader.course.course import Course
 from grader.errors import InputError
 from grader.files import DRAFT_SUFFIX, make_folder, write_atomically
 from grader.grading.grade import Grader, confined_grader
 from grader.key.make import make_key
 from grader.lms.download import read_download
 from grader.parallel import in_parallel
+from grader.protocol.messages import SandboxRules
 from grader.results.grades import grades_csv, offer_blanks
 from grader.results.store import Manifest, QuestionRecord, Results
+from grader.sandbox.sandbox import Sandbox
 from grader.submission.handin import Download, Entry, LeftOut
 
 if TYPE_CHECKING:
     from grader.course.course import AnyAssignment
 
+Result = TypeVar("Result")
 Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
@@ -76,8 +80,9 @@ def run_batch(
             )
             updater = ResultsUpdater(grader.key, results)
             versions |= provenance.environment(unconfined)
-            grading = _on_this_machine(updater, grader, download.entries, jobs)
-            searching = partial(_search_here, lines, grader, jobs)
+            here = partial(_on_this_machine, assignment, grader, results, jobs)
+            grading = here(_mark, download.entries)
+            searching = partial(here, _search)
         manifest = Manifest(
             assignment=assignment.name,
             title=assignment.title,
@@ -177,26 +182,44 @@ def _finish(results: Results, manifest: Manifest, students: Sequence[str]) -> li
 
 @contextmanager
 def _on_this_machine(
-    updater: ResultsUpdater, grader: Grader, entries: Sequence[Entry], jobs: int | None
-) -> Iterator[Iterator[StudentResult]]:
-    def turn(entry: Entry) -> StudentResult:
-        work = updater.read(entry)
-        return updater.save(*grade_pending(grader, work)) if isinstance(work, Pending) else work
-
+    assignment: "AnyAssignment",
+    grader: Grader,
+    results: Results,
+    jobs: int | None,
+    turn: Callable[[Grader, Results, Entry], Result],
+    entries: Sequence[Entry],
+) -> Iterator[Iterator[Result]]:
     # Each worker starts a fork server of its own when it first needs a sandbox process.
     grader.sandbox.close()
-    with in_parallel(turn, entries, jobs) as finished:
+    course, key, rules = Course(assignment.files.root), grader.key, grader.sandbox.rules
+    anew = partial(_in_new_process, turn, course, key.name, key.digest, rules, results)
+    with in_parallel(partial(turn, grader, results), entries, jobs, anew) as finished:
         yield finished
 
 
-@contextmanager
-def _search_here(
-    updater: LinesUpdater, grader: Grader, jobs: int | None, entries: Sequence[Entry]
-) -> Iterator[Iterator[None]]:
-    def turn(entry: Entry) -> None:
-        if work := updater.read(entry):
-            updater.save(search(grader, work))
+def _in_new_process(
+    turn: Callable[[Grader, Results, Entry], Result],
+    course: Course,
+    name: str,
+    digest: str,
+    rules: SandboxRules,
+    results: Results,
+) -> Callable[[Entry], Result]:
+    """A spawned worker makes the key again, and grades under the rules that were tested."""
+    assignment = course.assignment(name)
+    if (key := make_key(assignment)).digest != digest:
+        raise InputError(f"{name} was changed during the batch. Run the command again.")
+    grader = Grader(key, Sandbox(rules, assignment.settings.limits), course.signatures())
+    return partial(turn, grader, results)
 
-    grader.sandbox.close()
-    with in_parallel(turn, entries, jobs) as finished:
-        yield finished
+
+def _mark(grader: Grader, results: Results, entry: Entry) -> StudentResult:
+    updater = ResultsUpdater(grader.key, results)
+    work = updater.read(entry)
+    return updater.save(*grade_pending(grader, work)) if isinstance(work, Pending) else work
+
+
+def _search(grader: Grader, results: Results, entry: Entry) -> None:
+    updater = LinesUpdater(results)
+    if work := updater.read(entry):
+        updater.save(search(grader, work))

@@ -210,7 +210,7 @@ def test_no_child_outlives_the_grader(tmp_path, patient_course, method, blow):
     command += ["--out", tmp_path / "out"]
     env = {**os.environ, "GRADER_START_METHOD": method, "TMPDIR": str(temporary)}
     with subprocess.Popen(command, cwd=patient_course, env=env, stderr=subprocess.PIPE) as process:
-        wait_for(lambda: len(list(temporary.glob("*/begun"))) == 2)
+        wait_for(lambda: len(list(temporary.rglob("begun"))) == 2)
         family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(blow)
         assert b"Traceback" not in process.stderr.read()
