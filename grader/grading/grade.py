@@ -17,7 +17,7 @@ from grader.grading.feedback import staff_note
 from grader.grading.files import WithFiles
 from grader.grading.lines import find_lines, wrong_answers
 from grader.grading.own_numbers import with_own_numbers
-from grader.grading.review import concerns, too_new
+from grader.grading.review import concerns
 from grader.grading.run import Runner, SandboxRunner
 from grader.key.make import make_key
 from grader.key.records import ExerciseKey, Key, total
@@ -76,7 +76,7 @@ class Grader:
         blank = replace(
             blank,
             file=one_line(submission.label or work.main.path),
-            notes=tuple(map(one_line, (*submission.notes, *too_new(work, self.key.python)))),
+            notes=tuple(map(one_line, submission.notes)),
             review=tuple(map(one_line, submission.review)),
         )
         with self._runner(submission, bundle) as runner:

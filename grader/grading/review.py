@@ -9,8 +9,7 @@ from typing import NamedTuple
 from grader.grading.marks import Marked, stop_message, tidy
 from grader.grading.run import Run
 from grader.limits import Limits
-from grader.protocol.work import Departure, Problem, Work
-from grader.scorecard import Place
+from grader.protocol.work import Departure, Problem
 from grader.text import one_line
 
 _DEPARTURES: dict[Departure, str] = {
@@ -82,26 +81,11 @@ def departure_concern(subject: str, departure: Departure, detail: str) -> Concer
 def _needs_newer_python(problem: Problem) -> str | None:
     if problem.id != "syntax_error" or not problem.place:
         return None
-    return _newer_than(sys.version_info[:2], problem.place.code)
+    return newer_than(sys.version_info[:2], problem.place.code)
 
 
-def _newer_than(python: tuple[int, int], line: str) -> str | None:
+def newer_than(python: tuple[int, int], line: str) -> str | None:
     for version, pattern in reversed(_NEW_SYNTAX.items()):
         if version > python and re.search(pattern, line[:_LONGEST_LINE].partition(" # ")[0]):
             return ".".join(map(str, version))
     return None
-
-
-def too_new(work: Work, python: tuple[int, int] | None) -> Iterator[str]:
-    """A warning for a student whose Python accepts what their instructor's will not."""
-    if not python or python >= sys.version_info[:2]:
-        return
-    for source in (work.main, *work.siblings):
-        for cell in source.cells:
-            for number, line in enumerate(cell.text.split("\n"), 1):
-                if not line.lstrip().startswith("#") and (version := _newer_than(python, line)):
-                    yield (
-                        f"{Place(source.path, number, cell.number)} needs Python {version}, and "
-                        f"your work is graded with {python[0]}.{python[1]}. Write it another way."
-                    )
-                    return

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from grader.course.authoring import Exercise, Question
 from grader.course.starter import given_modules
 from grader.key import values
 from grader.key.checks import Maker
-from grader.key.records import ExerciseKey, Key, total
+from grader.key.records import ExerciseKey, Key, Offer, total
 
 if TYPE_CHECKING:
     from grader.course.course import AnyAssignment
@@ -62,6 +62,7 @@ class Practice:
     # Each exercise's full points, those of its hidden checks included.
     worth: Mapping[str, float]
     notes: tuple[str, ...] = ()
+    offers: Mapping[str, Offer] = field(default_factory=dict)
 
     @classmethod
     def of(cls, assignment: "AnyAssignment") -> "Practice":

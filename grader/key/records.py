@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.key.judges import Judge
 from grader.key.tests import Test
@@ -146,6 +146,13 @@ class ExerciseKey:
     @cached_property
     def points(self) -> float:
         return total([self.argument_points, self.pending_points, *(c.points for c in self.checks)])
+
+
+class Offer(NamedTuple):
+    """A module where the kit was made: its package's version, and the names that it holds."""
+
+    version: tuple[int, int]
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)

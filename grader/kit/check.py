@@ -1,6 +1,8 @@
 """The public checks of a saved file, run as they will be when it is graded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,10 +13,13 @@ from grader.key.make import Practice
 from grader.key.records import total
 from grader.kit.locate import SavedWork, work_folder
 from grader.kit.sources import CheckSource
+from grader.kit.versions import too_new
+from grader.protocol.work import Source
 from grader.sandbox.backends import strongest_rules
 from grader.sandbox.sandbox import Sandbox
 from grader.scorecard import Scorecard
-from grader.submission import Bundle
+from grader.submission import Bundle, Refused, candidates
+from grader.submission.bundle import CODE_ENDINGS
 
 
 def check(
@@ -25,15 +30,24 @@ def check(
 ) -> Scorecard:
     practice = work.source.practice()
     asked, key = chosen(practice, exercise), practice.key()
+    read = cache(lambda: bundle or work.bundle())
     # The work may be somebody else's, so it is confined as well as this machine allows.
     with strongest_rules(work.source.secrets) as rules, Sandbox(rules, key.limits) as sandbox:
         grader = Grader(key, sandbox)
-        if find_lines:
-            card = grader.scorecard("", lambda: bundle or work.bundle())
-        else:
-            card = grader.grade("", bundle or work.bundle()).scorecard
+        card = grader.scorecard("", read) if find_lines else grader.grade("", read()).scorecard
     card = narrowed(card, practice, asked)
-    return replace(card, notes=(*card.notes, *_notes(work)))
+    return replace(card, notes=(*card.notes, *_notes(work), *_version_notes(read, practice)))
+
+
+def _version_notes(read: Callable[[], Bundle], practice: Practice) -> list[str]:
+    sources: list[Source] = []
+    with suppress(Refused):
+        for path, data in read().files.items():
+            if path.lower().endswith(CODE_ENDINGS):
+                sources += (
+                    one.source for one in candidates.read(path, data, practice.public.asked)
+                )
+    return too_new(sources, practice)
 
 
 def chosen(practice: Practice, exercise: str | None) -> list[str]:

@@ -1,10 +1,11 @@
 """`grader.check(...)` in a notebook: the public checks, on the functions as they are now."""
 
+import inspect
 import os
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -29,7 +30,9 @@ from grader.kit.locate import locate
 from grader.kit.namespace import Namespace
 from grader.kit.sources import CheckSource, check_sources
 from grader.kit.submit import submit as submit_saved
+from grader.kit.versions import too_new
 from grader.protocol.messages import Outcome
+from grader.protocol.work import Cell, Source
 from grader.sandbox.sandbox import Stopped
 from grader.scorecard import UNRUN, Scorecard
 from grader.text import one_line, printable
@@ -43,7 +46,9 @@ def check(assignment: str, exercise: str | None = None) -> None:
         if source.is_package:  # The kernel would keep a module as it was when first imported.
             card = check_saved(locate(None, only=assignment), exercise=exercise)
         else:
-            card = _scorecard(source, exercise, _values(sys._getframe(1)))
+            practice, values = source.practice(), _values(sys._getframe(1))
+            card = _scorecard(source, practice, exercise, values)
+            card = replace(card, notes=(*card.notes, *_version_notes(practice, values)))
         _show(replace(card, notes=(*card.notes, *_ways_on(card, source)), review=()))
 
 
@@ -99,9 +104,8 @@ def _values(caller: FrameType) -> dict[str, object]:
 
 
 def _scorecard(
-    source: CheckSource, exercise: str | None, values: Mapping[str, object]
+    source: CheckSource, practice: Practice, exercise: str | None, values: Mapping[str, object]
 ) -> Scorecard:
-    practice = source.practice()
     asked = chosen(practice, exercise)
     in_text = [one for one in practice.public.asked.questions if one in asked and one not in values]
     unseen = [f"`{name}` is read from the saved notebook, by `grader check`." for name in in_text]
@@ -116,6 +120,18 @@ def _scorecard(
     card = grade_with(key, runner, blank_scorecard(key, "", "", UNRUN)).scorecard
     card = narrowed(replace(card, notes=(*card.notes, *unseen)), practice, asked)
     return with_lines(card, key, namespace, values, source.secrets)
+
+
+def _version_notes(practice: Practice, values: Mapping[str, object]) -> list[str]:
+    """A kernel keeps the text of each function, and knows what each name was imported as."""
+    imports = [f"import {v.__name__} as {n}" for n, v in values.items() if inspect.ismodule(v)]
+    sources = []
+    for name, value in values.items():
+        if inspect.isfunction(value) and value.__module__ == values.get("__name__"):
+            with suppress(OSError, SyntaxError):
+                cells = Cell(None, "\n".join(imports)), Cell(None, inspect.getsource(value))
+                sources.append(Source(f"`{name}`", cells))
+    return too_new(sources, practice)
 
 
 def _runner(practice: Practice, asked: list[str], namespace: Namespace) -> tuple[Key, Runner]:

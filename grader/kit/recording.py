@@ -4,6 +4,7 @@ A recording can come inside a hand-in, so nothing in it is trusted. Its function
 and only a confined process runs them.
 """
 
+import dataclasses
 import hashlib
 import re
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from grader.course import asserts  # noqa: F401
 from grader.errors import InputError
 from grader.key import judges, tests
 from grader.key.make import Practice
-from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Probe, Trial
+from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Offer, Probe, Trial
 from grader.limits import FOR_NOTEBOOKS, MIB, Limits
 from grader.protocol import wire
 from grader.protocol.compare import Mismatch, Tolerance, standard
@@ -117,6 +118,7 @@ class Recording(Struct, frozen=True, kw_only=True):
     draws_digest: str
     exercises: Annotated[list[RecordedExercise], Meta(min_length=1, max_length=1000)]
     python: tuple[int, int] | None = None
+    offers: dict[str, Offer] = {}
     libraries: frozenset[str] = frozenset()
     starter: dict[str, str] = {}
     student_id: Annotated[str, Meta(pattern=r"^\w*$")] = ""
@@ -178,7 +180,8 @@ def _damaged(name: str, error: Exception) -> InputError:
 def play(recording: Recording) -> Practice:
     worth = {one.wanted.name: one.worth for one in recording.exercises}
     if recording.notebook:
-        return Practice(_of_a_notebook(recording), worth)
+        key = dataclasses.replace(_of_a_notebook(recording), python=recording.python)
+        return Practice(key, worth, offers=recording.offers)
     checks = [check for exercise in recording.exercises for check in exercise.checks]
     unsure = any(check.draws for check in checks) and recording.draws_digest != draws_digest()
     limits = _capped(recording.limits, Limits())
@@ -207,7 +210,7 @@ def play(recording: Recording) -> Practice:
         student_id=recording.student_id,
     )
     notes = {_OTHER_DRAWS: unsure, _LOWER_LIMITS: limits != recording.limits}
-    return Practice(key, worth, tuple(note for note in notes if notes[note]))
+    return Practice(key, worth, tuple(note for note in notes if notes[note]), recording.offers)
 
 
 def _capped(limits: Limits, defaults: Limits) -> Limits:

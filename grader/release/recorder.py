@@ -15,7 +15,7 @@ from grader.course.packing import is_authors, pack, reached, source_of
 from grader.errors import CourseError
 from grader.key.cases import pack_answer
 from grader.key.make import Practice
-from grader.key.records import Check, ExerciseKey, Trial
+from grader.key.records import Check, ExerciseKey, Key, Trial
 from grader.kit.recording import (
     MAX_BYTES,
     RecordedCheck,
@@ -26,6 +26,7 @@ from grader.kit.recording import (
     Recording,
     draws_digest,
 )
+from grader.kit.versions import offers
 from grader.protocol import wire
 from grader.protocol.messages import Outcome
 from grader.protocol.work import Wanted
@@ -66,6 +67,7 @@ def record(assignment: "AnyAssignment") -> bytes:
         draws_digest=draws_digest(),
         exercises=exercises,
         python=key.python,
+        offers=offers(_libraries(key)),
         libraries=key.libraries,
         starter=dict(key.starter),
         student_id=key.student_id,
@@ -84,6 +86,11 @@ def record(assignment: "AnyAssignment") -> bytes:
             f"{MAX_BYTES >> 20} MiB. Draw smaller inputs, or hide the large checks."
         )
     return data
+
+
+def _libraries(key: Key) -> set[str]:
+    imports = key.notebook.materials.imports if key.notebook else key.libraries
+    return {name.partition(".")[0] for name in imports}
 
 
 def _exercise(assignment: LoadedAssignment, key: ExerciseKey, worth: float) -> RecordedExercise:
