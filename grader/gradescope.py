@@ -8,9 +8,12 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.course import Course
@@ -28,24 +31,73 @@ if TYPE_CHECKING:
     from grader.course.course import AnyAssignment
 
 
-def results(card: Scorecard, public: Scorecard) -> dict[str, Any]:
+_SETTINGS = "disclosure.json"
+_WHEN = {
+    "visible": "below",
+    "after_due_date": "after the due date",
+    "after_published": "when grades are published",
+}
+
+
+class Disclosure(Struct, frozen=True):
+    """When students see the hidden checks: at once for `limit` submissions, and else `when`."""
+
+    # One of Gradescope's words for a test's visibility.
+    when: str = "after_published"
+    limit: int = 0
+
+    @classmethod
+    def chosen(cls, show: str | None, limit: int | None) -> "Disclosure":
+        if show == "at-once":
+            return cls(limit=limit) if limit else cls("visible")
+        return cls((show or "after-published").replace("-", "_"), limit or 0)
+
+    def as_file(self) -> dict[str, bytes]:
+        return {_SETTINGS: to_json(self)}
+
+    def visibility(self, earlier: int) -> str:
+        return "visible" if earlier < self.limit else self.when
+
+    def notice(self, earlier: int) -> str:
+        notice = f"Both are shown {_WHEN[self.visibility(earlier)]}."
+        if earlier < self.limit:
+            left = plural(self.limit - earlier - 1, "more submission")
+            return f"{notice} You get them at once for {left}."
+        if self.limit:
+            used = plural(self.limit, "submission")
+            return f"{notice} You have had them at once for {used}. This one still counts in full."
+        return notice
+
+
+def results(
+    card: Scorecard,
+    public: Scorecard,
+    disclosure: Disclosure = Disclosure(),  # noqa: B008
+    earlier: int = 0,
+) -> dict[str, Any]:
+    """`earlier` is how many of the student's submissions have been marked before."""
+    later = disclosure.visibility(earlier)
     early = {result.name: result for result in public.exercises}
     tests = [
         {"number": f"{number}.{index}", **test}
         for number, result in enumerate(card.exercises, 1)
-        for index, test in enumerate(_tests(result, early.get(result.name)), 1)
+        for index, test in enumerate(_tests(result, early.get(result.name), later), 1)
     ]
     return {
         # Gradescope keeps the total back for as long as one test is, and `verify` demands one.
         "score": card.score,
-        "output": "\n".join(_summary(public, _by_hand(card))),
+        "output": "\n".join(_summary(public, _by_hand(card), disclosure.notice(earlier))),
         # The default for `output` is HTML, and learners' text must stay text.
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",
-        "extra_data": {"submission_digest": card.submission_digest, "engine": card.engine},
+        "extra_data": {
+            "submission_digest": card.submission_digest,
+            "engine": card.engine,
+            "uses_a_turn": card.status == "graded",
+        },
         "tests": tests,
     }
 
@@ -55,14 +107,14 @@ def _by_hand(card: Scorecard) -> float:
     return sum(one.max_score - sum(check.max_score for check in one.checks) for one in card.pending)
 
 
-def _summary(public: Scorecard, by_hand: float) -> Iterator[str]:
+def _summary(public: Scorecard, by_hand: float, notice: str) -> Iterator[str]:
     yield public.message or f"Graded {public.file}."
     yield from public.notes
     if public.status == "graded":
         hidden = plural(round(public.hidden_points - by_hand, 6), "more point")
         yield (
             f"Hidden checks decide {hidden}, and the public "
-            "checks are also run on unseen inputs. Both are shown when grades are published."
+            f"checks are also run on unseen inputs. {notice}"
         )
     if by_hand:
         yield f"Staff will mark written answers for {plural(by_hand, 'more point')}."
@@ -70,7 +122,9 @@ def _summary(public: Scorecard, by_hand: float) -> Iterator[str]:
         yield f"Receipt: {public.submission_digest}"
 
 
-def _tests(final: ExerciseResult, early: ExerciseResult | None) -> Iterator[dict[str, Any]]:
+def _tests(
+    final: ExerciseResult, early: ExerciseResult | None, visibility: str
+) -> Iterator[dict[str, Any]]:
     """The public run's checks, then those that bring their sum to the final mark."""
     shown = early.checks if early else ()
     if early:
@@ -81,18 +135,19 @@ def _tests(final: ExerciseResult, early: ExerciseResult | None) -> Iterator[dict
         if change := round(after.score - before.score, 6):
             title = f"{after.title} Corrected by the full run."
             later.append(replace(after, title=title, score=change, max_score=0.0))
-    for test in _checks(final, later, "after_published"):
+    for test in _checks(final, later, visibility):
         if final.follow_through:
             note = f"Marked with a right {' and '.join(final.follow_through)}."
             test["output"] = f"{test['output']}\n{note}".strip()
         yield test
     if final.status == "pending":
-        # The full run has seen hidden inputs, so its answer is kept back with the rest.
+        # The full run has seen hidden inputs, so its answer is never shown before publication.
         name = f"{final.name}: Marked by staff, and not in this score."
-        yield {"name": name, "output": final.answer or "", "visibility": "after_published"}
+        kept_back = visibility if visibility == "after_published" else "hidden"
+        yield {"name": name, "output": final.answer or "", "visibility": kept_back}
     if metric := final.metric:
         name = f"{final.name}: {metric.name}"
-        yield {"name": name, "output": f"{metric.value:.5g}", "visibility": "after_published"}
+        yield {"name": name, "output": f"{metric.value:.5g}", "visibility": visibility}
 
 
 def _checks(
@@ -141,7 +196,9 @@ def grade(root: Path) -> None:
     with confined_grader(assignment, private, root / "results", unconfined=False) as grader:
         public = _card(dataclasses.replace(grader, key=Practice.of(assignment).key()), root)
         card = _card(grader, root)
-    write_atomically(root / "results" / "results.json", to_json(results(card, public)))
+    disclosure = msgspec.json.decode((root / "source" / _SETTINGS).read_bytes(), type=Disclosure)
+    shown = results(card, public, disclosure, _earlier(root) if disclosure.limit else 0)
+    write_atomically(root / "results" / "results.json", to_json(shown))
     # Only staff see what is printed.
     print(f"{plain_text(card)}Isolation: {card.isolation.files}")
 
@@ -157,6 +214,24 @@ def _ids(root: Path) -> list[str]:
     return [str(one[key]) for key in ("sid", "email", "name") for one in users if one.get(key)] or [
         ""
     ]
+
+
+def _earlier(root: Path) -> int:
+    """One that is still being graded counts, or sending many at once would get round the limit.
+
+    A regrade may list later submissions too. They do not count, nor does one that got no marks
+    through a fault of ours or an unreadable file.
+    """
+    metadata = json.loads((root / "submission_metadata.json").read_bytes())
+    return sum(
+        _time(one["submission_time"]) < _time(metadata["created_at"])
+        and ((one.get("results") or {}).get("extra_data") or {}).get("uses_a_turn", True)
+        for one in metadata.get("previous_submissions") or ()
+    )
+
+
+def _time(text: str) -> datetime:
+    return msgspec.convert(text, datetime)
 
 
 def _assignment(root: Path) -> "AnyAssignment":

@@ -71,12 +71,16 @@ def build(names: tuple[str, ...]) -> None:
 @click.option("--mutate", is_flag=True, help="Also hunt for small edits that no check notices.")
 @click.option("--seeds", type=click.IntRange(1), help="How many seeds to try. Default: 10.")
 @click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML.")
-def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path | None) -> None:
+@click.option("--annotate", is_flag=True, help="Also print annotations for GitHub Actions.")
+def verify(
+    names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path | None, annotate: bool
+) -> None:
     """Prove the course. Exits with 1 if a claim fails."""
     from grader.files import make_folder, write_atomically
     from grader.verify import run
 
-    found = run.verify(course(needs_trust=False), names, seeds or run.DEFAULT_SEEDS, mutate)
+    root = (proved := course(needs_trust=False)).root
+    found = run.verify(proved, names, seeds or run.DEFAULT_SEEDS, mutate)
     for name, group in groupby(found, key=lambda claim: claim.assignment):
         own = list(group)
         failed = [claim for claim in own if claim.gaps]
@@ -90,6 +94,11 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
             click.echo(f"  Note: {note}")
     failures = sum(bool(claim.gaps) for claim in found)
     click.echo(f"{len(found) - failures} claims hold, {failures} fail.")
+    if annotate:
+        from grader.verify.annotations import annotations
+
+        for line in annotations(root, found):
+            click.echo(line)
     if junit:
         make_folder(junit.parent)
         write_atomically(junit, run.junit(found))
@@ -100,14 +109,32 @@ def verify(names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path 
 @click.argument("name")
 @click.option("--out", type=PATH, metavar="DIR", help="A folder, or the name of a .zip.")
 @click.option("--gradescope", is_flag=True, help="Write an autograder for Gradescope instead.")
-def release(name: str, out: Path | None, gradescope: bool) -> None:
+@click.option(
+    "--show-hidden",
+    type=click.Choice(["at-once", "after-due-date", "after-published"]),
+    help="When Gradescope shows the hidden checks' results. Default: after-published.",
+)
+@click.option(
+    "--hidden-limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Show them at once for only a student's first N submissions.",
+)
+def release(
+    name: str, out: Path | None, gradescope: bool, show_hidden: str | None, hidden_limit: int | None
+) -> None:
     """Prove an assignment, and write the kit that its students get."""
     from grader.course.course import BUILTIN
     from grader.release.run import release_autograder, release_kit
 
+    if (show_hidden or hidden_limit) and not gradescope:
+        raise click.UsageError("--show-hidden and --hidden-limit need --gradescope.")
     own = course()
     if gradescope:
-        click.echo(f"Wrote {release_autograder(own, name, out or Path())}")
+        from grader.gradescope import Disclosure
+
+        shown = Disclosure.chosen(show_hidden, hidden_limit)
+        click.echo(f"Wrote {release_autograder(own, name, out or Path(), shown.as_file())}")
         click.echo("Upload it to Gradescope. It holds the solution, so keep it from students.")
     elif out:
         click.echo(f"Wrote {release_kit(own, name, out)}")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 from importlib.metadata import requires
 from pathlib import Path
 from string import Template
@@ -29,6 +30,7 @@ def kit_files(assignment: "AnyAssignment") -> dict[str, bytes]:
     libraries = json.dumps(
         [*_requirements(_NOT_IN_KIT), *_course_requirements(assignment)], indent=4
     )
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
     package = {
         "kits": INSTALLED_KITS,
         "name": _package_name(name),
@@ -41,6 +43,7 @@ def kit_files(assignment: "AnyAssignment") -> dict[str, bytes]:
         "README.md": template(
             "README.md", name=name, title=assignment.title, work=_work(assignment)
         ),
+        ".github/workflows/check.yml": template("check.yml", python=python),
         "pyproject.toml": template("pyproject.toml", **package),
         "grader/install/grader.py": template("launcher.py", kits=INSTALLED_KITS),
         f"{recording.FOLDER}/{name}{recording.SUFFIX}": record(assignment),

@@ -38,14 +38,16 @@ def release_kit(course: Course, name: str, out: Path) -> Path:
     return out
 
 
-def release_autograder(course: Course, name: str, out: Path) -> Path:
+def release_autograder(course: Course, name: str, out: Path, settings: Mapping[str, bytes]) -> Path:
     archive = out if out.suffix.lower() == ".zip" else out / f"{name}-autograder.zip"
     if kit := kit_around(archive.parent):
         raise InputError(
             f"{kit} is a students' kit, and an autograder holds the solution. Choose another --out."
         )
     _require_proof(course, name)
-    return _write_zip(archive, autograder_files(course.assignment(name)), _AUTOGRADER)
+    return _write_zip(
+        archive, {**autograder_files(course.assignment(name)), **settings}, _AUTOGRADER
+    )
 
 
 def _require_proof(course: Course, name: str) -> None:

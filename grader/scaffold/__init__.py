@@ -31,6 +31,8 @@ def init(root: Path, copies: Sequence[str]) -> list[str]:
     files = {root / path.relative_to(BUILTIN): read_bytes(path) for path in _parts_of(names)}
     files[Files(root, "").seed] = f"{secrets.token_hex(32)}\n".encode()
     extras = {root / "README.md": _filled("README.md"), root / ".gitignore": _filled("gitignore")}
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    extras[root / ".github" / "workflows" / "verify.yml"] = _filled("verify.yml", python=python)
     for folder in folders:
         make_folder(folder)
     _write(files | {path: data for path, data in extras.items() if not path.exists()})

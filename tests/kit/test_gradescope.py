@@ -13,6 +13,7 @@ from commands import ROOT, grade, grader
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
 
 from grader.course.course import Course
+from grader.gradescope import Disclosure
 from grader.key.make import make_key
 
 # Each breach would change the result, and so cost the marks of `predict`.
@@ -101,6 +102,48 @@ def test_hidden_checks_wait_for_publication_and_hints_do_not(root):
     assert "Secret title" not in visible(results)
     assert {test["visibility"] for test in results["tests"]} == {"visible", "after_published"}
     assert results["stdout_visibility"] == "hidden"
+
+
+@pytest.mark.parametrize(
+    ("show", "limit", "earlier", "visibility", "notice"),
+    [
+        ("at-once", None, 50, "visible", "Both are shown below."),
+        ("after-due-date", None, 0, "after_due_date", "after the due date."),
+        (None, 3, 1, "visible", "at once for 1 more submission."),
+        ("at-once", 3, 3, "after_published", "This one still counts in full."),
+    ],
+)
+def test_the_author_chooses_when_hidden_results_appear(show, limit, earlier, visibility, notice):
+    disclosure = Disclosure.chosen(show, limit)
+    assert disclosure.visibility(earlier) == visibility
+    assert disclosure.notice(earlier).endswith(notice)
+
+
+def test_only_marked_earlier_submissions_use_up_the_limit(root, course, tmp_path):
+    options = ("--gradescope", "--show-hidden", "after-due-date", "--hidden-limit", 2)
+    grader("release", "lines", *options, "--out", tmp_path / "limited.zip", cwd=course)
+    settings, metadata = root / "source/disclosure.json", root / "submission_metadata.json"
+    usual = settings.read_bytes()
+
+    def after(*history):
+        previous = [{"submission_time": time, "results": one} for time, one in history]
+        now = "2030-03-01T12:00:00.000000-08:00"
+        metadata.write_text(json.dumps({"created_at": now, "previous_submissions": previous}))
+        return submit(root, NO_HALF)[0]
+
+    before, later = "2030-03-01T19:00:00.000000Z", "2030-03-01T13:00:00.000000-08:00"
+    try:
+        settings.write_bytes(zipfile.ZipFile(tmp_path / "limited.zip").read("disclosure.json"))
+        no_file = submit(root, None)[0]
+        last = after((before, None), (before, no_file), (later, None))
+        too_many = after((before, None), (before, last))
+    finally:
+        settings.write_bytes(usual)
+        metadata.write_text("{}")
+    assert "Secret title" in visible(last)
+    assert "Secret title" not in visible(too_many)
+    assert {test["visibility"] for test in too_many["tests"]} == {"visible", "after_due_date"}
+    assert last["score"] == too_many["score"] == 30
 
 
 def test_no_hidden_input_is_shown_and_learners_text_is_text(root):
