@@ -24,7 +24,7 @@ _WAYS = {
     "win32": "On Windows, grade in WSL2 (`wsl --install`) or in the container",
 }
 REMEDY = (
-    f"{_WAYS.get(sys.platform, 'Grade on Linux or in the container')}; see docs/platforms.md. "
+    f"{_WAYS.get(sys.platform, 'Grade on Linux or in the container')}; see docs/machines.md. "
     "If you trust every submission, pass --unconfined to `grade` or `batch`."
 )
 # An attribute of a closed path, with the permissions that other users are to get back.

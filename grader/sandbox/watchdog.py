@@ -36,7 +36,12 @@ if sys.platform == "linux":
             # Threads are read one by one, so the reading holds only if none ran meanwhile.
             before = self.cpu()
             asleep = all(_is_blocked(thread, self._pid) for thread in self._threads())
-            return asleep and self.cpu() == before
+            return asleep and not self._is_being_served() and self.cpu() == before
+
+        def _is_being_served(self) -> bool:
+            """Its fork server may be writing a file for it, or waiting for a processor to do so."""
+            server = int(_status(self._pid, self._pid)[1])
+            return server != os.getpid() and not _is_blocked(server, server)
 
         def is_too_large(self, limits: Limits) -> bool:
             return len(self._threads()) > _MAX_THREADS  # The kernel limits its memory.
@@ -48,8 +53,12 @@ if sys.platform == "linux":
             return list(map(int, os.listdir(f"/proc/{self._pid}/task")))
 
     def _is_blocked(thread: int, process: int | str = "self") -> bool:
+        return _status(thread, process)[0] not in b"RD"
+
+    def _status(thread: int, process: int | str) -> list[bytes]:
+        """Its state and its parent come first."""
         with open(f"/proc/{process}/task/{thread}/stat", "rb") as file:
-            return file.read().rpartition(b") ")[2][:1] not in b"RD"
+            return file.read().rpartition(b") ")[2].split(b" ", 2)
 
 else:
     import psutil

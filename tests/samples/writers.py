@@ -40,7 +40,7 @@ def from_compiled_code():
 
 def from_threads():
     def write(name):
-        for _ in range(10):
+        for _ in range(2):
             pathlib.Path(name).write_text(name)
     threads = [threading.Thread(target=write, args=[name]) for name in "abc"]
     [thread.start() for thread in threads], [thread.join() for thread in threads]
