@@ -21,6 +21,7 @@ class Arguments(NamedTuple):
     # The author's own, and the names of those that run without being asked for.
     fixtures: dict[str, Function] = {}  # noqa: RUF012 - It is never changed.
     automatic: Sequence[str] = ()
+    warning_filters: Sequence[str] = ()
 
 
 def param_of(fixture: str) -> str:
@@ -40,7 +41,8 @@ def uses(test: Function, arguments: Arguments, name: str) -> bool:
 
 def arguments_of(test: Function) -> Arguments:
     """Read late, as a mark may stand above `@exercise.test`. Raises `TypeError` for a bad one."""
-    marks = getattr(test, "pytestmark", [])
+    shared = test.__globals__.get("pytestmark", [])
+    marks = [*getattr(test, "pytestmark", []), *(shared if type(shared) is list else [shared])]
     for mark in (one for one in marks if one.name in ("skip", "skipif", "xfail")):
         raise TypeError(f"every student takes every test, so remove `{mark.name}`.")
     axes = [list(_cases(*m.args, **m.kwargs)) for m in marks if m.name == "parametrize"]
@@ -62,7 +64,8 @@ def arguments_of(test: Function) -> Arguments:
     cases = [
         {k: v for part in parts for k, v in part.items()} for parts in itertools.product(*axes)
     ]
-    return Arguments(cases, fixtures, automatic)
+    filters = [text for m in reversed(marks) if m.name == "filterwarnings" for text in m.args]
+    return Arguments(cases, fixtures, automatic, filters)
 
 
 def _cases(

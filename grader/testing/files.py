@@ -10,7 +10,7 @@ from typing import Any
 from grader.protocol.cells import require
 from grader.protocol.changes import CONTAINERS, parts
 from grader.protocol.folders import Change, Folder
-from grader.testing.handles import Doubt
+from grader.testing.handles import Doubt, Handle, state
 
 _MOST_BYTES = 256 << 20
 _UNPICKLING = (
@@ -52,6 +52,21 @@ class Mirror:
         if type(value) is dict:
             return {key: self.translated(item) for key, item in value.items()}
         return type(value)(map(self.translated, value))
+
+    def returned(self, value: Any) -> Any:
+        """A path into the learner's folder, as one into the test's. Anything else as it is."""
+        is_path = type(value) is Handle and any(
+            name.startswith("pathlib") for name in state(value).lineage
+        )
+        if not (is_path or type(value) is str):
+            return value
+        text = str(value)
+        if not text.startswith(self._theirs) or "\0" in text:
+            return value
+        path = (self.folder.root / text.removeprefix(self._theirs).lstrip("/\\")).resolve()
+        if not path.is_relative_to(self.folder.root):
+            return value
+        return path if is_path else str(path)
 
     def _is_path(self, value: Any) -> bool:
         is_path = type(value) is str or issubclass(type(value), PurePath)

@@ -57,6 +57,10 @@ class Fixtures:
     def run(self, test: Function, arguments: Arguments, case: int) -> Any:
         self._own = arguments.fixtures
         self._values = {name: _fresh(one) for name, one in arguments.cases[case].items()}
+        for text in arguments.warning_filters:
+            from _pytest.config import parse_warning_filter
+
+            warnings.filterwarnings(*parse_warning_filter(text, escape=False))
         for name in arguments.automatic:
             self._value(name)
         return self._call(test, "")

@@ -144,7 +144,7 @@ def _explanation(failure: BaseException, test: Callable[..., Any]) -> str:
     """As pytest lays it out: the test's line, then what went wrong there."""
     text = _WHENCE.sub("", _ADDRESS.sub("", str(failure).strip()[:10_000]))
     text = re.sub(r"\\n *", " ", re.sub(_CODE, r"\1", text))
-    text = re.sub(r"\n\s*\n", "\n", text)[:2000]
+    text = re.sub(r"\n\s*\n", "\n", text)[:2000].replace("This Handle instance", "This model")
     is_plain = isinstance(failure, AssertionError) or not isinstance(failure, Exception)
     if not (is_plain and text):
         text = f"{type(failure).__name__}: {text}".removesuffix(": ")

@@ -80,7 +80,8 @@ class Session:
         swap = partial(self._step, "files", "tmp_path")
         self.mirror.keep_in_step(swap, has_run=False)
         try:
-            return self._step(verb, origin, *map(self.mirror.translated, arguments))
+            result = self._step(verb, origin, *map(self.mirror.translated, arguments))
+            return self.mirror.returned(result)
         finally:
             self.mirror.keep_in_step(swap, has_run=True)
 

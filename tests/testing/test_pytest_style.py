@@ -35,12 +35,16 @@ EDITS = {
         ("> 2]", "> 3]"),
         (".sum()", ".sum() + 1"),
     ],
-    "silent": [("RuntimeWarning,", "UserWarning,"), ("    Path(target).write", "    # ")],
+    "others": [
+        ("RuntimeWarning,", "UserWarning,"),
+        ("    Path(target).write", "    # "),
+        ("return labels", "warnings.warn('odd')\n    return labels"),
+    ],
 }
 LOST = {
     "other_ways": set(),
     "slips": {"clip", "ratio", "report", "convert", "shares", "gradients", "heavy", "total"},
-    "silent": {"ratio", "convert"},
+    "others": {"ratio", "convert", "shares"},
 }
 
 
@@ -65,7 +69,7 @@ def test_right_answers_pass_and_wrong_ones_are_told_why(tmp_path):
     assert message("slips", "clip").startswith("With value=0.5, shift=0, sign=-1, top=1:\nFailed")
     assert "The labels of the two tables differ" in message("slips", "shares")
     assert "`gradients()` has no key 'b'" in message("slips", "gradients")
-    assert "DID NOT WARN" in message("silent", "ratio")
+    assert "DID NOT WARN" in message("others", "ratio")
 
 
 def test_a_kit_holds_the_cases_and_the_fixtures(tmp_path):

@@ -26,6 +26,7 @@ def report(n):
 def convert(source, target):
     Path(target).parent.mkdir()
     Path(target).write_text(json.dumps(Path(source).read_text().split()))
+    return Path(target)
 
 
 def shares(labels):

@@ -54,11 +54,13 @@ def test_prints(work, capsys):
 @convert.test
 def test_reads_and_writes(tmp_path, work):
     (tmp_path / "in.txt").write_text("a b")
-    work.convert(tmp_path / "in.txt", target=str(tmp_path / "out" / "words.json"))
-    assert json.loads((tmp_path / "out" / "words.json").read_text()) == ["a", "b"]
+    path = work.convert(tmp_path / "in.txt", target=str(tmp_path / "out" / "words.json"))
+    assert path == tmp_path / "out" / "words.json"
+    assert json.loads(path.read_text()) == ["a", "b"]
 
 
 @shares.test
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_shares(work):
     expected = pd.Series({"a": 0.25, "b": 0.75})
     assert (work.shares(pd.Series(list("abbb"))) - expected).abs().sum() < 1e-9
