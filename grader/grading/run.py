@@ -1,7 +1,7 @@
 """A learner's functions, as something that trials can be run against."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.key.records import Key, Trial
-from grader.protocol.messages import Job, Outcome
+from grader.protocol.messages import LARGE_REQUEST, Job, Outcome
 from grader.protocol.search import Target
 from grader.protocol.work import Definition, Loading, Needs, Plan, Problem, Running, Work
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
@@ -223,9 +223,8 @@ class SandboxRunner:
         child = self._child
         trials = [trial for trial in trials if not run.definitions[trial.call.name].problem]
         was_quick = bool(trials) and not self._is_slow(trials[0].call.name)
-        for (*_, is_test), group in groupby(sorted(trials, key=self._stage), self._stage):
-            asked = list(group)
-            if not is_test:
+        for asked in self._groups(trials):
+            if not asked[0].check.test:
                 child.send([trial.call for trial in asked])
             before = child.spent
             for trial in asked:
@@ -243,6 +242,18 @@ class SandboxRunner:
                 if before >= left or (was_quick and len(self._wanted) > 1 and self._is_slow(name)):
                     return False
         return True
+
+    def _groups(self, trials: Sequence[Trial]) -> Iterator[list[Trial]]:
+        """Those that are sent together."""
+        for _, stage in groupby(sorted(trials, key=self._stage), self._stage):
+            group, size = list[Trial](), 0
+            for trial in stage:
+                if group and size + len(trial.call.request) > LARGE_REQUEST:
+                    yield group
+                    group, size = [], 0
+                group.append(trial)
+                size += len(trial.call.request)
+            yield group
 
     def _stage(self, trial: Trial) -> tuple[bool, bool, bool]:
         """Variables are read before a call can change them.

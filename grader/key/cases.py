@@ -25,10 +25,12 @@ from grader.course.solution import Solution
 from grader.key import tests
 from grader.limits import Limits
 from grader.protocol import wire
-from grader.protocol.messages import Outcome
+from grader.protocol.messages import LARGE_REQUEST, Outcome
 from grader.protocol.work import Problem
 from grader.scorecard import Place
 from grader.submission.identity import with_id
+
+_rng: np.random.Generator
 
 
 class _SmallGenerator(np.random.Generator):
@@ -73,12 +75,18 @@ def draw(
     check: str,
     stream: Sequence[object],
     numbers: Sequence[int],
-    spread: int | None = None,
+    spread: int | None,
+    is_first: bool,
 ) -> list[tuple[bytes, bytes]]:
-    """The request and the pickled truth of each numbered trial. A `spread` makes them small."""
+    """The request and the pickled truth of each numbered trial. A `spread` makes them small.
+
+    It stops early after a large one, and carries on from there when asked for the rest.
+    """
+    global _rng
     owner = next(one for one in assignment.exercises if one.name == exercise)
     plan = next(one for one in owner.checks if one.name == check)
-    rng, cases = _generator(stream, spread), []
+    rng = _rng = _generator(stream, spread) if is_first else _rng
+    cases = []
     with course_faults(assignment.files.root, location(plan.function)):
         for number in numbers:
             drawn = plan.function(*(rng, number)[: 1 + (plan.function.__code__.co_argcount > 1)])
@@ -87,6 +95,8 @@ def draw(
             case = drawn if isinstance(drawn, Case) else Case(*drawn)
             truth = case.truth if plan.judge or owner.default_judge else None
             cases.append((wire.encode(pack((plan.script, case.args))), _pickled(truth)))
+            if len(cases[-1][0]) > LARGE_REQUEST:
+                break
     return cases
 
 

@@ -33,14 +33,12 @@ from grader.protocol import wire
 from grader.protocol.cells import Compound
 from grader.protocol.compare import Tolerance, conform, default_tolerance
 from grader.protocol.kinds import Tensor
-from grader.protocol.messages import Call, Outcome
+from grader.protocol.messages import LARGE_REQUEST, Call, Outcome
 from grader.sandbox.course_process import SET_UP_SECONDS
 from grader.sandbox.sandbox import Stopped
 
 _PROBES_PER_PARAMETER = 2
 _ARGUMENT_SHARE = 0.1
-# Nobody could read an example of such a check, and each would take as long as a trial.
-_LARGEST_FOR_EXAMPLES = 8 << 20
 
 
 class Maker:
@@ -66,6 +64,7 @@ class Maker:
             for plan, share in zip(exercise.checks, shares, strict=True)
             if not (self.public_only and plan.hidden)
         ]
+        self.samples.clear()
         self.trials = [trial for check in checks for trial in self._trials(check)]
         examples = cache(lambda check: list(self._examples(check)))
         if checks and assignment.settings.examples and self.is_for_grading:
@@ -215,8 +214,11 @@ class Maker:
         seconds: float,
     ) -> list[tuple[bytes, bytes]]:
         names = [self.seed, self.assignment.name, self.exercise.name, *stream]
-        arguments = (self.exercise.name, check, names, numbers, spread)
-        return self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
+        drawn: list[tuple[bytes, bytes]] = []
+        while rest := numbers[len(drawn) :]:
+            arguments = (self.exercise.name, check, names, rest, spread, not drawn)
+            drawn += self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
+        return drawn
 
     def _trial(
         self, check: Check, request: bytes, truth: bytes, outcome: Outcome, secret: bool
@@ -232,7 +234,8 @@ class Maker:
     def _examples(self, check: Check) -> Iterator[Trial]:
         """Small draws, and an ordinary one for the faults that need size to show."""
         sizes = (len(trial.call.request) for trial in self.trials if trial.check is check)
-        is_skipped = check.test or min(sizes) > _LARGEST_FOR_EXAMPLES
+        # Nobody could read an example of a large check, and each would take as long as a trial.
+        is_skipped = check.test or min(sizes) > LARGE_REQUEST
         for number, spread in enumerate(() if is_skipped else (1, 2, 2, None)):
             # A check need not make sense, or even end, at every size that its ranges allow.
             example = self.runner.optional(
@@ -297,8 +300,7 @@ def _parameters(function: Any) -> tuple[str, ...]:
 
 def _fingerprints(trial: Trial) -> set[bytes]:
     """What would give a hidden input away: all of it, or any one array of varied numbers."""
-    arrays = [one for one in trial.args if isinstance(one, np.ndarray) and one.dtype.kind == "f"]
-    return {
-        trial.call.request,
-        *(one.tobytes() for one in arrays if len(np.unique(one.flat[:1000])) > 2),
-    }
+    arguments = wire.decode(trial.call.request, revive=False)[1]
+    arrays = (one for one in arguments if isinstance(one, np.ndarray) and one.dtype.kind == "f")
+    starts = (one.flat[:1000] for one in arrays)
+    return {trial.call.request, *(one.tobytes() for one in starts if len(np.unique(one)) > 2)}

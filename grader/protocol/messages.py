@@ -13,6 +13,8 @@ from grader.scorecard import Metric, Place, Stop
 
 MAX_REPORT = MIB // 4
 MOST_BASES = 24
+# Requests of this size travel one at a time, so that no process needs room for all of them.
+LARGE_REQUEST = 8 * MIB
 Record = TypeVar("Record")
 
 
