@@ -251,3 +251,28 @@ def test_a_release_ends_though_the_reference_does_not_on_changed_arguments(tmp_p
     recording = msgspec.msgpack.decode(record(Course(course).assignment("toy")), type=Recording)
     (recorded,) = recording.exercises
     assert {None, "timeout"} <= {outcome.stop for outcome in recorded.outcomes}
+
+
+def test_large_inputs_are_drawn_in_one_stream_and_need_no_room_together(tmp_path):
+    course = toy_course(
+        tmp_path / "course",
+        solution='def first(x):\n    """Return x[0]."""\n    return x[0]\n',
+        public="""
+            from grader import Assignment, Exercise, Limits
+
+            assignment = Assignment(limits=Limits(memory_mib=60))
+            first = Exercise("first", points=1)
+
+            @first.check(trials=8)
+            def large(rng):
+                "Nine megabytes."
+                return (rng.random(1_200_000),)
+        """,
+        hidden="",
+        mistakes="",
+    )
+    key = make_key(Course(course).assignment("toy"))
+    key.close()
+    assert len({float(trial.expected) for trial in key.exercises[0].trials}) == 9
+    solution = course / "solutions" / "toy.py"
+    assert "1 / 1" in grader("--course", course, "grade", "toy", solution).stdout
