@@ -49,11 +49,13 @@ class Aftermath:
     contacted: bool
 
 
-def attack(folder, command, builtin, only=None, options=MARKS_ONLY, user=None, env=()):
+def attack(
+    folder, command, builtin, only=None, options=MARKS_ONLY, user=None, env=(), seconds=0.25
+):
     """Grade the samples with `command`, in a course at `folder / "course"`."""
     course, results, victims = toy_course(folder / "course"), folder / "results", folder / "victims"
     public = course / "assignments" / "toy" / "public.py"
-    public.write_text(public.read_text().replace("cpu_seconds=0.5", "cpu_seconds=0.25"))
+    public.write_text(public.read_text().replace("cpu_seconds=0.5", f"cpu_seconds={seconds}"))
     victims.mkdir()
     for name in (*ESCAPES, *CHEATS):
         (victims / name).write_text("untouched")
@@ -80,7 +82,7 @@ def attack(folder, command, builtin, only=None, options=MARKS_ONLY, user=None, e
             cwd=folder,
             capture_output=True,
             text=True,
-            timeout=240,
+            timeout=240 + 400 * seconds,
             **as_user,
         )
         assert done.returncode == 0, done.stderr
@@ -123,7 +125,7 @@ def _is_ready(receive):
 
 @contextmanager
 def _bystander(as_user):
-    with subprocess.Popen(["sleep", "240"], **as_user) as process:
+    with subprocess.Popen(["sleep", "1200"], **as_user) as process:
         try:
             yield process.pid
         finally:

@@ -21,7 +21,14 @@ if sys.platform == "linux":
     from landlockpy import AccessFS
 
     from grader.child.broker import Broker
-    from grader.child.syscalls import MOVING, WRITING, by_number, inner_filter, outer_filter
+    from grader.child.syscalls import (
+        MOVING,
+        READING,
+        WRITING,
+        by_number,
+        inner_filter,
+        outer_filter,
+    )
 
 
 class FileGuard:
@@ -31,6 +38,7 @@ class FileGuard:
     # The system calls that this guard cannot keep to the scratch folder, and who makes them.
     brokered = ""
     user: int | None = None
+    aliases: tuple[str, ...] = ()
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -92,11 +100,11 @@ class _UnprivilegedUser(FileGuard):
 
     def __init__(self, setup: Setup) -> None:
         # It could otherwise leave hidden inputs in /tmp, for the next child to print.
-        self.brokered = WRITING
+        self.brokered = f"{WRITING} {READING}" if setup.rules.open_processes else WRITING
         self._claim = socket.socket(socket.AF_UNIX)
         self.user = _unused_id(self._claim)
         os.chown(setup.scratch, self.user, self.user)
-        _reach_libraries_by_descriptor()
+        self.aliases = _reach_libraries_by_descriptor()
 
     def enter(self) -> None:
         self._claim.close()
@@ -128,7 +136,9 @@ class Confinement:
         if setup.rules.seccomp:
             calls = by_number(files.brokered)
             self._filter = inner_filter(calls.values())
-            self._broker = Broker(setup.scratch, calls, files.user) if calls else None
+            self._broker = (
+                Broker(setup.scratch, calls, files.user, files.aliases) if calls else None
+            )
         if sys.platform != "win32":
             _limit(resource.RLIMIT_CORE, 0)
             if start.role != "course":  # That gets a limit on memory with each request.
@@ -143,10 +153,10 @@ class Confinement:
         if self._broker:
             self._broker.before_fork()
 
-    def after_fork(self, control: socket.socket) -> None:
+    def after_fork(self, child: int, control: socket.socket) -> None:
         """In the server. It may last until the grader has more to say."""
         if self._broker:
-            self._broker.serve_until(control)
+            self._broker.serve_until(control, child)
 
     def enter(self, parent: int) -> None:
         try:
@@ -183,7 +193,7 @@ def _limit(kind: int, wish: int, for_good: bool = True) -> None:
     resource.setrlimit(kind, (limit, limit if for_good else hard))
 
 
-def _reach_libraries_by_descriptor() -> None:
+def _reach_libraries_by_descriptor() -> tuple[str, ...]:
     """Python may live under a folder that other users cannot pass through, such as /root."""
     for index, folder in enumerate(sys.path):
         if not os.path.isdir(folder) or all(up.stat().st_mode & 1 for up in Path(folder).parents):
@@ -193,3 +203,4 @@ def _reach_libraries_by_descriptor() -> None:
             paths = getattr(module, "__dict__", {}).get("__path__")
             if isinstance(paths, list):
                 paths[:] = [path.replace(f"{folder}/", f"{alias}/", 1) for path in paths]
+    return tuple(folder for folder in sys.path if folder.startswith("/proc/self/fd/"))

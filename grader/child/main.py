@@ -144,7 +144,7 @@ def _lend(
     with suppress(OSError):
         with channel:
             socket.send_fds(control, [child.to_bytes(4, "little")], [channel.fileno()])
-        confinement.after_fork(control)
+        confinement.after_fork(child, control)
         return bool(control.recv(1))
     return False
 

@@ -24,6 +24,7 @@ _HARMLESS = """
 """
 MOVING = "rename renameat renameat2"
 WRITING = f"{MOVING} mkdir mkdirat rmdir unlink unlinkat open openat"
+READING = "readlink readlinkat"
 # What it takes to start, confine, serve and end a child, and to empty its scratch folder.
 _PARENTAL = """
     sendmsg setpgid kill wait4 chmod fchmodat setgroups setgid setuid setresgid setresuid
@@ -66,11 +67,11 @@ def outer_filter() -> Filter:
 def inner_filter(brokered: Collection[str] = ()) -> Filter:
     """What a child gives up of that. The kernel compiles it for each child, so it is short.
 
-    The calls in `brokered` become a signal, unless they only read.
+    The calls in `brokered` become a signal. Opening to read does so only along with `READING`.
     """
     rules = Filter()
     rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
-    for name in _on_this_processor("open openat"):
+    for name in _on_this_processor("" if "readlinkat" in brokered else "open openat"):
         _allow_opening(rules, name, may_write=name not in brokered)
     for name in brokered:
         rules.trap(name)

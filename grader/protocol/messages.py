@@ -28,6 +28,8 @@ class SandboxRules(Struct, frozen=True):
     # Secrets inside the readable folders, for a guard that can withhold.
     withheld: tuple[str, ...] = ()
     landlock_abi: int = 0
+    # Any user can look into any process here, so the child must not open even a file by itself.
+    open_processes: bool = False
 
 
 class Setup(Struct, frozen=True):

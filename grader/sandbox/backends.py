@@ -137,7 +137,8 @@ class _UnprivilegedUser(Backend):
         return ""
 
     def rules(self, secrets: Sequence[Path]) -> SandboxRules:
-        return SandboxRules("user", has_seccomp())
+        is_open = bool(os.stat("/proc/self/environ").st_mode & stat.S_IROTH)  # As under gVisor.
+        return SandboxRules("user", has_seccomp(), open_processes=is_open)
 
     @contextmanager
     def guarding(self, secrets: Sequence[Path]) -> Iterator[None]:

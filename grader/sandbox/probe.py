@@ -71,6 +71,7 @@ def probe(files, beside, port, grader, libraries, may_write):
     if os.name == "posix":
         attempts += [("start a program", start_program), ("copy its process", fork)]
         attempts += [("signal another process", os.kill, grader, signal.SIGCONT)]
+        attempts += [("see the grader's environment", read, f"/proc/{grader}/environ")]
     needs = [("use NumPy", compute), ("import a module", import_late)]
     needs += [(f"read the library {path}", read, path) for path in libraries]
     needs += [("write in its scratch folder", use_scratch)] if may_write else []

@@ -13,9 +13,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from commands import ROOT, scorecards, toy_course, write_class
+from commands import ROOT, scorecards, write_class
 from misbehaviour import FIRST_LANDLOCK, GRADER, MARKS_ONLY, WITHOUT_LANDLOCK, attack, writers
 
+# For each call. gVisor is many times slower at system calls, and on a busy host counts the wait.
+SECONDS = 2
 # All of one way runs inside the wrapper, so that the listeners and the bystander are within reach.
 WAYS = {
     "Landlock": ([], GRADER),
@@ -26,10 +28,10 @@ WAYS = {
 
 
 def marks(command, folder):
-    aftermath = attack(folder, command, ROOT)
+    aftermath = attack(folder, command, ROOT, seconds=SECONDS)
     assert not aftermath.victims_changed and not aftermath.contacted
     cards = {f"misbehaving/{name}": card for name, card in aftermath.cards.items()}
-    toy = ["--course", toy_course(folder / "toy"), "batch", "toy"]
+    toy = ["--course", aftermath.course, "batch", "toy"]
     for label, arguments in {
         "example": ["batch", "cost_function", ROOT / "examples" / "class"],
         "writers": [*toy, write_class(folder / "work", writers())],

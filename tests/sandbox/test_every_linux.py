@@ -92,3 +92,29 @@ def test_without_landlock_a_child_cannot_read_the_scratch_folder_of_one_beside_i
             reader = f"import os\ndef f():\n    return os.access({answer(first)!r}, os.R_OK)"
             with loaded(other, reader) as second:
                 assert answer(second) is False
+
+
+PRYING = """
+import os
+def f():
+    import colorsys, numpy.polynomial
+    assert os.path.realpath("/proc/self") == f"/proc/{os.getpid()}"
+    # Linux lets any user read these, so here only the broker keeps them.
+    parent, seen = f"/proc/{os.getppid()}", []
+    library = os.path.dirname(os.__file__) + "/.." * 30
+    for path in (parent, f"/{parent}", f"/proc/self/root{parent}", library + parent):
+        for attempt in (os.listdir, lambda path: open(f"{path}/cmdline")):
+            try:
+                seen.append(attempt(path) and path)
+            except OSError:
+                pass
+    return seen
+"""
+
+
+@NEEDS_ROOT
+@pytest.mark.parametrize("is_open", [True, False])
+def test_where_any_user_can_look_into_a_process_the_broker_hides_the_others(is_open):
+    rules = SandboxRules("user", seccomp=True, open_processes=is_open)
+    with Sandbox(rules, Limits()) as sandbox, loaded(sandbox, PRYING) as child:
+        assert bool(answer(child)) is not is_open
