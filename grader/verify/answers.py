@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.course.assignment import LoadedAssignment
-from grader.course.authoring import Exercise, Function, Mistake
+from grader.course.authoring import Exercise, Function
 from grader.course.faults import location
 from grader.errors import CourseError
 from grader.grading.exercises import mark_exercises
@@ -17,7 +17,7 @@ from grader.hints.diagnose import EXACT_CAUSES, diagnose
 from grader.hints.evidence import Evidence, alike
 from grader.hints.exceptions import headline
 from grader.key import cases
-from grader.key.records import Check, ExerciseKey, Key, Trial
+from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Trial
 from grader.key.runner import run_limited
 from grader.key.verdicts import Verdict, assess
 from grader.protocol import wire
@@ -134,20 +134,18 @@ class Prover:
         known = self.exercise.mistakes()
         general = [one for one in known if not one.catalogued and one.id in EXACT_CAUSES]
         bare = dataclasses.replace(self.exercise, mistakes=lambda: general)
-        earlier: list[tuple[Mistake, list[Outcome]]] = []
-        hinted = (one for one in self.plan.mistakes if one.hint)
-        for mistake, behaviour in zip(hinted, known, strict=False):
-            name, outcomes = mistake.function.__name__, list(map(behaviour.outcome, bare.trials))
-            verdicts = list(map(assess, bare.trials, outcomes))
-            found = diagnose(Evidence(bare, Definition(), verdicts))
-            subject = f"{location(mistake.function)}: {name} is redundant."
-            if found and found.diagnosis.id in EXACT_CAUSES:
-                yield f"{subject} Without it, a student reads: {found.diagnosis.message}"
-            for other, theirs in earlier:
-                if other.hint == mistake.hint and all(map(alike, outcomes, theirs)):
-                    yield f"{subject} It behaves like {other.function.__name__} on every case."
+        earlier: list[KnownMistake] = []
+        names = [one.function for one in self.plan.mistakes if one.hint]
+        for function, mistake in zip(names, known, strict=False):
+            subject = f"{location(function)}: {function.__name__} is redundant."
+            if found := _exact_cause(bare, mistake):
+                yield f"{subject} Without it, a student reads: {found}"
+            for other, theirs in zip(names, earlier, strict=False):
+                same = (alike(mistake.outcome(one), theirs.outcome(one)) for one in bare.trials)
+                if theirs.hint == mistake.hint and all(same):
+                    yield f"{subject} It behaves like {other.__name__} on every case."
                     break
-            earlier.append((mistake, outcomes))
+            earlier.append(mistake)
 
     def rewarded(self) -> Iterator[Gap]:
         """This also shows that no judge raises on a result that it did not foresee."""
@@ -217,6 +215,19 @@ class Prover:
     def _verdicts(self, function: Function, hidden_only: bool = False) -> Iterator[Verdict]:
         trials = (one for one in self.exercise.trials if one.check.hidden or not hidden_only)
         return starmap(assess, _KnownAnswer(self.assignment, function).outcomes(trials))
+
+
+def _exact_cause(key: ExerciseKey, mistake: KnownMistake) -> str | None:
+    """Two failures rule out most entries, at a fraction of the cost of them all."""
+
+    def hint(verdicts: Iterable[Verdict]) -> str | None:
+        found = diagnose(Evidence(key, Definition(), list(verdicts)))
+        return found.diagnosis.message if found and found.diagnosis.id in EXACT_CAUSES else None
+
+    def verdicts() -> Iterator[Verdict]:
+        return (assess(trial, mistake.outcome(trial)) for trial in key.trials)
+
+    return hint(islice((one for one in verdicts() if not one.passed), 2)) and hint(verdicts())
 
 
 def loses_marks(verdict: Verdict, exercise: ExerciseKey) -> bool:
