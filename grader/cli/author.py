@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     "--copy", multiple=True, metavar="NAME", help="A built-in assignment to start with, or `all`."
 )
 def init(folder: Path, copy: tuple[str, ...]) -> None:
-    """Make a private course, with a secret seed of its own."""
+    """Create a course folder, with its own secret seed."""
     from grader.course.trust import trust
     from grader.errors import InputError
     from grader.scaffold import init
 
     names = init(folder, copy)
     click.echo(f"Made a course in {folder}{' with ' * bool(names)}{', '.join(names)}.")
-    click.echo("Keep it private. In it, `grader new NAME` adds an assignment.")
+    click.echo("Keep it private. In it, add assignments with `grader new` or `grader import`.")
     try:
         trust(folder)
     except InputError as error:  # Such as in a container that has no home folder.
@@ -43,7 +43,7 @@ def new(chosen: Path | None, name: str) -> None:
 
     own = _own_course(chosen)
     click.echo("\n".join(f"Wrote {path.relative_to(own.root)}" for path in new(own, name)))
-    click.echo(f"Make it yours, then run `grader build` and `grader verify {name}`.")
+    click.echo(f"Edit these files, then run `grader build` and `grader verify {name}`.")
 
 
 @click.command()
@@ -68,14 +68,18 @@ def build(names: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@click.option("--mutate", is_flag=True, help="Also hunt for small edits that no check notices.")
+@click.option("--mutate", is_flag=True, help="Also find bugs that your checks would miss.")
 @click.option("--seeds", type=click.IntRange(1), help="How many seeds to try. Default: 10.")
 @click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML.")
 @click.option("--annotate", is_flag=True, help="Also print annotations for GitHub Actions.")
 def verify(
     names: tuple[str, ...], mutate: bool, seeds: int | None, junit: Path | None, annotate: bool
 ) -> None:
-    """Prove the course. Exits with 1 if a claim fails."""
+    """Test the assignments. Exits with 1 if one has a problem.
+
+    The solution must earn full marks, the starter must earn none, and each known mistake must be
+    caught. Without NAME, every assignment is tested.
+    """
     from grader.files import make_folder, write_atomically
     from grader.verify import run
 
@@ -88,12 +92,12 @@ def verify(
         mutants = f" ({own[-1].title.lower()})" if mutate and not failed else ""
         click.echo(f"{verdict} {name}{mutants}")
         for claim in failed:
-            click.echo(f"  Not true: {claim.title}.")
+            click.echo(f"  Expected: {claim.title}.")
             click.echo(textwrap.indent("\n".join(claim.gaps), "    "))
         for note in (note for claim in own for note in claim.notes):
             click.echo(f"  Note: {note}")
     failures = sum(bool(claim.gaps) for claim in found)
-    click.echo(f"{len(found) - failures} claims hold, {failures} fail.")
+    click.echo(f"{len(found) - failures} passed, {failures} failed.")
     if annotate:
         from grader.verify.annotations import annotations
 
@@ -123,7 +127,7 @@ def verify(
 def release(
     name: str, out: Path | None, gradescope: bool, show_hidden: str | None, hidden_limit: int | None
 ) -> None:
-    """Prove an assignment, and write the kit that its students get."""
+    """Verify an assignment, and write the kit for students."""
     from grader.course.course import BUILTIN
     from grader.release.run import release_autograder, release_kit
 
@@ -154,7 +158,11 @@ def release(
 @click.option("--name", help="The assignment's name. Default: that of the file.")
 @click.pass_obj
 def import_masters(chosen: Path | None, paths: tuple[Path, ...], name: str | None) -> None:
-    """Add nbgrader or Otter notebooks to the course, or all those in a folder."""
+    """Add nbgrader or Otter notebooks to the course.
+
+    MASTER is an instructor's notebook, with its solutions and tests, or a folder of them, such as
+    nbgrader's `source`.
+    """
     from grader.scaffold import masters
     from grader.text import printable
 
@@ -171,7 +179,9 @@ def import_masters(chosen: Path | None, paths: tuple[Path, ...], name: str | Non
                         printable(line), 100, initial_indent="  ", subsequent_indent="    "
                     )
                 )
-    click.echo("Edit them in `solutions`. After an edit, run `grader build` and `grader verify`.")
+    click.echo(
+        "Your copies are in solutions/. After an edit, run `grader build` and `grader verify`."
+    )
 
 
 def _own_course(chosen: Path | None) -> "Course":

@@ -37,7 +37,7 @@ class Concern(NamedTuple):
     provisional: bool = False
 
 
-BUSY = Concern("A time limit was passed while the machine was busy. Grade it again.", True)
+BUSY = Concern("A time limit was exceeded while the machine was busy. Grade it again.", True)
 
 
 def concerns(marked: Sequence[Marked], run: Run, limits: Limits) -> Iterator[Concern]:

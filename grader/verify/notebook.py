@@ -84,7 +84,8 @@ def solution_gaps(assignment: NotebookAssignment, key: Key) -> Iterator[str]:
         return
     card = _graded(assignment, key, assignment.as_submission)
     yield from (
-        f"Its scorecard breaks the schema. {error}" for error in schema_errors(to_json(card))
+        f"Its scorecard does not match the schema. {error}"
+        for error in schema_errors(to_json(card))
     )
     for result in card.exercises:
         if check := result.first_failure:

@@ -48,7 +48,7 @@ def submission_gaps(assignment: LoadedAssignment, key: Key) -> Iterator[str]:
         for path, work in (pair for pair in submissions.items() if pair[1]):
             card = Grader(key, sandbox).grade("example", Bundle(work, "")).scorecard
             for error in schema_errors(to_json(card)):
-                yield f"{path.relative_to(files.root)}: its scorecard breaks the schema. {error}"
+                yield f"{path.relative_to(files.root)}: its scorecard does not match the schema. {error}"
             wanted = "passed" if path == files.solution else "not_attempted"
             yield from (f"{path.relative_to(files.root)}: {gap}" for gap in _unlike(card, wanted))
 
@@ -153,7 +153,10 @@ def mutation_gaps(assignment: LoadedAssignment, key: Key) -> tuple[int, list[str
                 gap = f"{where}: no hidden check notices this:\n- {one.before}\n+ {one.after}"
                 gaps += [] if assignment.equivalent.get(one.after) else [gap]
     idle = assignment.equivalent.keys() - {one.after for one in survivors}
-    gaps += [f"`equivalent` lists {line!r}, which is no survivor. Remove it." for line in idle]
+    gaps += [
+        f"`equivalent` lists {line!r}, but no such edit passes the checks. Remove it."
+        for line in idle
+    ]
     return len(tried), gaps
 
 

@@ -52,7 +52,7 @@ def lost(card):
 def test_verify_proves_them_and_is_not_stopped_by_a_broken_assignment(course):
     report = grader("--course", course, "verify", "--seeds", 1, "--mutate", expect=1).stdout
     assert "FAILED broken" in report
-    assert report.count("Not true") == 3
+    assert report.count("  Expected: ") == 3
     # The farthest height lies above the mean, so these data cannot show a forgotten `abs`.
     assert report.count("solutions/survey.py, line") == report.count("+ gaps = sample - mean") == 1
     assert "solutions/network/nets/layers.py, line 19: no hidden check notices" in report
