@@ -17,7 +17,7 @@ def annotations(root: Path, claims: Sequence[Claim]) -> Iterator[str]:
         for level, texts in (("error", claim.gaps), ("notice", claim.notes)):
             for text in map(printable, texts):
                 path, line = _place(Files(root, claim.assignment), text)
-                title = f"Not true: {claim.title}" if level == "error" else "Note"
+                title = f"Expected: {claim.title}" if level == "error" else "Note"
                 inner = Path(
                     os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE", "."))
                 ).as_posix()

@@ -48,7 +48,7 @@ def submission_gaps(assignment: LoadedAssignment, key: Key) -> Iterator[str]:
         for path, work in (pair for pair in submissions.items() if pair[1]):
             card = Grader(key, sandbox).grade("example", Bundle(work, "")).scorecard
             for error in schema_errors(to_json(card)):
-                yield f"{path.relative_to(files.root)}: its scorecard does not match the schema. {error}"
+                yield f"{path.relative_to(files.root)}: invalid scorecard. {error}"
             wanted = "passed" if path == files.solution else "not_attempted"
             yield from (f"{path.relative_to(files.root)}: {gap}" for gap in _unlike(card, wanted))
 

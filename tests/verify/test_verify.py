@@ -58,7 +58,7 @@ def test_a_sound_course_passes_with_a_junit_report(course):
             KNOWN,
             '"Only the first five numbers count."',
             'cause="offset"',
-            "first_five gets no hint",
+            "first_five is diagnosed as one_size",
         ),
         (SOLUTION, "2 * x", "2 * x + np.random.rand() * 1e-12", "two runs differ"),
         (SOLUTION, "Return 2x.", "Twice x.", "starter/toy.py is out of date. Run `grader build`"),
@@ -117,7 +117,7 @@ def test_a_scorecard_that_breaks_the_schema_is_a_gap(course, monkeypatch):
     assignment = Course(course).assignment("toy")
     gaps = list(submitted.submission_gaps(assignment, make_key(assignment)))
     assert len(gaps) == 3
-    assert all("breaks the schema. $.score" in gap for gap in gaps)
+    assert all("invalid scorecard. $.score" in gap for gap in gaps)
 
 
 def test_forbid_entries_that_match_nothing_stop_verify_and_release(course):
