@@ -10,7 +10,8 @@ python3 -m venv "$folder/base"
 "$folder/base/bin/pip" download --quiet --dest "$folder/wheels" setuptools ".[plot]"
 
 {
-    echo "set -eu; export PATH=$folder/base/bin:\$PATH PIP_NO_INDEX=1 PIP_FIND_LINKS=$folder/wheels"
+    echo "set -eu; export PATH=$folder/base/bin:\$PATH"
+    echo "export PIP_COMPILE=false PIP_NO_INDEX=1 PIP_FIND_LINKS=$folder/wheels"
     sed -nE 's/^(ARG|RUN) //p
         s/^COPY (.*)/mkdir -p \/source; cp -r \1/p
         s/^WORKDIR (.*)/mkdir -p \1; cp -r examples\/class \1; cd \1/p' Dockerfile |
