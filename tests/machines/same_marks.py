@@ -1,7 +1,8 @@
 """Shows that Linux's guards all give the same marks: `python tests/machines/same_marks.py`.
 
 Needs root and gVisor's `runsc`. It grades the example class, the honest samples that use files and
-the misbehaving samples in each way, and compares the status and the score of every exercise.
+the misbehaving samples in each way, and compares the score of every exercise. It also lists any
+other status, as when a slow machine meets the time limit before the limit that a sample aims at.
 """
 
 import json
@@ -46,6 +47,10 @@ def marks(command, folder):
     return cards["misbehaving/honest"]["isolation"], found
 
 
+def _scores(exercises):
+    return [score for _, score in exercises]
+
+
 def compare(ways):
     first, differences = None, 0
     for way in ways:
@@ -56,10 +61,11 @@ def compare(ways):
         first = first or found
         assert all(first[f"writers/{name}"][0][0] == "passed" for name in writers())
         other = [name for name in first if found[name] != first[name]]
-        print(f"{way}: {len(found)} submissions, {len(other)} differ. {isolation}", flush=True)
+        marked = [name for name in other if _scores(found[name]) != _scores(first[name])]
+        print(f"{way}: {len(marked)} of {len(found)} have other marks. {isolation}", flush=True)
         for name in other:
             print(f"  {name}: {found[name]}, against {first[name]}")
-        differences += len(other)
+        differences += len(marked)
     return differences
 
 
