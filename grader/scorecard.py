@@ -22,7 +22,7 @@ ExerciseStatus = Literal["pending"] | CheckStatus
 
 
 class Place(Struct, frozen=True):
-    """A line of the learner's own code."""
+    """A line of the student's own code."""
 
     file: str
     line: int
@@ -58,7 +58,7 @@ class Diagnosis(Struct, frozen=True):
 
 
 class Example(Struct, frozen=True):
-    """A small ungraded input on which the learner's function goes wrong."""
+    """A small ungraded input on which the student's function goes wrong."""
 
     input: str
     expected: str
@@ -84,14 +84,14 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     checks: tuple[CheckResult, ...]
     place: Place | None = None
     example: Example | None = None
-    # The learner's wrong helpers that were replaced by right ones to give these marks.
+    # The student's wrong helpers that were replaced by right ones to give these marks.
     follow_through: tuple[str, ...] = ()
     metric: Metric | None = None
-    # What the learner wrote for a question.
+    # What the student wrote for a question.
     answer: str | None = None
     # The index of the check that the diagnosis and the example are about.
     explained: int | None = None
-    # The start of what the learner's code printed on the example.
+    # The start of what the student's code printed on the example.
     printed: str = ""
 
     @property
@@ -118,7 +118,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
 
 
 class Isolation(Struct, frozen=True):
-    """What confined the learner's code."""
+    """What confined the student's code."""
 
     files: Literal["landlock", "user", "seatbelt", "none"]
     seccomp: bool
@@ -173,7 +173,7 @@ class Scorecard(Struct, frozen=True, kw_only=True):
 
 
 class Edit(Struct, frozen=True):
-    """A change to one statement of the learner's. `after` is empty if the statement is deleted."""
+    """A change to one statement of the student's. `after` is empty if the statement is deleted."""
 
     place: Place
     before: str

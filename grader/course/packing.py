@@ -31,7 +31,7 @@ class Members(dict[str, Any]):
 
 def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) -> Any:
     """`value` as the wire format takes it. The solution's code goes only when asked for."""
-    # A handle's `__class__` is the learner's, so its real type is asked for first.
+    # A handle's `__class__` is the student's, so its real type is asked for first.
     if type(value).__name__ == "Handle" or isinstance(value, _PLAIN) or kind_of(type(value)):  # type: ignore[arg-type]
         return value
     if isinstance(value, list | tuple | range):
@@ -65,7 +65,7 @@ def pack(value: Any, from_solution: bool = False, within: tuple[Any, ...] = ()) 
 def _sends_solution(name: str, within: tuple[Any, ...]) -> CourseError:
     user = location(within[-1]) if within else "A check's argument"
     return CourseError(
-        f"{user} refers to {name}, which would send the solution to the learner's "
+        f"{user} refers to {name}, which would send the solution to the student's "
         "process. Write what it needs in the check's own file."
     )
 
@@ -127,7 +127,7 @@ def _imported(value: Any) -> Imported:
     module = next((one for one in homes if getattr(sys.modules.get(one), name, None) is value), "")
     if not module:
         raise TypeError(
-            f"a {type(value).__name__} cannot be sent to the learner's code. "
+            f"a {type(value).__name__} cannot be sent to the student's code. "
             "Use plain values, arrays, tables, tensors, generators or functions, and build "
             "anything else in a `script=`."
         )
@@ -181,7 +181,7 @@ def _function_source(text: str, code: CodeType) -> tuple[str, str]:
 
 
 def _detach(method: ast.FunctionDef, owner: ast.ClassDef) -> None:
-    """Make it work in a learner's class, which has none of the solution's private methods."""
+    """Make it work in a student's class, which has none of the solution's private methods."""
     this = method.args.args[0].arg
     plain = (one for one in owner.body if isinstance(one, ast.FunctionDef))
     private = {one.name for one in plain if not (one.decorator_list or is_public(one.name))}

@@ -141,7 +141,7 @@ def test_modules_optimisers_and_gradients(tmp_path):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("work.double(threading.Lock())", "a lock cannot be sent to the learner's code"),
+        ("work.double(threading.Lock())", "a lock cannot be sent to the student's code"),
         ("x = []; x.append(x); work.double(x)", "a list cannot be sent"),
         ("x = collections.deque([1]); work.double(x); assert not x", "a copy of the test's deque"),
     ],
