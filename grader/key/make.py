@@ -76,10 +76,11 @@ class Practice:
         return replace(self.public, exercises=kept, hidden_points=left)
 
     def remarks(self, names: Collection[str] | None = None) -> tuple[str, ...]:
-        # A notebook shows for itself where its tests are.
-        checked = self.worth if self.public.notebook and not names else self.key().names
-        unchecked = (name for name in names or self.worth if name not in checked)
-        notes = [*self.notes, *(f"`{name}` has no public check here." for name in unchecked)]
+        checked, notes = self.key().names, list(self.notes)
+        by_hand = {one.name for one in self.public.exercises if one.wanted.kind == "answer"}
+        for name in (name for name in names or self.worth if name not in checked):
+            state = "is marked by hand" if name in by_hand else "has no public check here"
+            notes.append(f"`{name}` {state}.")
         values = (one for one in self.key(names).exercises if one.wanted.kind != "answer")
         if formal := [f"`{one.name}`" for one in values if one.checks[0].form]:
             notes.append(
