@@ -156,6 +156,7 @@ def test_a_notebook_checks_the_form_of_values_and_files(course, tmp_path):
 
 def test_gradescope_knows_a_student_by_their_email(course, tmp_path):
     write(tmp_path / "source", autograder_files(Course(course).assignment("survey")))
+    write(tmp_path / "source", gradescope.Disclosure().as_file())
     needs = (tmp_path / "source/requirements.txt").read_text()
     assert "\npytest>=" in needs and "\npandas>=2" in needs
     users = json.dumps({"users": [{"sid": "77", "email": "ada@example.edu"}]})

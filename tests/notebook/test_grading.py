@@ -249,10 +249,11 @@ def test_the_ways_in_which_tests_are_written_tell_right_from_wrong(tmp_path):
 def test_a_kit_checks_and_packs_a_notebook_and_holds_nothing_hidden(course, tmp_path):
     grader("release", "regression", "--out", kit := tmp_path / "kit", cwd=course)
     own = (path for path in kit.rglob("*") if path.is_file() and path.suffix != ".py")
+    # As a call, since the kit also lists NumPy's names.
     assert not [
         path
         for path in own
-        if SECRET.encode() in path.read_bytes() or b"errors**2" in path.read_bytes()
+        if f"{SECRET}(".encode() in path.read_bytes() or b"errors**2" in path.read_bytes()
     ]
     starter = cells_of(kit / "regression.ipynb")
     write(kit / "regression.ipynb", filled(starter, **RIGHT | {"cost": "def cost(*_): return 5.0"}))
