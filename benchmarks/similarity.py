@@ -11,6 +11,7 @@ from statistics import mean
 
 import click
 import nbformat
+import numpy as np
 from measuring import grader, timed
 from planted_class import HELD_OUT, ROOT, TRIED, from_notebooks, generated
 
@@ -44,6 +45,15 @@ def average_precision(ranked, planted):
     return sum(found / rank for found, rank in enumerate(ranks, 1)) / len(planted)
 
 
+def nearest(ranked, planted):
+    """The share of planted pairs in which neither is ranked higher with anyone else."""
+    first = {}
+    for pair in map(frozenset, ranked):
+        for student in pair:
+            first.setdefault(student, pair)
+    return mean(all(first.get(student) == pair for student in pair) for pair in planted)
+
+
 def write(folder, works, as_notebooks=False):
     folder.mkdir()
     for student, cells in works.items():
@@ -66,7 +76,7 @@ def ranked(results):
 
 
 def measure(assignment, works, planted, rival, as_notebooks):
-    """Our average precision, then copydetect's under each of its settings."""
+    """Our two figures, then copydetect's under each of its settings."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         batch(assignment, write(folder / "class", works, as_notebooks), folder / "out")
@@ -74,13 +84,14 @@ def measure(assignment, works, planted, rival, as_notebooks):
         if rival:
             scripts, starter = write(folder / "scripts", works), ROOT / f"starter/{assignment}.py"
             rankings += json.loads(run(rival, "-c", RIVAL, scripts, starter))
-    return [average_precision(one, planted) for one in rankings]
+    return [(average_precision(one, planted), nearest(one, planted)) for one in rankings]
 
 
 def show(title, rows):
-    ours, *theirs = map(mean, zip(*rows, strict=True))
-    rival = f"  copydetect at its best {max(theirs):.3f}" if theirs else ""
-    click.echo(f"{title:<32} {len(rows):2} classes  grader {ours:.3f}{rival}")
+    ours, *theirs = np.mean(rows, axis=0)
+    figures = "precision {:.3f}, nearest {:.2f}".format
+    rival = f"  copydetect at its best: {figures(*np.max(theirs, axis=0))}" if theirs else ""
+    click.echo(f"{title:<22} {len(rows):2} classes  grader: {figures(*ours)}{rival}")
 
 
 @click.group(help=__doc__)

@@ -131,8 +131,12 @@ def _comment(line: str) -> str:
 
 
 def _without_code(markdown: str) -> str:
-    parts = markdown.split("```")
-    return "".join("\n" * part.count("\n") if at % 2 else part for at, part in enumerate(parts))
+    """Code is compared as code, and right formulas are all alike."""
+    for mark in ("```", "$$", "$"):
+        parts = enumerate(markdown.split(mark))
+        if markdown.count(mark) % 2 == 0:
+            markdown = " ".join("\n" * part.count("\n") if at % 2 else part for at, part in parts)
+    return markdown
 
 
 @lru_cache(maxsize=4096)

@@ -48,6 +48,11 @@ class _Part:
     def found_in(self, others: frozenset[int]) -> float:
         return self.worth * math.pow(self.shared_with(others) / (self.weight or 1), 1.5)
 
+    def words_in(self, others: frozenset[int]) -> float:
+        shared, count = self.shared_with(others), len(self.fragments & others)
+        # However long a text is, several who have it may all have been given it.
+        return shared / (self.weight + _RUNS) * shared / (count or 1)
+
 
 class _Profile:
     """What is uncommon in one submission."""
@@ -69,7 +74,7 @@ class _Profile:
         return max(share, amount / (amount + _FRAGMENTS))
 
     def words_in(self, others: frozenset[int]) -> float:
-        return max(part.shared_with(others) / (part.weight + _RUNS) for part in self.texts)
+        return max(part.words_in(others) for part in self.texts)
 
 
 class Ranking:
@@ -153,7 +158,8 @@ class Ranking:
         # Each of its functions may be uncommon, and the whole still be what many wrote.
         code *= max(1 - max(self._twins[first] - 2, self._twins[second] - 2, 0) / self._most, 0)
         words = math.sqrt(ours.words_in(b.fragments) * theirs.words_in(a.fragments))
-        score = round(1 - (1 - code) * (1 - words), 4)
+        less, more = sorted((code, words))
+        score = round(more + (1 - more) * less / 3, 4)
         is_identical = bool(a.identity) and a.identity == b.identity
         if is_identical and score >= _LEAST_SCORE and second not in self._in_large_group:
             score = 1.0

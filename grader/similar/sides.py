@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from grader.similar.fragments import Starter, Work
 
@@ -32,24 +33,25 @@ class Row:
     left: list[Block]
     right: list[Block]
 
-    @property
-    def is_shared(self) -> bool:
-        return any(block.marked for block in (*self.left, *self.right))
-
 
 def side_by_side(starter: Starter, first: Work, second: Work, shared: frozenset[int]) -> list[Row]:
-    """A row for each block of `first` that has a match, then one with the rest of both."""
+    """A row for each set of blocks that match, then one with the rest of both."""
     (left, in_left), (right, in_right) = (_blocks(starter, one, shared) for one in (first, second))
     votes: dict[Block, Counter[Block]] = defaultdict(Counter)
     for fragment in sorted(shared):
-        for block in in_right[fragment]:
-            votes[block].update(in_left[fragment][:3])
-    # Code that one of them moved into a helper lands in the row of the function that it came from.
-    partners: dict[Block, list[Block]] = defaultdict(list)
-    for block in right:
+        for ours, theirs in product(in_left[fragment][:3], in_right[fragment][:3]):
+            votes[ours][theirs] += 1
+            votes[theirs][ours] += 1
+    # Each block joins the row of its best match, so a helper lands beside the code it came from.
+    groups = {block: {block} for block in (*left, *right) if block.marked}
+    for block in groups:
         for best, _ in votes[block].most_common(1):
-            partners[best].append(block)
-    rows = [Row([block], partners[block]) for block in left if block.marked]
+            joined = groups[block] | groups[best]
+            groups.update(dict.fromkeys(joined, joined))
+    rows = [
+        Row(*([one for one in side if one in group] for side in (left, right)))
+        for group in dict.fromkeys(map(frozenset, groups.values()))
+    ]
     return [*rows, Row(*([one for one in side if not one.marked] for side in (left, right)))]
 
 
