@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from grader.errors import InputError
+from grader.parallel import in_parallel
 from grader.results.store import ClassResults, CourseCode, Results
 from grader.scorecard import Listing
 from grader.similar.fragments import Fingerprint, Starter, Work
@@ -15,6 +16,7 @@ from grader.similar.sides import Row, side_by_side
 from grader.text import one_line, plural
 
 Source = Literal["class", "earlier", "reference"]
+_FEW_ENOUGH_FOR_ONE_CORE = 50
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Pair:
 
 
 class Comparison:
-    def __init__(self, results: ClassResults, earlier: Sequence[ClassResults] = ()) -> None:
+    def __init__(
+        self, results: ClassResults, earlier: Sequence[ClassResults] = (), may_fork: bool = True
+    ) -> None:
         self.manifest = results.manifest
         terms = [results, *earlier]
         courses = [_course_code(term) for term in terms]
@@ -70,7 +74,10 @@ class Comparison:
         prose = "\n".join([*prompts, *(course.prose for course in courses)])
         given = Work([one for course in courses for one in course.starter], {"": prose})
         self._starter = Starter(given, results.manifest.points)
-        fingerprints = [self._fingerprint(author) for author in self._authors]
+        places = range(len(self._authors))
+        jobs = None if may_fork and len(places) > _FEW_ENOUGH_FOR_ONE_CORE else 1
+        with in_parallel(self._fingerprint, places, jobs) as finished:
+            fingerprints = list(map(dict(finished).__getitem__, places))
         self._ranking = Ranking(fingerprints, self._size, self._starter.names)
 
     @cached_property
@@ -95,9 +102,11 @@ class Comparison:
         shared = self._ranking.evidence(pair.match.first, pair.match.second)
         return side_by_side(self._starter, pair.first.work, pair.second.work, shared)
 
-    def _fingerprint(self, author: Author) -> Fingerprint:
+    def _fingerprint(self, at: int) -> tuple[int, Fingerprint]:
+        author = self._authors[at]
         found = self._starter.fingerprint(author.work)
-        return replace(found, identity="" if author.is_blank else found.identity or author.digest)
+        identity = "" if author.is_blank else found.identity or author.digest
+        return at, replace(found, identity=identity)
 
 
 def summary(comparison: Comparison, shown: int) -> Iterator[str]:

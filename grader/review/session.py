@@ -83,7 +83,8 @@ class ReviewSession:
             self._comparison = None
 
     def comparison(self) -> Comparison:
-        self._comparison = self._comparison or Comparison(self.marker.results, self._earlier)
+        if not self._comparison:  # The server has threads, so it must not fork.
+            self._comparison = Comparison(self.marker.results, self._earlier, may_fork=False)
         return self._comparison
 
     def answers(self, question: str) -> Answers:
