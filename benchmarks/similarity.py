@@ -15,9 +15,11 @@ import numpy as np
 from measuring import grader, timed
 from planted_class import HELD_OUT, ROOT, TRIED, from_notebooks, generated
 
-# With the starter as boilerplate, and each way of making one score of its two.
+# With each way of making one score of its two. Its boilerplate is the starter or, for real work
+# that followed another, what more than a quarter of the class has.
 RIVAL = """
 import json, sys
+from collections import Counter
 from itertools import combinations
 from pathlib import Path
 import numpy as np
@@ -26,7 +28,12 @@ from copydetect import CodeFingerprint, compare_files
 folder, starter = sys.argv[1:]
 rankings = []
 for k in (25, 15):
-    given = np.array(list(CodeFingerprint(starter, k, 1).hashes))
+    if starter:
+        given = np.array(list(CodeFingerprint(starter, k, 1).hashes))
+    else:
+        paths = list(Path(folder).iterdir())
+        counts = Counter(one for path in paths for one in CodeFingerprint(str(path), k, 1).hashes)
+        given = np.array([one for one, count in counts.items() if count > len(paths) / 4])
     prints = {path.stem: CodeFingerprint(str(path), k, 1, given) for path in Path(folder).iterdir()}
     pairs = combinations(sorted(prints), 2)
     shares = {(a, b): compare_files(prints[a], prints[b])[1] for a, b in pairs}
@@ -83,7 +90,7 @@ def measure(assignment, works, planted, rival, as_notebooks):
         rankings = [ranked(folder / "out")]
         if rival:
             scripts, starter = write(folder / "scripts", works), ROOT / f"starter/{assignment}.py"
-            rankings += json.loads(run(rival, "-c", RIVAL, scripts, starter))
+            rankings += json.loads(run(rival, "-c", RIVAL, scripts, "" if as_notebooks else starter))
     return [(average_precision(one, planted), nearest(one, planted)) for one in rankings]
 
 
