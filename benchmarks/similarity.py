@@ -90,7 +90,9 @@ def measure(assignment, works, planted, rival, as_notebooks):
         rankings = [ranked(folder / "out")]
         if rival:
             scripts, starter = write(folder / "scripts", works), ROOT / f"starter/{assignment}.py"
-            rankings += json.loads(run(rival, "-c", RIVAL, scripts, "" if as_notebooks else starter))
+            rankings += json.loads(
+                run(rival, "-c", RIVAL, scripts, "" if as_notebooks else starter)
+            )
     return [(average_precision(one, planted), nearest(one, planted)) for one in rankings]
 
 
