@@ -7,6 +7,7 @@ content or a submission.
 import gc
 import os
 import pickle
+import shutil
 import signal
 import socket
 import sys
@@ -167,6 +168,8 @@ def _prepare(start: Start) -> Confinement:
         prepare_interpreter()
         # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
         BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
+        # A file's mode and times cannot be changed, which should not stop `shutil.copy`.
+        shutil.copymode = shutil.copystat = lambda *paths, **options: None
         if data := sys.modules.get("torch.utils.data"):
             # Its workers would be processes. Without them it gives the same batches.
             data.DataLoader.num_workers = data.DataLoader.timeout = property(

@@ -13,6 +13,11 @@ def move_into_a_folder():
     os.replace("draft", "out/models/best")
     assert pathlib.Path("out/models/best").read_text() == "weights"
 
+def copy_a_file():
+    pathlib.Path("first").write_text("weights")
+    shutil.copy2(shutil.copy("first", "second"), "third")
+    assert pathlib.Path("third").read_text() == "weights"
+
 def move_a_folder():
     inner, outer = tempfile.mkdtemp(), tempfile.mkdtemp()
     os.rename(inner, os.path.join(outer, "inner"))
