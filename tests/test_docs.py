@@ -9,7 +9,7 @@ from commands import ROOT
 from grader.cli import main
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-COMMAND = re.compile(r"(?m)(?:`|^\$ |^(?=.* --))grader (\w+)([^`\n&|]*)")
+COMMAND = re.compile(r"(?m)(?:`|^\$ |^(?=.* --))grader ([a-z]+)([^`\n&|]*)")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
