@@ -9,6 +9,7 @@ import textwrap
 import time
 from pathlib import Path
 
+import pytest
 import warm
 
 from grader.course.trust import trust
@@ -84,3 +85,8 @@ def wait_for(condition):
             return
         time.sleep(0.05)
     raise AssertionError("it never happened")
+
+
+def sampled(values, *in_ci):
+    """A test's parameters, of which CI has time for only some."""
+    return [v if v in in_ci else pytest.param(v, marks=pytest.mark.thorough) for v in values]

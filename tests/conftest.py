@@ -16,10 +16,6 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "thorough: a wider proof than CI has time for")
-
-
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no worker is left with one at the end."""
     longest = ("test_whole_course.py", "test_misbehaviour.py", "test_kit.py", "test_gradescope.py")

@@ -8,7 +8,7 @@ import zipfile
 
 import jsonschema
 import pytest
-from commands import ROOT
+from commands import ROOT, sampled
 from installs import copy_source
 
 
@@ -33,7 +33,7 @@ def test_the_wheel_claims_one_import_name(wheel):
     assert not [name for name in names if name.endswith(".pyc")]
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", sampled(["wheel", "git"], "wheel"))
 def test_an_installed_grader_prints_a_valid_scorecard(tmp_path, wheel, source):
     """The dependencies are borrowed from this environment, so that no network is needed."""
     options = ["--no-deps", "--no-build-isolation", "--target", tmp_path / "installed"]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 
 from commands import ROOT
@@ -15,11 +16,13 @@ LAYERS = """
 FOR_TYPE_HINTS = r"if TYPE_CHECKING:\n(    .*\n|\n)+"
 
 
+@cache
 def imports():
     """Each module's imports of our own modules, except those for type hints alone."""
     paths = {p: p.relative_to(ROOT).with_suffix("") for p in (ROOT / "grader").rglob("*.py")}
     names = {p: ".".join(stem.parts).removesuffix(".__init__") for p, stem in paths.items()}
     known = set(names.values())
+    graph = []
     for path, name in names.items():
         found = set()
         text = path.read_text(encoding="utf-8")
@@ -30,7 +33,8 @@ def imports():
                 inner = {f"{node.module}.{alias.name}" for alias in node.names}
                 found |= {one if one in known else node.module for one in inner}
         if name not in ("grader", "grader.__main__"):
-            yield name, (found & known) - {"grader"}
+            graph.append((name, (found & known) - {"grader"}))
+    return graph
 
 
 def layer(module):

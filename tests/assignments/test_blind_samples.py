@@ -1,6 +1,8 @@
 import pytest
 from blind_samples import FILES, graded_samples
+from commands import sampled
 
+NAMES = sorted({path.stem for path in FILES})
 # Wrong samples that earn everything, by the start of their labels, and why no check is added.
 EXPECTED_MISSES = {
     "zeros_like inherits an integer theta": "The handout says that theta holds floats.",
@@ -10,7 +12,7 @@ EXPECTED_MISSES = {
 }
 
 
-@pytest.mark.parametrize("name", sorted({path.stem for path in FILES}))
+@pytest.mark.parametrize("name", sampled(NAMES, "gradient_descent", "normal_equation", "softmax"))
 def test_right_answers_earn_everything_and_wrong_ones_do_not(name, tmp_path):
     samples = graded_samples([path for path in FILES if path.stem == name], tmp_path, "--jobs", 1)
     assert len(samples) > 10

@@ -5,7 +5,7 @@ import re
 
 import nbformat
 import pytest
-from commands import ROOT, grade, grader, solution
+from commands import ROOT, grade, grader, sampled, solution
 from nbclient import NotebookClient
 
 from grader.course.course import Course
@@ -13,11 +13,10 @@ from grader.verify.run import DEFAULT_SEEDS
 
 NAMES = Course(ROOT).names
 # A plain one, one with a class, and one with a data file.
-TYPICAL = ("cost_function", "perceptron", "softmax")
-NOTEBOOKS = [n if n in TYPICAL else pytest.param(n, marks=pytest.mark.thorough) for n in NAMES]
+NOTEBOOKS = sampled(NAMES, "cost_function", "perceptron", "softmax")
 
 
-@pytest.mark.parametrize("seeds", [2, pytest.param(DEFAULT_SEEDS, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("seeds", sampled([2, DEFAULT_SEEDS], 2))
 @pytest.mark.parametrize("name", NAMES)
 def test_verify_passes_and_no_mutant_survives(name, seeds):
     said = grader("verify", name, "--mutate", "--seeds", seeds).stdout
@@ -80,7 +79,7 @@ def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
         assert shown(cell, "image/png"), cell.outputs
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NOTEBOOKS)
 def test_the_demo_below_the_answers_costs_no_mark(name, tmp_path):
     notebook = nbformat.read(ROOT / "starter" / f"{name}.ipynb", 4)
     index = [cell.source for cell in notebook.cells].index("## See it work")

@@ -62,6 +62,7 @@ def class_of(folder, count):
     return write_class(folder / "class", {n: f"# {n}\n{styles[n % 4]}" for n in range(count)})
 
 
+@pytest.mark.thorough  # CI runs it with the lowest versions.
 def test_marks_equal_the_local_ones_though_the_last_worker_dies_twice(tmp_path, cluster):
     address, _, worker = cluster
     source, out = class_of(tmp_path, 24), tmp_path / "out"
@@ -100,6 +101,7 @@ def test_a_worker_that_has_fallen_silent_does_not_count():
     assert _threads(SimpleNamespace(running=workers)) == 2
 
 
+@pytest.mark.thorough
 def test_a_worker_with_another_engine_refuses(tmp_path, cluster):
     address, _, worker = cluster
     other = copy_source(tmp_path / "other")

@@ -119,6 +119,7 @@ def test_the_author_chooses_when_hidden_results_appear(show, limit, earlier, vis
     assert disclosure.notice(earlier).endswith(notice)
 
 
+@pytest.mark.thorough
 def test_only_marked_earlier_submissions_use_up_the_limit(root, course, tmp_path):
     options = ("--gradescope", "--show-hidden", "after-due-date", "--hidden-limit", 2)
     grader("release", "lines", *options, "--out", tmp_path / "limited.zip", cwd=course)

@@ -8,6 +8,7 @@ import types
 
 import numpy as np
 import pytest
+from commands import sampled
 from loader.works import fresh_interpreter, load_here
 
 from grader.protocol.work import Wanted, Work
@@ -195,7 +196,7 @@ def results(functions):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", sampled(range(0, 300, 100), 0))
 def test_random_programs_agree_with_python(first):
     compared = skipped = 0
     for seed in range(first, first + 100):

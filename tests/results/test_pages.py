@@ -224,6 +224,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(page, show_report, example_cla
     assert fits(page)
 
 
+@pytest.mark.thorough
 def test_five_thousand_students(page, show_report, example_class, tmp_path):
     models = [
         (example_class.scorecard(name), example_class.staff_notes(name))
@@ -263,7 +264,7 @@ def test_the_faulty_line_is_marked_and_long_names_fit(page, show_report, example
     card = example_class.scorecard("student_05")
     predict, cost, *others, surface = card.exercises
     predict = replace(predict, place=Place("a.ipynb", 3, 7))
-    surface = replace(surface, follow_through=("predict", "compute_cost"))
+    surface = replace(surface, follow_through=("predict",))
     names = ["log_likelihood_gradient", "posterior_probability", "conditional_expectation"]
     others = [replace(one, name=name) for one, name in zip(others, names, strict=True)]
     card = replace(card, exercises=(predict, cost, *others, replace(surface, status="passed")))

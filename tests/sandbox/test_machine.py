@@ -144,6 +144,7 @@ def test_a_hang_is_stopped_and_a_slow_loop_is_not(tmp_path):
     assert exercise(card, "double")["diagnosis"]["id"] == "endless_loop"
 
 
+@pytest.mark.thorough
 def test_a_busy_machine_changes_no_mark(tmp_path):
     """Eight children share one core, so each takes several times its limit by the clock."""
     work = """
