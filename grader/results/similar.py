@@ -134,7 +134,7 @@ def summary(comparison: Comparison, shown: int) -> Iterator[str]:
 
 
 def _names(authors: Sequence[Author]) -> str:
-    return ", ".join(one_line(author.name, 70) for author in authors)
+    return "; ".join(one_line(author.name, 70) for author in authors)
 
 
 def earlier_terms(now: Results, folders: Sequence[Path]) -> list[ClassResults]:

@@ -16,6 +16,12 @@ from grader.similar.terms import Line, stable_hash
 # Students' code is parsed outside the sandbox here, so there are limits on how much.
 _MOST_CHARACTERS, _LONGEST_LINE = 500_000, 2000
 _NOT_PROSE = re.compile(r"[=(\[]|^\s*(?:import|from|return|for|if|elif|while|assert) ")
+# Such as `NAME = "Ada"` or `# Student: 123`, which even an exact copy has changed.
+_SIGNATURE = re.compile(
+    r"#?(?:(?:student|full)?_?(?:name|id)|student|author|email|collaborators)"
+    r"""(?:=["'][^"']*["']|:[\w@.,'-]*)""",
+    re.IGNORECASE,
+)
 _WORDS_IN_A_RUN = 4
 
 
@@ -113,7 +119,8 @@ def _texts(work: Work) -> list[list[str]]:
 
 def _squeezed(work: Work) -> list[str]:
     texts = (*(listing.text for listing in work.code), *work.answers.values())
-    return [own for text in texts for line in text.split("\n") if (own := "".join(line.split()))]
+    lines = ("".join(line.split()) for text in texts for line in text.split("\n"))
+    return [line for line in lines if line and not _SIGNATURE.fullmatch(line)]
 
 
 def _words(work: Work) -> Iterator[dict[int, list[Line]]]:

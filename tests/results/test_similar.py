@@ -65,8 +65,9 @@ def notebook(*cells):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("similar")
+    signed = '# Student: 17\nNAME = "Two"\n' + OBVIOUS.format("e")
     work = {f"obvious{n}": OBVIOUS.format(f"e{n}") for n in range(8)}
-    work |= {"twin1": OBVIOUS.format("e"), "twin2": OBVIOUS.format("e").replace("\n", "\r\n")}
+    work |= {"twin1": OBVIOUS.format("e"), "twin2": signed.replace("\n", "\r\n")}
     work |= {"blank1": STARTER, "blank2": STARTER, "source": SOURCE}
     work |= {"public": solution("cost_function"), "heir": OLD.replace("a - b", "a-b") + "\n)(oops"}
     source = write_class(folder / "class", work)
@@ -102,7 +103,7 @@ def test_every_run_ranks_alike_and_names_identical_work_below_the_cut(folder):
     assert runs[0].stdout == runs[1].stdout
     listed, identical = runs[0].stdout.split("Identical work:")
     assert "copier" in listed and "twin1" not in listed
-    assert "  twin1, twin2\n" in identical
+    assert "  twin1; twin2\n" in identical
 
 
 def test_written_answers_are_compared_without_the_prompt(tmp_path):
