@@ -130,7 +130,7 @@ def summary(comparison: Comparison, shown: int) -> Iterator[str]:
     if comparison.unread:
         yield f"\nNo code to compare: {_names(comparison.unread)}"
     if pairs:
-        yield "\nAlike is not copied: read a pair before you judge it. No mark has changed."
+        yield "\nSimilarity is not proof of copying. Read each pair. No mark has changed."
 
 
 def _names(authors: Sequence[Author]) -> str:
