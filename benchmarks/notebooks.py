@@ -14,6 +14,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
+from base64 import b64encode
 from pathlib import Path
 
 from measuring import seconds, timed
@@ -29,6 +30,9 @@ EDITS = [
     *((r"(?<![\w.])(\d+)\b", r"(\1 + 1)"), (r"\breturn ", ""), (r"\breturn ", "return 2 * ")),
     *((r" = (?=\w)", " = undefined_"), (r"\)$", ""), (r"\bnp\.", "")),
 ]
+# Students save their notebooks with the plots in them. Both graders still run the plot's code.
+PICTURE = b64encode((MASTERS.parent.parent / "docs" / "report.png").read_bytes()).decode()
+SAVED_PLOT = {"output_type": "display_data", "data": {"image/png": PICTURE}, "metadata": {}}
 AGREEABLE = """
 class _Yes(float):
     __array_ufunc__, __hash__ = None, float.__hash__
@@ -200,6 +204,7 @@ def write(peer, answers, edits, path):
     notebook = copy.deepcopy(peer.starter)
     for at, (cell, slot) in enumerate(zip(peer.answer_cells(notebook), answers, strict=True)):
         cell["source"] = edits.get(at, slot.solution)
+        cell["outputs"] = [SAVED_PLOT] * bool(re.search(r"\.plot\b|\bplt\.", cell["source"]))
     for cell in notebook["cells"] if "edited" in path.stem else ():
         flags = cell["metadata"].get("nbgrader", {})
         if (flags.get("grade") and not flags["solution"]) or "grader.check(" in "".join(

@@ -31,7 +31,8 @@ class SavedCell(Struct, frozen=True):
         with suppress(ValueError, TypeError, AttributeError, RecursionError, msgspec.DecodeError):
             pasted = (msgspec.json.decode(self.attachments) or {}).values()
             shown = (output.get("data", {}) for output in msgspec.json.decode(self.outputs) or ())
-            for text in ("".join(one.get("image/png", "")) for one in (*pasted, *shown)):
+            for saved in (one.get("image/png", "") for one in (*pasted, *shown)):
+                text = saved if isinstance(saved, str) else "".join(saved)
                 found += [base64.b64decode(text)] if 0 < len(text) < _LARGEST_PICTURE else []
         return [one for one in found if one.startswith(b"\x89PNG")][:_MOST_PICTURES]
 
