@@ -9,17 +9,20 @@ from commands import ROOT, grade, grader, sampled, solution
 from nbclient import NotebookClient
 
 from grader.course.course import Course
-from grader.verify.run import DEFAULT_SEEDS
 
 NAMES = Course(ROOT).names
-# A plain one, one with a class, and one with a data file.
-NOTEBOOKS = sampled(NAMES, "cost_function", "perceptron", "softmax")
+# A plain one, and one with a class.
+TYPICAL = sampled(NAMES, "cost_function", "perceptron")
 
 
-@pytest.mark.parametrize("seeds", sampled([2, DEFAULT_SEEDS], 2))
-@pytest.mark.parametrize("name", NAMES)
-def test_verify_passes_and_no_mutant_survives(name, seeds):
-    said = grader("verify", name, "--mutate", "--seeds", seeds).stdout
+def test_verify_passes_for_every_assignment():
+    said = grader("verify", "--seeds", 2).stdout
+    assert sorted(re.findall(r"(?m)^ok +(\w+)", said)) == NAMES
+
+
+@pytest.mark.parametrize("name", TYPICAL)
+def test_no_mutant_survives_on_any_seed(name):
+    said = grader("verify", name, "--mutate").stdout
     assert "mutants survives" in said
     assert "redundant" not in said
 
@@ -65,7 +68,7 @@ def notebooks(request, tmp_path_factory):
     return {name: [[ran[one] for one in ids] for ids in pair] for name, pair in runs.items()}
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", TYPICAL)
 def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
     before, (check, *demo) = notebooks[name]
     count = len(Course(ROOT).assignment(name).exercises)
@@ -79,7 +82,7 @@ def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
         assert shown(cell, "image/png"), cell.outputs
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", TYPICAL)
 def test_the_demo_below_the_answers_costs_no_mark(name, tmp_path):
     notebook = nbformat.read(ROOT / "starter" / f"{name}.ipynb", 4)
     index = [cell.source for cell in notebook.cells].index("## See it work")

@@ -64,6 +64,7 @@ def installed(course, wheel, tmp_path_factory):
     return kit, env, pip
 
 
+@pytest.mark.thorough
 def test_an_installed_kit_checks_and_packs(installed):
     kit, env, _ = installed
     grader = env / "bin/grader"

@@ -12,7 +12,7 @@ CHANGES = [
     "table['kind'] = table['kind'].cat.rename_categories(['p', 'q'])",
     "table.columns = ['word', 'x', 'kind']",
     "table.index.name = 'row'",
-    "table.sort_values('x', ascending=False, inplace=True)",
+    "table.index = [1, 0]",
     "table.insert(0, 'new', 1)",
 ]
 
