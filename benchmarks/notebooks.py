@@ -6,6 +6,7 @@ class. PYTHON has nbgrader and otter-grader, and the same libraries as this one.
 
 import argparse
 import copy
+import io
 import json
 import os
 import random
@@ -17,6 +18,7 @@ import tempfile
 from base64 import b64encode
 from pathlib import Path
 
+from matplotlib.figure import Figure
 from measuring import seconds, timed
 from rivals import on_every_core, on_path, run
 
@@ -31,7 +33,8 @@ EDITS = [
     *((r" = (?=\w)", " = undefined_"), (r"\)$", ""), (r"\bnp\.", "")),
 ]
 # Students save their notebooks with the plots in them. Both graders still run the plot's code.
-PICTURE = b64encode((MASTERS.parent.parent / "docs" / "report.png").read_bytes()).decode()
+Figure().subplots().bar(["a", "b", "c"], [3, 1, 2])[0].figure.savefig(PNG := io.BytesIO())
+PICTURE = b64encode(PNG.getvalue()).decode()
 SAVED_PLOT = {"output_type": "display_data", "data": {"image/png": PICTURE}, "metadata": {}}
 AGREEABLE = """
 class _Yes(float):

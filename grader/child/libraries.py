@@ -52,8 +52,12 @@ def preload(names: Sequence[str], home: str) -> None:
 def _use_once() -> None:
     """They put off much of their loading until they are first used."""
     if pandas := sys.modules.get("pandas"):
-        table = pandas.read_csv(io.StringIO("a,b\nx,1\ny,2"))
+        for _ in range(8):  # Python tunes a function at its eighth call, by writing to it.
+            table = pandas.read_csv(io.StringIO("a,b\nx,1\ny,2")).dropna()
+            table[table["a"] == "x"].groupby("a")["b"].mean().to_dict()
         repr(table.groupby("a").agg("mean").merge(table, on="b").describe())
+        pandas.testing.assert_frame_equal(table.query("b > 0"), table)
+        table.pivot_table("b", "a")
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.plot([1, 2], label="a")
         pyplot.legend().figure.savefig(io.BytesIO(), format="png")

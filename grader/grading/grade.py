@@ -23,6 +23,7 @@ from grader.key.make import make_key
 from grader.key.records import ExerciseKey, Key, total
 from grader.protocol.messages import SandboxRules
 from grader.sandbox.backends import strongest_rules
+from grader.sandbox.launch import head_start
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.scorecard import ExerciseResult, Graded, Isolation, Listing, Scorecard
@@ -165,16 +166,20 @@ def confined_grader(
     if isinstance(assignment, LoadedAssignment):
         course_files = [*assignment.source.paths, files.folder / "hidden.py", files.seed]
         copies = [assignment.source.place.parent] if assignment.source.place else []
+    else:
+        from grader.notebook.run import preloaded
+
+        head_start(preloaded(assignment.materials(public_only=False)))
     # A course may be put together from links to files elsewhere.
     secrets = [*Course(files.root).secrets, *course_files, *copies, *private]
     with (
         nullcontext(SandboxRules()) if unconfined else strongest_rules(secrets) as rules,
         Sandbox(rules, assignment.settings.limits) as sandbox,
     ):
+        if not unconfined:
+            require_confinement(sandbox, course_files, results, private)
         key = make_key(assignment)
         try:
-            if not unconfined:
-                require_confinement(sandbox, course_files, results, private)
             yield Grader(key, sandbox, Course(files.root).signatures())
         finally:
             key.close()

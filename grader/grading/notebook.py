@@ -38,9 +38,11 @@ def grade_notebook(key: Key, sandbox: Sandbox, bundle: Bundle, blank: Scorecard)
     folder = path[: path.rfind("/") + 1]
     beside = (name for name in bundle.files if name.startswith(folder) and name != path)
     files = {name.removeprefix(folder): bundle.files[name] for name in beside}
-    run = shown = run_notebook(sandbox, key.notebook, work, path, files, _undrawn(script, work))
-    if any(map(_has_more_to_tell, run.verdicts.values())):
-        shown = run_notebook(sandbox, key.notebook.public(), work, path, files)
+    drawn = _undrawn(script, work)
+    needed = [at for at, one in enumerate(work.turns) if one.test is not None or one.cell in drawn]
+    run = shown = run_notebook(sandbox, key.notebook, work.up_to(needed), path, files, drawn)
+    if untold := [at for at, verdict in run.verdicts.items() if _has_more_to_tell(verdict)]:
+        shown = run_notebook(sandbox, key.notebook.public(), work.up_to(untold), path, files)
     feedback = Feedback(script, key.limits, work, run, shown)
     card = replace(NotebookMarker(key, feedback).scorecard(blank), file=one_line(path))
     code = tuple(Listing(path, cell.number, cell.text) for cell in cells if cell.is_code)

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -33,6 +33,10 @@ class Alignment:
     # How many cells were recognised, and the locked ones that had been changed.
     matched: int = 0
     edited: list[int] = field(default_factory=list)
+
+    def up_to(self, turns: Iterable[int]) -> "Alignment":
+        """Without what follows the last of these turns, which cannot affect any of them."""
+        return replace(self, turns=self.turns[: max(turns, default=-1) + 1])
 
     def written(self, script: Script, slots: Iterable[int]) -> list[SavedCell]:
         """What the learner has written in these places."""

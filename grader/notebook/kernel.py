@@ -35,6 +35,8 @@ from grader.text import one_line
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(-a +)?[\"']?([^\s\"']+).*\n?")
 _TOOLS = {"otter", "nbgrader", "client", "gofer"}
 _MOST_PICTURES = 6
+# Looked for once, by the server that children are forked from.
+_ABSENT = {one for one in COSMETIC if not Importer("", [], lambda path: None).is_installed(one)}
 
 
 class OutOfTime(BaseException):
@@ -54,7 +56,7 @@ class Kernel:
         self.space.update(display=Inert(), get_ipython=Inert(), In=history, _ih=history, Out={})
         sys.modules["__main__"] = self.module
         importer = Importer(job.path, [job.path], lambda path: None)
-        importer.stand_ins = _TOOLS | {one for one in COSMETIC if not importer.is_installed(one)}
+        importer.stand_ins = _TOOLS | _ABSENT
         importer.install()
         vars(grader).update(check=Inert(), see_it_work=Inert())
         sys.path.insert(0, os.getcwd())

@@ -60,6 +60,10 @@ class NotebookRun:
         return self.verdicts.get(turn) or TurnResult(stop="timeout")
 
 
+def preloaded(materials: Materials) -> tuple[str, ...]:
+    return _SERVER, *filter(_PRELOADED.fullmatch, materials.imports)
+
+
 def run_notebook(
     sandbox: Sandbox,
     notebook: Notebook,
@@ -76,7 +80,7 @@ def run_notebook(
     own = materials.placed(
         {**files, **materials.files, **(materials.test_files if is_beside else {})}
     )
-    imports = (_SERVER, *filter(_PRELOADED.fullmatch, materials.imports))
+    imports = preloaded(materials)
     learners, examiners = (
         sandbox.sibling(name, "notebook", imports) for name in ("cells", "tests")
     )

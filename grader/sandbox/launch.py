@@ -54,8 +54,7 @@ def head_start(libraries: Sequence[str] = ()) -> None:
 
 def new_fork_server(imports: Sequence[str]) -> socket.socket:
     """The connection to a fork server that waits for its setup."""
-    libraries = (name for name in imports if not name.startswith("grader."))
-    order = [f" {' '.join(libraries)}".encode()]
+    order = [f" {' '.join(imports)}".encode()]
     ours, theirs = socket.socketpair()
     with theirs:
         try:
