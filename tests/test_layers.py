@@ -53,7 +53,7 @@ def test_no_modules_import_each_other():
 
 
 def in_sandbox(module):
-    notebook = ("kernel", "namespace", "examiner", "process", "tests")
+    notebook = ("kernel", "namespace", "examiner", "process", "tests", "search", "replay", "steps")
     _, package, *rest = module.split(".")
     return package in ("loader", "repair") or (package == "notebook" and set(rest) & set(notebook))
 

@@ -104,7 +104,7 @@ def run_batch(
             students = sorted(tracked, key=lambda one: one.student)
         withdrawn = _finish(results, manifest, [one.student for one in students])
         marked(summary := Summary(results, manifest, earlier, students, withdrawn))
-        if marks_only or updater.key.notebook:
+        if marks_only:
             return summary
         most = updater.key.points
         short = [one for one in students if one.score is not None and one.score < most]

@@ -88,8 +88,12 @@ class Grader:
 
     def with_lines(self, bundle: Bundle, graded: Graded) -> Graded:
         """Look for the faulty lines of work that has its marks."""
-        if wrong_answers(graded.scorecard) and not self.key.notebook:
+        if wrong_answers(graded.scorecard):
             with feedback_only():
+                if self.key.notebook:
+                    from grader.grading.notebook_lines import find_notebook_lines
+
+                    return find_notebook_lines(self.key, self.sandbox, bundle, graded)
                 submission = find_work(bundle, self.key.name, self.key.asked, self.course)
                 with self._runner(submission, bundle) as runner:
                     return find_lines(self.key, runner, submission.work, graded)

@@ -4,7 +4,7 @@ The child is given only inputs that a learner may see, and names its lines befor
 The graded trials can then withdraw a line, and never move it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 
@@ -30,7 +30,7 @@ _WRONG = ("failed", "partial", "error", "timeout")
 _CHECKS_SHOWN = 2
 _SMALL_BYTES, _LARGE_BYTES = 2000, MIB
 # The child's budget is a count that takes under a second. This ends code that escapes the count.
-_SECONDS = 5.0
+SECONDS = 5.0
 _LONGEST_EDIT = 1000
 
 
@@ -55,16 +55,25 @@ def find_lines(key: Key, runner: SandboxRunner, work: Work, graded: Graded) -> G
         if one.wanted.kind == "function" and one.name in results and _is_wrong(results[one.name])
     ]
     wrong = [one for one in wrong if one.trials]
-    staff = dict(graded.staff)
+    findings: list[Finding] = []
     with suppress(Stopped, CourseError):  # It costs the lines that are still unconfirmed.
         child = runner.searching(tuple(one.target() for one in wrong)) if wrong else None
-        for name, place, edit in _confirmed(child, wrong, key) if child else ():
-            if place := place and _in_work(place, work):
-                results[name] = replace(results[name], place=place)
-            if edit and (place := _in_work(edit[0], work)):
-                before, after = (printable(text[:_LONGEST_EDIT]) for text in edit[1:])
-                note = staff.get(name, StaffNote())
-                staff[name] = replace(note, edit=Edit(place, before, after))
+        findings += _confirmed(child, wrong, key) if child else ()
+    return with_findings(graded, findings, work)
+
+
+def with_findings(graded: Graded, findings: Iterable[Finding], work: Work) -> Graded:
+    """Each has been confirmed, and holds an edit only if that passes every check."""
+    results = {result.name: result for result in graded.scorecard.exercises}
+    staff = dict(graded.staff)
+    for finding in findings:
+        name, edit = finding.name, finding.edit
+        if place := finding.place and _in_work(finding.place, work):
+            results[name] = replace(results[name], place=place)
+        if edit and (place := _in_work(edit[0], work)):
+            before, after = (printable(text[:_LONGEST_EDIT]) for text in edit[1:])
+            note = staff.get(name, StaffNote())
+            staff[name] = replace(note, edit=Edit(place, before, after))
     exercises = tuple(_to_its_helper(result, results) for result in results.values())
     return replace(graded, scorecard=replace(graded.scorecard, exercises=exercises), staff=staff)
 
@@ -113,15 +122,13 @@ def _case(trial: Trial) -> Case:
     return Case(trial.call.request, expected, check.tolerance, options, bool(check.judge))
 
 
-def _confirmed(
-    child: Child, wrong: Sequence[_Exercise], key: Key
-) -> Iterator[tuple[str, Place | None, tuple[Place, str, str] | None]]:
+def _confirmed(child: Child, wrong: Sequence[_Exercise], key: Key) -> Iterator[Finding]:
     shown = {one.key.name: one.trials for one in wrong}
     findings = {found.name: found for found in (_finding(child, shown, key) for _ in wrong)}
     for number, one in enumerate(wrong):
         finding = findings.get(one.key.name) or Finding(one.key.name)
         if not finding.rests_on_repair:
-            yield one.key.name, finding.place, None
+            yield Finding(one.key.name, finding.place)
         if not (finding.rests_on_repair or finding.edit):
             continue
         child.send(number)
@@ -130,20 +137,20 @@ def _confirmed(
         changes = one.key.argument_points and any(outcome.changed for outcome in outcomes.values())
         # Another slip may show only on a hidden input, so a repair need not mend every check.
         if not failed or failed < set(one.failed):
-            yield one.key.name, finding.place, None if failed or changes else finding.edit
+            yield replace(finding, edit=None) if failed or changes else finding
 
 
 def _finding(child: Child, shown: Mapping[str, Sequence[Trial]], key: Key) -> Finding:
-    deadline, judging = child.spent + _SECONDS, 0.0
+    deadline, judging = child.spent + SECONDS, 0.0
     for _ in range(MOST_ASKS + 2):
         reply = child.read(_REPLY, deadline - child.spent)
         if isinstance(reply, Finding):
-            return reply if judging < _SECONDS else Finding(reply.name)
+            return reply if judging < SECONDS else Finding(reply.name)
         trials = shown.get(reply.name, ())
         if not 0 <= reply.case < len(trials) or child.spent > deadline:
             break
         trial = trials[reply.case]
-        if judging >= _SECONDS or not (author := trial.check.test or trial.check.judge):
+        if judging >= SECONDS or not (author := trial.check.test or trial.check.judge):
             child.send(ENOUGH)
             continue
         before = author.process.spent

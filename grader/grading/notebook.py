@@ -35,10 +35,7 @@ def grade_notebook(key: Key, sandbox: Sandbox, bundle: Bundle, blank: Scorecard)
     assert key.notebook
     script = key.notebook.script
     path, cells, work = choose(bundle, key.name, script)
-    folder = path[: path.rfind("/") + 1]
-    beside = (name for name in bundle.files if name.startswith(folder) and name != path)
-    files = {name.removeprefix(folder): bundle.files[name] for name in beside}
-    drawn = _undrawn(script, work)
+    files, drawn = files_beside(path, bundle), _undrawn(script, work)
     needed = [at for at, one in enumerate(work.turns) if one.test is not None or one.cell in drawn]
     run = shown = run_notebook(sandbox, key.notebook, work.up_to(needed), path, files, drawn)
     if untold := [at for at, verdict in run.verdicts.items() if _has_more_to_tell(verdict)]:
@@ -47,6 +44,12 @@ def grade_notebook(key: Key, sandbox: Sandbox, bundle: Bundle, blank: Scorecard)
     card = replace(NotebookMarker(key, feedback).scorecard(blank), file=one_line(path))
     code = tuple(Listing(path, cell.number, cell.text) for cell in cells if cell.is_code)
     return Graded(card, feedback.staff_notes(), code, _pictures(script, work, run))
+
+
+def files_beside(path: str, bundle: Bundle) -> dict[str, bytes]:
+    folder = path[: path.rfind("/") + 1]
+    beside = (name for name in bundle.files if name.startswith(folder) and name != path)
+    return {name.removeprefix(folder): bundle.files[name] for name in beside}
 
 
 def _has_more_to_tell(verdict: TurnResult) -> bool:
@@ -131,14 +134,7 @@ class NotebookMarker:
             if not (verdict.passed or (test.hidden_lines and not check.hidden and visible_passed)):
                 status, score = verdict.stop or ("error" if verdict.error else "failed"), 0
                 message = self.feedback.message(turn, test, check.hidden)
-            elif (points := _points_given(verdict, test)) < score:
+            elif (points := verdict.points_of(test)) < score:
                 status, score = "partial" if points else "failed", points
                 message = f"The test gives {score:g} of its {check.points:g} points."
             yield CheckResult(check.title, check.hidden, status, score, check.points, message)
-
-
-def _points_given(verdict: TurnResult, test: MasterTest) -> float:
-    """nbgrader takes a cell's last value for its points, if that prints as a number."""
-    if verdict.value is None or (verdict.is_numpy_value and not test.gives_points):
-        return test.points
-    return round(verdict.value, 4) if 0 <= verdict.value < test.points else test.points

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from grader.master.script import Script
+from grader.master.script import MasterTest, Script
 from grader.protocol.messages import Raised
+from grader.protocol.search import Finding
 from grader.protocol.work import Cell
 from grader.scorecard import Stop
 
@@ -41,6 +42,31 @@ class TestJob(Struct, frozen=True, tag=True):
     given_files: frozenset[str]
 
 
+class SearchJob(Struct, frozen=True, tag=True):
+    """To look for faulty lines. The script has no hidden test."""
+
+    work: LearnerJob
+    script: Script
+    turns: list[Turn]
+    # The slot of each cell that is the student's, by its position.
+    slots: dict[int, int]
+    # The exercises that fail a public test, and those of them to search.
+    failing: frozenset[str]
+    targets: list[str]
+
+    @property
+    def folder(self) -> str:
+        return self.work.folder
+
+
+class Found(Struct, frozen=True):
+    """The answer to a `SearchJob`, for one target."""
+
+    finding: Finding
+    # The text of each cell that the repairs so far have changed, by its position.
+    cells: dict[int, str]
+
+
 class Began(Struct, frozen=True, tag=True):
     turn: int
     seconds: float
@@ -71,3 +97,9 @@ class TurnResult(Struct, frozen=True, tag=True, omit_defaults=True):
     @property
     def outcome(self) -> tuple[bool, float | None]:
         return self.passed, self.value
+
+    def points_of(self, test: MasterTest) -> float:
+        """nbgrader takes a passing cell's last value for its points, if that prints as a number."""
+        if self.value is None or (self.is_numpy_value and not test.gives_points):
+            return test.points
+        return round(self.value, 4) if 0 <= self.value < test.points else test.points

@@ -12,12 +12,13 @@ from grader.child.calls import Printout
 from grader.child.objects import Objects
 from grader.notebook.examiner import Examiner
 from grader.notebook.kernel import Kernel
-from grader.notebook.messages import LearnerJob, TestJob
+from grader.notebook.messages import LearnerJob, SearchJob, TestJob
+from grader.notebook.search import search
 from grader.protocol.messages import Setup, frame, read_frame
 from grader.protocol.steps import Reply, Step, read_reply, reply_frames
 from grader.testing.session import Ended
 
-_JOB = msgspec.msgpack.Decoder(LearnerJob | TestJob)
+_JOB = msgspec.msgpack.Decoder(LearnerJob | TestJob | SearchJob)
 
 
 class _Objects(Objects):
@@ -57,6 +58,10 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
     os.chdir(job.folder)
     if isinstance(job, TestJob):
         Examiner(job, setup.limits, to_the_learner, to_the_judge).run()
+        read_frame(inbox)
+    elif isinstance(job, SearchJob):
+        for found in search(job, Kernel(job.work).space, setup.limits):
+            send(frame(msgspec.json.encode(found)))
         read_frame(inbox)
     else:
         kernel = Kernel(job)

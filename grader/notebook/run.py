@@ -71,6 +71,7 @@ def run_notebook(
     path: str,
     files: Mapping[str, bytes],
     drawn: Collection[int] = (),
+    limits: Limits | None = None,
 ) -> NotebookRun:
     """In two new processes. After a crash it starts again, without the turn that caused it."""
     script, materials, run = notebook.script, notebook.materials, NotebookRun()
@@ -106,7 +107,7 @@ def run_notebook(
         ):
             learner.write(msgspec.msgpack.encode(LearnerJob(path, work.cells, materials.folder)))
             examiner.write(msgspec.msgpack.encode(job))
-            failure = _relay(learner, examiner, len(work.turns), sandbox.limits, run)
+            failure = _relay(learner, examiner, len(work.turns), limits or sandbox.limits, run)
         if not failure or failure[0] in stopped:
             break
         turn, stop = failure

@@ -8,6 +8,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,8 @@ def run_test(
             for node in body:
                 at += 1
                 before(node)
-                value = _execute(_Patches().visit(operands.watched(node, node is body[-1])), space)
+                watched = _Patches().visit(operands.watched(node, node is body[-1]))
+                value = eval(_compiled(watched), space)
                 if test.style == "doctest" and value is not None and not _is_muted(test, node):
                     print(repr(value))
     except (Abandoned, KeyboardInterrupt):
@@ -80,10 +82,47 @@ def run_test(
     # nbgrader fails a cell for any warning too, but a warning makes no answer wrong.
     if test.style == "cell" and not test.beside and (complaint := complaints.getvalue().strip()):
         return TurnResult(message=one_line(complaint), printed=output)
+    return _passed(test, body, value, output)
+
+
+def _passed(test: MasterTest, body: list[ast.stmt], value: Any, output: str) -> TurnResult:
     is_number = issubclass(type(value), int | float | np.integer | np.floating)
     if test.style != "cell" or not is_number or type(value) is bool or _is_muted(test, body[-1]):
         return TurnResult(True, printed=output)
-    return TurnResult(True, float(value), isinstance(value, np.generic), printed=output)  # type: ignore[arg-type]
+    return TurnResult(True, float(value), isinstance(value, np.generic), printed=output)
+
+
+class QuickTest:
+    """A test for a search to run many times. It is compiled once, and describes no failure."""
+
+    def __init__(self, test: MasterTest) -> None:
+        self._test, self._operands = test, _Operands()
+        body = self._body = parse_cell(test.source).body
+        self.reads = set[str]().union(*(Names(node).reads for node in body))
+        self._codes = [_compiled(self._operands.watched(one, one is body[-1])) for one in body]
+        self._are_shown = [test.style == "doctest" and not _is_muted(test, one) for one in body]
+        # The share of its statements that the last run got past.
+        self.progress = 0.0
+
+    def passes(self, space: dict[str, Any]) -> bool:
+        """Raises what the test raises."""
+        test, space[_NOTE] = self._test, self._operands.note
+        self._operands.values.clear()
+        with redirect_stdout(printed := io.StringIO()):
+            for at, code in enumerate(self._codes):
+                self.progress = at / len(self._codes)
+                if (value := eval(code, space)) is not None and self._are_shown[at]:
+                    print(repr(self._operands.note(-1, value)))
+        if test.style == "doctest" and test.expected is not None:
+            return not _differs(printed.getvalue(), test.expected)
+        return _passed(test, self._body, value, "").points_of(test) == test.points
+
+    def last_reals(self) -> Iterator[Any]:
+        """The real numbers in the last comparison."""
+        for value in list(self._operands.values.values())[-2:]:
+            with suppress(Exception):
+                if (numbers := np.asarray(value)).dtype.kind in "fc":
+                    yield numbers
 
 
 class _Patches(ast.NodeTransformer):
@@ -97,10 +136,10 @@ class _Patches(ast.NodeTransformer):
         return node
 
 
-def _execute(node: ast.stmt, space: dict[str, Any]) -> Any:
+def _compiled(node: ast.stmt) -> CodeType:
     if isinstance(node, ast.Expr):
-        return eval(compile(ast.Expression(node.value), FILENAME, "eval", dont_inherit=True), space)
-    return exec(compile(ast.Module([node], []), FILENAME, "exec", dont_inherit=True), space)
+        return compile(ast.Expression(node.value), FILENAME, "eval", dont_inherit=True)
+    return compile(ast.Module([node], []), FILENAME, "exec", dont_inherit=True)
 
 
 def _is_muted(test: MasterTest, node: ast.stmt) -> bool:

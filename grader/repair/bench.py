@@ -59,9 +59,9 @@ class Bench:
         self._float_errors: dict[Input, dict[str, Any]] = {}
         self._left = _BUDGET
 
-    def extend(self) -> None:
-        """Allow a last few runs, to settle on a line."""
-        self._left = _BUDGET / 20
+    def extend(self, share: float = 1 / 20) -> None:
+        """Start on another budget: by default a last few runs, to settle on a line."""
+        self._left = _BUDGET * share
 
     def install(self, version: Version) -> None:
         for function, lines in version.items():
@@ -103,7 +103,7 @@ class Bench:
     def _run(self, one: Input, arguments: Sequence[Any] | None = None) -> Fit:
         if self._left <= 0:
             raise Spent
-        self._left -= _RUN + _BYTE * len(one.case.request)
+        self._left -= _RUN + _BYTE * one.size
         self.fuel.left = turns = self._turns.get(one, _MOST_TURNS)
         if not one.case.request:
             return Fit((RIGHT if self._asked(one) else SHAPED,))

@@ -41,7 +41,7 @@ class Input:
     """A case, decoded when it is first needed."""
 
     def __init__(self, number: int, case: Case) -> None:
-        self.number, self.case = number, case
+        self.number, self.case, self.size = number, case, len(case.request)
 
     @cached_property
     def _request(self) -> Any:

@@ -44,7 +44,7 @@ class Function:
     """Its code is replaced inside the function object, so every caller gets the edited one."""
 
     def __init__(self, function: Any, node: Any, text: Text) -> None:
-        self._function, self._node, self._text = function, node, text
+        self._function, self.node, self._text = function, node, text
         self.space, self._code = function.__globals__, function.__code__
         self._compiled: dict[str, CodeType] = {}
         self.name = function.__name__
@@ -53,7 +53,7 @@ class Function:
     @cached_property
     def lines(self) -> Lines:
         """As `ast.unparse` writes it, which puts each statement on one line."""
-        old = _bare(self._node)
+        old = _bare(self.node)
         text = ast.unparse(old)
         lines = [Line(one, old.lineno) for one in text.split("\n")]
         for was, now in zip(_statements(old), _statements(ast.parse(text).body[0]), strict=True):
@@ -79,8 +79,7 @@ class Function:
         scopes = [f"class {name}:" for name in owner if name.isidentifier()]
         if self._code.co_freevars:
             scopes.insert(0, f"def outer({', '.join(self._code.co_freevars)}):")
-        text = _WHILE.sub(r"\1__fuel__.burn() and (\2):", text) if "while " in text else text
-        text = _FOR.sub(r"\1__fuel__.over((\2)):", text) if "for " in text else text
+        text = counted(text)
         for scope in reversed(scopes):
             text = f"{scope}\n {text.replace(chr(10), chr(10) + ' ')}"
         code = compile(text, self.filename, "exec", dont_inherit=True)
@@ -88,6 +87,12 @@ class Function:
             code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]
         # Its lines are then numbered from its own head, whatever stands above that.
         return code.replace(co_firstlineno=1) if scopes else code
+
+
+def counted(text: str) -> str:
+    """With loops that burn fuel."""
+    text = _WHILE.sub(r"\1__fuel__.burn() and (\2):", text) if "while " in text else text
+    return _FOR.sub(r"\1__fuel__.over((\2)):", text) if "for " in text else text
 
 
 def _bare(node: Any) -> ast.FunctionDef:

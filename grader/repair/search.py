@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.repair import expressions, statements
-from grader.repair.bench import Bench
+from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.sites import Draft, Site
@@ -86,6 +86,8 @@ class Search:
         self._tried = {(function, text_of(lines)) for function, lines in version.items()}
         self._steps: list[_Step] = []
         self._gains: list[Edit] = []
+        # The lines on which one edit has passed every case.
+        self.repaired: set[tuple[Function, int]] = set()
         # The repair is as likely as one of another line.
         self.is_unsure = False
         self._suspects: list[tuple[Function, int]] = []
@@ -145,6 +147,7 @@ class Search:
                     break
             elif not fit.error and fit != old and fit.is_no_worse_than(old):
                 steps.append(_Step(edit, fit))
+        self.repaired |= repairs.keys()
         if repairs:
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
             is_tie = len(repairs) > 1 and kinds is _ROUNDS[0]
@@ -200,6 +203,29 @@ class Search:
             if is_cured and not bench.failure(version):
                 return [edit]
         return []
+
+
+class WarySearch(Search):
+    """For tests that check so little that a nonsense edit may pass them.
+
+    It trusts one edit, and only if no edit of another line passes too.
+    """
+
+    def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
+        found: list[Edit] = []
+        for number, kinds in enumerate(_ROUNDS):
+            try:
+                edits = self._round(kinds)
+            except Spent:
+                return found if number >= _FEW_ROUNDS else []
+            if len(self.repaired) > 1:
+                return []
+            found = found or edits
+        return found
+
+    def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
+        edits = super()._edits(kinds)
+        return (edit for edit in edits if (edit.function, edit.number) not in self.repaired)
 
 
 def _best_first(steps: Sequence[_Step]) -> list[_Step]:

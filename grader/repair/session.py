@@ -15,7 +15,7 @@ from grader.repair.search import Search
 from grader.scorecard import Place
 
 
-class _Result(NamedTuple):
+class Result(NamedTuple):
     place: Place | None = None
     # What it takes to pass every case, in the order in which it is done.
     edits: Sequence[Edit] = ()
@@ -56,11 +56,11 @@ def serve_search(
                 function = Function(code.function, code.node, code.text)
                 edited[name] += [functions.setdefault(code.function, function)] * is_own
     original = {function: function.lines for function in functions.values()}
-    bench, results = Bench(limits), dict[str, _Result]()
+    bench, results = Bench(limits), dict[str, Result]()
     # An exercise calls all that its helpers call, so this puts them first.
     for target in sorted(targets, key=lambda one: len(loaded.report.definitions[one.name].calls)):
         name, own = target.name, list(dict.fromkeys(edited[target.name]))
-        results[name] = _Result()
+        results[name] = Result()
         # Of all that runs too long, only a `while` loop can be cut short by counting its turns.
         can_end = not target.timed_out or any("while " in text_of(one.lines) for one in own)
         if name in entries and can_end:
@@ -80,8 +80,8 @@ def _examine(
     bench: Bench,
     version: Version,
     own: Sequence[Function],
-    helpers: Sequence[_Result],
-) -> _Result:
+    helpers: Sequence[Result],
+) -> Result:
     """The repairs of the graded helpers come first, so that no edit here makes up for them."""
     inherited = list(dict.fromkeys(edit for helper in helpers for edit in helper.edits))
     for edit in inherited:
@@ -89,32 +89,29 @@ def _examine(
     if target.explains_arguments and (probe := bench.changing_input(version)):
         result = _changed_argument(bench, version, own, probe)
     elif failure := bench.failure(version):
-        result = _wrong_result(bench, version, own, *failure)
+        result = wrong_result(Search(bench, own, version, *failure), failure[1])
         if not result.edits:
-            return _Result(is_broken=True) if any(one.is_broken for one in helpers) else result
+            return Result(is_broken=True) if any(one.is_broken for one in helpers) else result
     else:
         place = next((helper.place for helper in helpers if helper.edits), None)
-        return _Result(place, inherited, rests_on_repair=bool(inherited))
+        return Result(place, inherited, rests_on_repair=bool(inherited))
     return result._replace(edits=[*inherited, *result.edits] if result.edits else ())
 
 
-def _wrong_result(
-    bench: Bench, version: Version, own: Sequence[Function], probe: Input, fit: Fit
-) -> _Result:
-    search = Search(bench, own, version, probe, fit)
+def wrong_result(search: Search, fit: Fit) -> Result:
     with suppress(Spent):
         if edits := search.repair():
             # The scorecard has the line of an unknown name already, and none could be better.
             is_silent = fit.error is NameError or search.is_unsure
-            return _Result(None if is_silent else edits[0].place, edits, True)
-    return _Result(None if fit.error else search.likeliest_line(), is_broken=True)
+            return Result(None if is_silent else edits[0].place, edits, True)
+    return Result(None if fit.error else search.likeliest_line(), is_broken=True)
 
 
 def _changed_argument(
     bench: Bench, version: Version, own: Sequence[Function], probe: Input
-) -> _Result:
+) -> Result:
     edits: Sequence[Edit] = ()
     place = bench.changing_line(version, probe)
     with suppress(Spent):
         edits = Search(bench, own, version, probe, Fit((RIGHT,))).copy()
-    return _Result(place, edits)
+    return Result(place, edits)
