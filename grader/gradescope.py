@@ -86,7 +86,7 @@ def results(
     return {
         # Gradescope keeps the total back for as long as one test is, and `verify` demands one.
         "score": card.score,
-        "output": "\n".join(_summary(public, _by_hand(card), disclosure.notice(earlier))),
+        "output": "\n".join(_summary(public, card, disclosure.notice(earlier))),
         # The default for `output` is HTML, and learners' text must stay text.
         "output_format": "text",
         "test_output_format": "text",
@@ -107,11 +107,12 @@ def _by_hand(card: Scorecard) -> float:
     return sum(one.max_score - sum(check.max_score for check in one.checks) for one in card.pending)
 
 
-def _summary(public: Scorecard, by_hand: float, notice: str) -> Iterator[str]:
+def _summary(public: Scorecard, card: Scorecard, notice: str) -> Iterator[str]:
+    by_hand = _by_hand(card)
     yield public.message or f"Graded {public.file}."
     yield from public.notes
     if public.status == "graded":
-        hidden = plural(round(public.hidden_points - by_hand, 6), "more point")
+        hidden = plural(round(card.max_score - public.max_score - by_hand, 6), "more point")
         yield (
             f"Hidden checks decide {hidden}, and the public "
             f"checks are also run on unseen inputs. {notice}"

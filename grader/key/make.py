@@ -12,6 +12,7 @@ from grader.course.starter import given_modules
 from grader.key import values
 from grader.key.checks import Maker
 from grader.key.records import ExerciseKey, Key, Offer, total
+from grader.text import plural
 
 if TYPE_CHECKING:
     from grader.course.course import AnyAssignment
@@ -72,15 +73,24 @@ class Practice:
         """For these exercises or for all, less those that have no public check."""
         names = self.worth if names is None else names
         kept = [one for one in self.public.exercises if one.name in names and one.checks]
-        left = total([*(self.worth[name] for name in names), *(-one.points for one in kept)])
+        tested = (self.worth[name] - self._by_hand.get(name, 0) for name in names)
+        left = total([*tested, *(-one.points for one in kept)])
         return replace(self.public, exercises=kept, hidden_points=left)
+
+    @property
+    def _by_hand(self) -> dict[str, float]:
+        """In an imported notebook. No hidden check decides these points."""
+        items = self.public.notebook.script.items if self.public.notebook else ()
+        return {item.name: item.manual_points for item in items if item.manual_points}
 
     def remarks(self, names: Collection[str] | None = None) -> tuple[str, ...]:
         checked, notes = self.key().names, list(self.notes)
         by_hand = {one.name for one in self.public.exercises if one.wanted.kind == "answer"}
         for name in (name for name in names or self.worth if name not in checked):
             state = "is marked by hand" if name in by_hand else "has no public check here"
-            notes.append(f"`{name}` {state}.")
+            points = self._by_hand.get(name)
+            worth = f", for {plural(points, 'point')}" if points else ""
+            notes.append(f"`{name}` {state}{worth}.")
         values = (one for one in self.key(names).exercises if one.wanted.kind != "answer")
         if formal := [f"`{one.name}`" for one in values if one.checks[0].form]:
             notes.append(

@@ -7,8 +7,9 @@ from dataclasses import replace
 from msgspec import structs
 
 from grader.course.notebook import NotebookAssignment
-from grader.key.records import Check, ExerciseKey, Key, total
+from grader.key.records import Check, ExerciseKey, Key
 from grader.limits import Limits
+from grader.master import autotest
 from grader.master.script import Item, MasterTest, Materials, Script
 from grader.notebook.align import of_the_solution
 from grader.notebook.messages import TurnResult
@@ -34,10 +35,9 @@ def notebook_key(assignment: NotebookAssignment, public_only: bool) -> Key:
         )
         script = script.with_tests(list(tests))
     notebook = Notebook(script.without_solutions(), materials)
-    key = key_for(
+    return key_for(
         assignment.name, assignment.title, assignment.digest, limits, notebook, public_only
     )
-    return replace(key, hidden_points=total([assignment.points, -key.points]))
 
 
 def key_for(
@@ -84,7 +84,7 @@ def checks_of(test: MasterTest) -> Iterator[Check]:
 
 def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Script, NotebookRun]:
     """A test that the solution fails from outside is tried beside it."""
-    tests, rounds = script.tests, 0
+    tests, rounds = _with_autotests_filled_in(script, materials, sandbox), 0
     while True:
         trial = script.with_tests(tests)
         work = of_the_solution(trial)
@@ -101,6 +101,24 @@ def rehearse(script: Script, materials: Materials, sandbox: Sandbox) -> tuple[Sc
     facts = frozenset().union(*(one.facts for one in cells if one))
     learnt = [_learnt(test, verdict) for test, verdict in zip(tests, verdicts, strict=True)]
     return structs.replace(script.with_tests(learnt), facts=facts), run
+
+
+def _with_autotests_filled_in(
+    script: Script, materials: Materials, sandbox: Sandbox
+) -> list[MasterTest]:
+    tests = script.tests
+    if not any(test.is_automatic for test in tests):
+        return tests
+    trial = script.with_tests(
+        [structs.replace(t, source=autotest.as_prints(t.source)) for t in tests]
+    )
+    work = of_the_solution(trial)
+    run = run_notebook(sandbox, Notebook(trial, materials), work, "solution.ipynb", {})
+    printed = {turn.test: run.verdict(at).printed for at, turn in enumerate(work.turns)}
+    return [
+        structs.replace(test, source=autotest.filled_in(test.source, printed[at]))
+        for at, test in enumerate(tests)
+    ]
 
 
 def _reason(verdict: TurnResult) -> str:

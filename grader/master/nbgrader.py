@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace as replace_field
 
+from grader.master import autotest
 from grader.master.regions import Malformed, MasterCell, Reading, Region, as_markdown, title_of
 from grader.master.script import Item, MasterTest, Slot
 
@@ -21,7 +22,6 @@ MARKERS = {
     "end_mark_scheme_delimeter": "END MARK SCHEME",
 }
 CODE_STUB, TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR ANSWER HERE"
-_AUTOTEST = re.compile(r"^\s*#.*\bAUTOTEST\b.*", re.MULTILINE)
 
 
 def is_master(cells: Sequence[MasterCell]) -> bool:
@@ -128,22 +128,20 @@ class _Reader:
             problem = "it is a test, and has a solution region, which students could not fill in."
             raise Malformed(cell.number, f"{problem} Move that to an answer cell.")
         starter, points = self._for_students(cell), _points(cell) if name else 0
-        if name and _AUTOTEST.search(cell.text):
+        source = autotest.as_asserts(cell.text, f"cell {cell.number}")
+        if source != cell.text:
+            starter = autotest.DIRECTIVE.sub(r"# `grader check` tests\2", starter)
             self.reading.note(
-                cell, "AUTOTEST is not supported, so a person marks it. Write it as `assert` lines."
+                cell,
+                "AUTOTEST follows nbgrader's standard rules. Your own autotests.yml is not read.",
             )
-            prompt = as_markdown(cell.text, "code")
-            self.reading.items.append(
-                Item(name, tuple(self._answers), True, points, prompt, is_task=True)
-            )
-            return cell.slot("locked", _AUTOTEST.sub("", starter))
         secret = (*self._hidden.spans(cell), *self._scheme.spans(cell))
         hidden = frozenset(number for span in secret if len(span) > 1 for number in span)
         title = title_of(starter, "Tests.")
         if name:
             self.reading.items.append(Item(name, tuple(self._answers)))
             self._are_tested = True
-        test = MasterTest(name, title, points, cell.text, hidden_lines=hidden)
+        test = MasterTest(name, title, points, source, hidden_lines=hidden)
         return cell.slot("test", starter, tests=(test,))
 
 

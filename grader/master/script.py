@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.master import autotest
+
 
 class MasterTest(Struct, frozen=True, omit_defaults=True):
     """One of nbgrader's test cells or one of Otter's cases. It passes or fails as a whole."""
@@ -35,6 +37,11 @@ class MasterTest(Struct, frozen=True, omit_defaults=True):
     gives_points: bool = False
     # Why the solution itself does not pass, if it does not.
     fault: str = ""
+
+    @property
+    def is_automatic(self) -> bool:
+        """It was made from nbgrader's AUTOTEST directives."""
+        return f"{autotest.NAME}((" in self.source
 
     @property
     def public_source(self) -> str:

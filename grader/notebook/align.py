@@ -137,7 +137,9 @@ def _likeness(cell: SavedCell, slot: Slot) -> float:
 
 
 def _is_unchanged(cell: SavedCell, slot: Slot) -> bool:
-    return essence(cell.text) == essence(slot.starter) or bool(_CHECK.fullmatch(cell.text[:500]))
+    # nbgrader gives students other code for an AUTOTEST than we do.
+    is_made = any(test.is_automatic for test in slot.tests) or _CHECK.fullmatch(cell.text[:500])
+    return essence(cell.text) == essence(slot.starter) or bool(is_made)
 
 
 class _Builder:

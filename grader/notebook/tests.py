@@ -15,6 +15,7 @@ import numpy as np
 
 from grader.loader.dialects import parse_cell
 from grader.loader.names import Names, dotted
+from grader.master import autotest
 from grader.master.script import MasterTest
 from grader.notebook.messages import TurnResult
 from grader.protocol import wire
@@ -51,7 +52,7 @@ def run_test(
     body = parse_cell(test.source).body
     linecache.cache[FILENAME] = (0, None, test.source.splitlines(True), FILENAME)
     operands, printed, complaints = _Operands(), io.StringIO(), io.StringIO()
-    dict.update(space, {_NOTE: operands.note, _PATCH: patch})
+    dict.update(space, {_NOTE: operands.note, _PATCH: patch, **_helpers(test, space)})
     value, at = None, -1
     try:
         with redirect_stdout(printed), redirect_stderr(complaints), warnings.catch_warnings():
@@ -85,6 +86,11 @@ def run_test(
     return _passed(test, body, value, output)
 
 
+def _helpers(test: MasterTest, space: dict[str, Any]) -> dict[str, Any]:
+    """A test has a `type` of its own, which sees through a handle."""
+    return {autotest.NAME: autotest.function(eval("type", space))} if test.is_automatic else {}
+
+
 def _passed(test: MasterTest, body: list[ast.stmt], value: Any, output: str) -> TurnResult:
     is_number = issubclass(type(value), int | float | np.integer | np.floating)
     if test.style != "cell" or not is_number or type(value) is bool or _is_muted(test, body[-1]):
@@ -107,6 +113,7 @@ class QuickTest:
     def passes(self, space: dict[str, Any]) -> bool:
         """Raises what the test raises."""
         test, space[_NOTE] = self._test, self._operands.note
+        space.update(_helpers(test, space))
         self._operands.values.clear()
         with redirect_stdout(printed := io.StringIO()):
             for at, code in enumerate(self._codes):

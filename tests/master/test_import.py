@@ -166,8 +166,8 @@ def test_a_starter_holds_no_solution_scheme_or_output(tmp_path):
     master = read(tmp_path, [SOLVED, code("f()", "1234"), TESTED, task, written, slipped, auto])
     assert "1234" not in master.starter()
     by_hand = {item.name: item.manual_points for item in master.script.items if item.is_manual}
-    assert by_hand == {"d": 2, "w": 1, "auto": 1}
-    assert master.reading.notes[0].startswith("Cell 7: AUTOTEST is not supported")
+    assert by_hand == {"d": 2, "w": 1}
+    assert master.reading.notes[0].startswith("Cell 7: AUTOTEST follows")
 
 
 OTTER_ANSWER = '''

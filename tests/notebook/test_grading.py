@@ -5,10 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import msgspec
 import pytest
 from commands import ROOT, exercise, grader, scorecards
 from notebook.idioms import IDIOMS
 from notebook.masters import answer, cells_of, code, filled, graded, locked, name_of, text, write
+
+from grader.course.course import Course
+from grader.key.make import make_key
 
 MASTERS = ROOT / "examples" / "masters"
 SOLVED = {name_of(one): one["source"] for one in cells_of(MASTERS / "regression.ipynb")}
@@ -246,6 +250,41 @@ def test_the_ways_in_which_tests_are_written_tell_right_from_wrong(tmp_path):
     assert [one["name"] for one in cards["wrong"]["exercises"] if one["score"]] == []
 
 
+def test_autotest_compares_types_and_values_with_the_solutions(tmp_path):
+    right = "def half(x):\n    return x / 2\nnames = {'ab', 'cd'}\nword = 'rosebud'"
+    hidden = "### BEGIN HIDDEN TESTS\n### AUTOTEST half(8642)\n### END HIDDEN TESTS"
+    cells = [
+        answer("work", right),
+        graded("plain", 1, "x = 1\n### AUTOTEST half(x); names;"),
+        graded("hashed", 1, "### HASHED AUTOTEST word"),
+        graded("secret", 1, hidden),
+    ]
+    grader("init", course := tmp_path / "course")
+    grader("import", write(tmp_path / "auto.ipynb", cells), cwd=course)
+    starter = cells_of(course / "starter" / "auto.ipynb")
+    slips = {
+        "right": ("", ""),
+        "rounded": ("x / 2", "x / 2 + 0.001"),
+        "whole": ("x / 2", "x / 2 if x < 9 else x // 2"),
+        "value": ("x / 2", "x / 4"),
+        "word": ("rosebud", "tulip"),
+    }
+    work = {name: filled(starter, work=right.replace(*slip)) for name, slip in slips.items()}
+    work["from_nbgrader"] = filled(work["right"], plain="assert str(half(1)) == '0.5'")
+    cards = graded_class(course, "auto", work)
+    assert {name: points(card) for name, card in cards.items()} == {
+        **{name: [1, 1, 1] for name in ("right", "rounded", "from_nbgrader")},
+        "whole": [1, 1, 0],
+        "value": [0, 1, 0],
+        "word": [1, 0, 1],
+    }
+    assert "'float: 0.25'" in exercise(cards["value"], "plain")["checks"][0]["message"]
+    assert not cards["from_nbgrader"]["review"]
+    public = msgspec.msgpack.encode(make_key(Course(course).assignment("auto"), True).notebook)
+    told = f"{public!r} {json.dumps([starter, cards])}"
+    assert not [secret for secret in ("rosebud", "half(8642", "4321.0") if secret in told]
+
+
 def test_a_kit_checks_and_packs_a_notebook_and_holds_nothing_hidden(course, tmp_path):
     grader("release", "regression", "--out", kit := tmp_path / "kit", cwd=course)
     own = (path for path in kit.rglob("*") if path.is_file() and path.suffix != ".py")
@@ -257,7 +296,11 @@ def test_a_kit_checks_and_packs_a_notebook_and_holds_nothing_hidden(course, tmp_
     ]
     starter = cells_of(kit / "regression.ipynb")
     write(kit / "regression.ipynb", filled(starter, **RIGHT | {"cost": "def cost(*_): return 5.0"}))
-    assert "twice" in grader("check", cwd=kit, expect=1).stdout
+    said = grader("check", cwd=kit, expect=1).stdout
+    assert "twice" in said
+    # Of the 15 points, 3 are public and 3 are marked by hand.
+    assert "Hidden checks decide 9 more points." in said
+    assert "`why` is marked by hand, for 3 points." in said
     write(kit / "regression.ipynb", filled(starter, **RIGHT))
     assert "Packed regression.ipynb" in grader("submit", cwd=kit).stdout
     handed_in = shutil.move(kit / "regression-submission.zip", tmp_path)
