@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from commands import batch, grader, scorecards, solution, wait_for, write_class
+from commands import ROOT, batch, grader, scorecards, solution, wait_for, write_class
 from installs import copy_source
 from misbehaviour import WITHOUT_LANDLOCK
 
@@ -83,6 +83,21 @@ def test_marks_equal_the_local_ones_though_the_last_worker_dies_twice(tmp_path, 
     assert run.returncode == 0
     assert scorecards(out) == local
     assert "0 graded, 24 unchanged" in grader(*arguments).stdout
+
+
+@pytest.mark.thorough
+def test_an_imported_notebook_and_its_data_reach_the_workers(tmp_path, cluster):
+    address, _, worker = cluster
+    worker()
+    master, source = ROOT / "examples/masters/weather.ipynb", tmp_path / "class"
+    grader("init", course := tmp_path / "course")
+    grader("import", master, cwd=course)
+    source.mkdir()
+    (source / "right.ipynb").write_text(master.read_text())
+    (source / "wrong.ipynb").write_text(master.read_text().replace("> 2).sum", "> 3).sum"))
+    local = batch("weather", source, tmp_path / "local", cwd=course)
+    assert [local[name]["score"] for name in ("right", "wrong")] == [10, 8]
+    assert batch("weather", source, tmp_path / "out", "--scheduler", address, cwd=course) == local
 
 
 def test_a_batch_ends_when_its_scheduler_is_lost_and_resumes_without_it(tmp_path, cluster):
