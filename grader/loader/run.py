@@ -143,7 +143,8 @@ class Program:
         used = libraries(self.chosen)
         if "pandas" in used and any(_PANDAS_PLOTS & one.names.attributes for one in self.chosen):
             used.add("matplotlib")
-        absent = used - given.imports - sys.modules.keys() - sys.stdlib_module_names
+        # Subtracting `sys.modules.keys()` would write to, and so copy, every page with a name.
+        absent = {n for n in used - given.imports - sys.stdlib_module_names if n not in sys.modules}
         imports = {name for name in absent if self.importer.is_installed(name)}
         files = not given.files and self.selector.reads_files(self.chosen)
         return Needs(frozenset(imports), files) if imports or files else None

@@ -64,7 +64,7 @@ def _array_of(value: Any) -> Array | None:
             return None if isinstance(plain, Compound | Opaque) else objects([plain]).reshape(())
         value = plain
     if isinstance(value, np.ndarray | np.generic):
-        is_mixed = value.dtype == object and value.ndim > 0
+        is_mixed = value.dtype == object and value.ndim > 0 and not _holds_text(value)
         narrower = _array_of(value.tolist()) if is_mixed else None
         return widened(np.asarray(value)) if narrower is None else narrower
     if isinstance(value, int | float | complex):
@@ -81,6 +81,12 @@ def _array_of(value: Any) -> Array | None:
         return objects(value)
     rows = [objects([None]).reshape(()) if item is None else _array_of(item) for item in value]
     return _stacked([row for row in rows if row is not None], len(value))
+
+
+def _holds_text(array: Any) -> bool:
+    """And nothing else but numbers and None, so that it has no narrower form."""
+    types = set(map(type, array.flat))
+    return str in types and types <= {str, type(None), int, float, np.int64, np.float64}
 
 
 def _of_numbers(value: Any, types: set[type]) -> Array:

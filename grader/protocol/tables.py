@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _DTYPES = re.compile(
     r"|period\[[\w-]+\]|interval\[\w+, \w+\]"
 )
 _MOST_LEVELS, _COLUMNS_SHOWN = 32, 6
+_PLAIN = {str, int, float, bool, type(None)}
 _ROUGHLY = Tolerance(rtol=1e-4, atol=1e-6)
 
 
@@ -55,9 +57,9 @@ class Column(Kind, frozen=True):
 
     @classmethod
     def of(cls, value: Any) -> "Column":
-        array, name = getattr(value, "array", value), str(value.dtype)
         if isinstance(value.dtype, np.dtype):
-            return cls(np.asarray(value))
+            return cls(np.asarray(getattr(value, "values", value)))
+        array, name = getattr(value, "array", value), str(value.dtype)
         if name == "category":
             return cls(array.codes, name, Column.of(array.categories), bool(array.ordered))
         known = name if _DTYPES.fullmatch(name) else ""
@@ -74,15 +76,22 @@ class Column(Kind, frozen=True):
     def revive(self) -> Any:
         import pandas as pd
 
+        entries = self.entries()
+        return pd.Series(entries, dtype=object if entries.dtype == object else None)
+
+    def entries(self) -> Any:
+        """An array of NumPy's or of pandas', which is far quicker to make than a Series."""
+        import pandas as pd
+
         if self.categories:
             categories = pd.Index(self.categories.revive())
-            return pd.Series(pd.Categorical.from_codes(self.values, categories, self.ordered))
+            return pd.Categorical.from_codes(self.values, categories, self.ordered)
         values = self.values
-        if values.dtype == object:
-            return pd.Series(objects(map(revived, values)), dtype=self.dtype or object)
+        if values.dtype == object and not _PLAIN.issuperset(map(type, values)):
+            values = objects(map(revived, values))
         if self.dtype.startswith("datetime64"):
-            return pd.Series(values).dt.tz_localize("UTC").astype(self.dtype)
-        return pd.Series(values, dtype=self.dtype or None)
+            return pd.Series(values).dt.tz_localize("UTC").astype(self.dtype).array
+        return pd.array(values, _pandas_dtype(self.dtype)) if self.dtype else values
 
     def plain(self) -> Array:
         if not self.categories:
@@ -110,7 +119,7 @@ class Index(Kind, frozen=True):
 
     @classmethod
     def of(cls, value: Any) -> "Index":
-        levels = (Column.of(value.get_level_values(level)) for level in range(value.nlevels))
+        levels = map(Column.of, map(value.get_level_values, range(value.nlevels)))
         spacing = "range" if type(value).__name__ == "RangeIndex" else getattr(value, "freqstr", "")
         return cls(tuple(levels), tuple(value.names), spacing or "")
 
@@ -121,14 +130,14 @@ class Index(Kind, frozen=True):
     def revive(self) -> Any:
         import pandas as pd
 
-        levels, names = [level.revive() for level in self.levels], revived(self.names)
-        if len(levels) > 1:
-            return pd.MultiIndex.from_arrays(levels, names=names)
-        index = pd.Index(levels[0], dtype=levels[0].dtype, tupleize_cols=False).rename(names[0])
-        if self.spacing == "range":
-            start, step = (int(index[0]), int(index[1] - index[0])) if len(index) > 1 else (0, 1)
-            ranged = pd.RangeIndex(start, start + step * len(index), step, name=names[0])
-            return ranged if ranged.equals(index) else index
+        names, first = revived(self.names), self.levels[0]
+        if len(self.levels) > 1:
+            return pd.MultiIndex.from_arrays([one.revive() for one in self.levels], names=names)
+        if self.spacing == "range" and (numbers := _as_range(first.values)) is not None:
+            return pd.RangeIndex(numbers, name=names[0])
+        entries = first.entries()
+        dtype = object if entries.dtype == object else None
+        index = pd.Index(entries, dtype, name=names[0], tupleize_cols=False)
         if self.spacing and isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
             index.freq = self.spacing
         return index
@@ -177,8 +186,8 @@ class Series(Compound, frozen=True):
         return cls(Index.of(value.index), Column.of(value), value.name)
 
     def revive(self) -> Any:
-        series = self.column.revive().set_axis(self.index.revive())
-        series.name = revived(self.name)
+        series = self.column.revive()
+        series.index, series.name = self.index.revive(), revived(self.name)
         return series
 
     def plain(self) -> Array:
@@ -233,9 +242,14 @@ class Frame(Compound, frozen=True):
     def revive(self) -> Any:
         import pandas as pd
 
-        columns = {number: column.revive() for number, column in enumerate(self.data)}
-        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(self.index)))
-        return frame.set_axis(self.index.revive()).set_axis(self.columns.revive(), axis=1)
+        # In a bare array of objects, pandas would look for text and dates.
+        columns = (
+            one.entries() if one.dtype or one.values.dtype != object else one.revive()
+            for one in self.data
+        )
+        frame = pd.DataFrame(dict(enumerate(columns)), index=pd.RangeIndex(len(self.index)))
+        frame.index, frame.columns = self.index.revive(), self.columns.revive()
+        return frame
 
     def plain(self) -> Array:
         arrays = self.arrays()
@@ -307,6 +321,22 @@ def revived(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return type(value)(map(revived, value))
     return value.revive() if isinstance(value, Kind) else value
+
+
+@lru_cache(64)
+def _pandas_dtype(name: str) -> Any:
+    """pandas would try each of its types in turn, for every column."""
+    import pandas as pd
+
+    return pd.api.types.pandas_dtype(name)
+
+
+def _as_range(values: Array) -> range | None:
+    start, second = values[:2].tolist() if len(values) > 1 else (0, 1)
+    if values.dtype.kind != "i" or not (step := second - start):
+        return None
+    is_even = (values == start + step * np.arange(len(values))).all()
+    return range(start, start + step * len(values), step) if is_even else None
 
 
 def _positions(got: Index, expected: Index, noun: str) -> list[int]:

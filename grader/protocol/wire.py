@@ -212,11 +212,15 @@ class _Writer:
 
     def _entries(self, array: Array, depth: int) -> Any:
         """Text goes as one piece with the length of each entry, and other objects one by one."""
-        entries = array.ravel().tolist()
-        if not all(type(one) is str or one is None or _is_nan(one) for one in entries):
+        entries = texts = array.ravel().tolist()
+        if set(map(type, entries)) <= {str}:
+            sizes = list(map(len, entries))
+        elif all(type(one) is str or one is None or _is_nan(one) for one in entries):
+            sizes = [len(one) if type(one) is str else -1 if one is None else -2 for one in entries]
+            texts = [one for one in entries if type(one) is str]
+        else:
             return ["objects", list(array.shape), self._items("list", entries, depth)]
-        sizes = [len(one) if type(one) is str else -1 if one is None else -2 for one in entries]
-        text = "".join(one for one in entries if type(one) is str).encode(errors="replace")
+        text = "".join(texts).encode(errors="replace")
         lengths = self._array(np.array(sizes, np.int32).reshape(array.shape), depth)
         return ["text", array.dtype.kind != "O", lengths, self._other(text, depth)]
 
