@@ -7,6 +7,7 @@ import os
 import socket
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from grader.protocol.messages import Setup
 if sys.platform != "win32":
     import resource
 if sys.platform == "linux":
+    import landlockpy
+    import seccompy
     from landlockpy import AccessFS
 
     from grader.child.broker import Broker
@@ -29,6 +32,8 @@ if sys.platform == "linux":
         inner_filter,
         outer_filter,
     )
+
+    _outer_filter = cache(outer_filter)
 
 
 class FileGuard:
@@ -146,7 +151,7 @@ class Confinement:
                 _limit(resource.RLIMIT_FSIZE, setup.limits.scratch_mib * MIB)
                 _limit(resource.RLIMIT_NOFILE, 64)
         if setup.rules.seccomp:
-            outer_filter().load()
+            _outer_filter().load()
 
     def before_fork(self) -> None:
         self._files.before_fork()
@@ -168,6 +173,14 @@ class Confinement:
             self._broker.enter()
         if self._filter:
             self._filter.load()
+
+
+def prepare_confinement() -> None:
+    """What every fork server would otherwise do for itself."""
+    # Each package runs `ldconfig` at its first use. A failure comes again where it counts.
+    for step in (landlockpy.abi_version, seccompy.supported, _outer_filter):
+        with suppress(Exception):
+            step()
 
 
 def _unused_id(claim: socket.socket) -> int:

@@ -58,6 +58,12 @@ def _use_once() -> None:
         repr(table.groupby("a").agg("mean").merge(table, on="b").describe())
         pandas.testing.assert_frame_equal(table.query("b > 0"), table)
         table.pivot_table("b", "a")
+    if neighbors := sys.modules.get("sklearn.neighbors"):
+        # This searches the process for thread pools, and remembers them.
+        neighbors.KNeighborsClassifier(1, algorithm="brute").fit([[0], [1]], [0, 1]).predict([[0]])
+        for _ in range(8):
+            scaled = sys.modules["sklearn.preprocessing"].StandardScaler().fit_transform([[0], [1]])
+            sys.modules["sklearn.linear_model"].Ridge().fit(scaled, [0, 1]).predict(scaled)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.plot([1, 2], label="a")
         pyplot.legend().figure.savefig(io.BytesIO(), format="png")

@@ -7,6 +7,7 @@ content or a submission.
 import gc
 import os
 import pickle
+import select
 import shutil
 import signal
 import socket
@@ -14,18 +15,20 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from multiprocessing.context import BaseContext
 from typing import IO, Any, NoReturn
 
 import msgspec
+import numpy as np
 
 from grader.child import scratch
-from grader.child.confine import Confinement, limit_memory
+from grader.child.confine import Confinement, limit_memory, prepare_confinement
 from grader.child.libraries import preload
-from grader.child.serve import prepare_interpreter, rehearse, serve
+from grader.child.rehearsal import rehearsals
+from grader.child.serve import prepare_interpreter, serve
 from grader.child.start import Start, die_with_parent
 from grader.errors import GraderError
 from grader.protocol.messages import read_frame, write_frames
@@ -57,30 +60,46 @@ def launcher() -> None:
     orders = socket.socket(fileno=os.dup(0))
     _silence()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the servers.
-    _take_orders(orders, b"")
+    prepare_confinement()
+    _take_orders(orders, [])
 
 
-def _take_orders(orders: socket.socket, libraries: bytes) -> NoReturn:
-    """An order names libraries. Each set of them has a launcher, which imports them just once."""
-    others: dict[bytes, socket.socket] = {}
-    while (order := socket.recv_fds(orders, 1 << 16, 1))[1]:
-        wanted, (descriptor,) = order[0].strip(), order[1]
+def _take_orders(orders: socket.socket, modules: list[str]) -> NoReturn:
+    """An order names modules. Each list of them has a launcher, which imports them just once."""
+    others: dict[tuple[str, ...], socket.socket] = {}
+    chores = iter(()) if any(map(_is_ours, modules)) else rehearsals()
+    while (order := _next_order(orders, chores))[1]:
+        wanted, (descriptor,) = order[0].decode().split(), order[1]
         with socket.socket(fileno=descriptor) as control:
-            if wanted == libraries:
+            if wanted == modules:
                 _in_a_fork(partial(_serve_forks, control), [orders, *others.values()])
                 continue
-            if wanted not in others:
-                others[wanted], theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            # Libraries come first, so that each role can add our own modules to the same ones.
+            libraries = [name for name in wanted if not _is_ours(name)]
+            step = tuple(wanted if libraries == modules else libraries)
+            if step not in others:
+                others[step], theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 with theirs:
                     unused = [orders, control, *others.values()]
-                    _in_a_fork(partial(_launch_with, theirs, wanted), unused)
+                    _in_a_fork(partial(_launch_with, theirs, list(step)), unused)
             try:
-                socket.send_fds(others[wanted], [wanted], [descriptor])
+                socket.send_fds(others[step], [order[0]], [descriptor])
             except ConnectionError:  # It was killed. This order fails, and the next starts another.
-                others.pop(wanted).close()
+                others.pop(step).close()
         if len(others) > _MOST_LAUNCHERS:
             others.pop(next(iter(others))).close()
     os._exit(0)
+
+
+def _is_ours(module: str) -> bool:
+    return module.startswith("grader.")
+
+
+def _next_order(orders: socket.socket, chores: Iterator[None]) -> tuple[bytes, list[int]]:
+    """The chores are done while no order waits."""
+    while not select.select([orders], [], [], 0)[0] and next(chores, True) is None:
+        pass
+    return socket.recv_fds(orders, 1 << 16, 1)[:2]
 
 
 def _in_a_fork(work: Callable[[], None], unused: list[socket.socket]) -> None:
@@ -93,10 +112,10 @@ def _in_a_fork(work: Callable[[], None], unused: list[socket.socket]) -> None:
             os._exit(0)
 
 
-def _launch_with(orders: socket.socket, libraries: bytes) -> None:
+def _launch_with(orders: socket.socket, modules: list[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="grader-") as home:
-        preload(libraries.decode().split(), home)
-    _take_orders(orders, libraries)
+        preload(modules, home)
+    _take_orders(orders, modules)
 
 
 def _serve_forks(control: socket.socket) -> None:
@@ -114,8 +133,6 @@ def _fork_server(control: socket.socket) -> None:
     with suppress(OSError):  # They only make it quicker.
         os.sched_setaffinity(0, start.cores)
         os.sched_setscheduler(0, start.scheduler, os.sched_param(0))
-    if start.role == "learner":
-        rehearse(start.setup)
     confinement = _prepare(start)
     # The collector would otherwise write to, and so copy, pages that children share.
     gc.freeze()
@@ -207,6 +224,7 @@ def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None
     A reply is an error message, empty if there is none, and then the result.
     """
     warnings.simplefilter("ignore")
+    np.random.seed()  # Its launcher may have seeded it, which would hide a check's use of it.
     encode: Callable[[Any], bytes] = pickle.dumps if is_trusted else msgspec.msgpack.encode
     state: list[Any] = []
     while request := read_frame(inbox):

@@ -1,13 +1,12 @@
 """A child's life after it is confined: load the work, then answer calls until told no more."""
 
-import io
 import math
 import random
 import site
 import sys
 import time
 import warnings
-from contextlib import suppress
+from importlib import import_module
 from typing import IO
 
 import msgspec
@@ -20,22 +19,14 @@ from grader.child.scratch import size_of
 from grader.limits import MIB
 from grader.loader.load import Loaded, load
 from grader.loader.parse import Statement
-from grader.protocol import wire
-from grader.protocol.messages import Call, Job, Setup, frame, outcome_frames, read_frame
+from grader.protocol.messages import Job, Setup, frame, outcome_frames, read_frame
 from grader.protocol.steps import Reply, reply_frames
-from grader.protocol.work import Needs, Plan, Running, Wanted, Work
+from grader.protocol.work import Needs, Running
 from grader.repair.session import serve_search
 
 # Requests are read in place, since each page that a child writes to must first be copied.
 _MESSAGE = msgspec.msgpack.Decoder(Job | list[tuple[str, memoryview]] | str | int)
 _TOO_SHORT_TO_WRITE = 0.0002
-_REHEARSAL = """
-import numpy as np
-def g(x):
-    return x.T @ (x @ x[0] - 1) / len(x)
-def f(x):
-    return g(x), [np.mean(x**2), np.sum(np.dot(x, x)), np.exp(x).max()]
-"""
 
 
 def prepare_interpreter() -> None:
@@ -43,21 +34,10 @@ def prepare_interpreter() -> None:
     site.setquit()
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
+    import_module("numpy.ma")  # Or each process would, at its first `np.unique` or `np.median`.
     # Code that draws without a seed must still get the same marks on every run.
     np.random.seed(0)
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
-
-
-def rehearse(setup: Setup) -> None:
-    """Serve a job of our own, so that children inherit code that Python has already tuned."""
-    job = Job(
-        Work.from_text("rehearsal.py", _REHEARSAL), (Wanted("f", ("x",)),), ("f",), {}, Plan()
-    )
-    calls = [Call("f", wire.encode((None, (np.ones((3, 3)),))))] * 3
-    script = b"".join(frame(msgspec.msgpack.encode(message)) for message in (job, calls))
-    for _ in range(8):
-        with suppress(EOFError):
-            serve(io.BytesIO(script), io.BytesIO(), setup)
 
 
 def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:

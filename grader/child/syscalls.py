@@ -61,6 +61,7 @@ def outer_filter() -> Filter:
     for command in (termios.FIOCLEX, termios.FIONBIO):
         rules.allow("ioctl", args={1: command})
     rules.errno("ioctl", errno.ENOTTY)
+    assert rules.program  # Built here, and not in every fork server.
     return rules
 
 

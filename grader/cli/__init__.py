@@ -103,12 +103,14 @@ def main(context: click.Context, course: Path | None) -> None:
     context.obj = course
     # Collecting the libraries' objects on the way out would add a tenth to a small command.
     atexit.register(gc.freeze)
+    # So would looking for garbage among them every few hundred objects, as they are imported.
+    gc.set_threshold(50_000)
     # The arrays are small and the work is spread over processes, so BLAS threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if context.invoked_subcommand in ("check", "submit", "grade", "batch"):
-        from grader.sandbox.launch import head_start
+        from grader.sandbox.launch import COURSE_MODULE, head_start
 
-        head_start()
+        head_start([COURSE_MODULE] if find_spec(_MODULES["grade"]) else ())
     # A narrow console encoding should cost a symbol, not the scorecard.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 

@@ -20,6 +20,7 @@ from grader.course.validate import fault_at, validate
 from grader.course.wanted import libraries_of, reads_plots, used_by, wanted_for
 from grader.errors import CourseError
 from grader.protocol.work import Wanted
+from grader.sandbox.launch import COURSE_MODULE
 from grader.submission import Bundle
 
 if TYPE_CHECKING:
@@ -181,7 +182,7 @@ class LoadedAssignment:
 
         load = partial(_load_again, self.files, self.digest, self.source.place)
         limits = self.settings.limits
-        return CourseProcess(load, limits, "grader.key.cases", True, imports=self.libraries)
+        return CourseProcess(load, limits, COURSE_MODULE, True, imports=self.libraries)
 
     def close(self) -> None:
         self.process.close()

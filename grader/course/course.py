@@ -13,7 +13,7 @@ from grader.course.assignment import LoadedAssignment
 from grader.course.files import Files
 from grader.course.trust import is_trusted
 from grader.errors import InputError
-from grader.sandbox.launch import head_start
+from grader.sandbox.launch import COURSE_MODULE, head_start
 from grader.submission.candidates import Signatures, signatures
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class Course:
         paths = [files.solution, *files.solution.glob("**/*.py")]
         paths += [files.folder / "public.py", files.folder / "hidden.py"]
         text = "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
-        head_start(slow_imports(re.findall(r"(?m)^(?:from|import) (\w+)", text)))
+        head_start([COURSE_MODULE, *slow_imports(re.findall(r"(?m)^(?:from|import) (\w+)", text))])
         return self.assignment(name)
 
     def assignments(self, names: tuple[str, ...] = ()) -> "list[AnyAssignment]":

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.course.predictions import read_predictions
 from grader.errors import InputError
 from grader.grading.run import Run, Runner
 from grader.key import cases
@@ -34,6 +33,8 @@ class WithFiles:
         return run
 
     def _read(self, exercise: ExerciseKey, trials: Sequence[Trial], run: Run) -> Definition:
+        from grader.course.predictions import read_predictions
+
         if exercise.name not in self.files:
             size = DATA_FILE_BYTES // MIB
             run.notes += (f"There is no {exercise.name} (of at most {size} MiB) in the work.",)

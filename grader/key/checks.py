@@ -303,4 +303,4 @@ def _fingerprints(trial: Trial) -> set[bytes]:
     arguments = wire.decode(trial.call.request, revive=False)[1]
     arrays = (one for one in arguments if isinstance(one, np.ndarray) and one.dtype.kind == "f")
     starts = (one.flat[:1000] for one in arrays)
-    return {trial.call.request, *(one.tobytes() for one in starts if len(np.unique(one)) > 2)}
+    return {trial.call.request, *(one.tobytes() for one in starts if len(set(one.tolist())) > 2)}

@@ -41,15 +41,20 @@ class Importer:
 
     def install(self) -> None:
         """In place of the importer of any work that this process loaded before."""
-        for earlier in [one for one in sys.meta_path if isinstance(one, Importer)]:
-            sys.meta_path.remove(earlier)
-            for name in earlier._names:
-                sys.modules.pop(name, None)
+        self.uninstall()
         sys.meta_path.insert(0, self)
         self._names.add(MAIN)
         # The main file is also the package of its relative imports.
         main = sys.modules[MAIN] = self.modules[self._main] = ModuleType(MAIN)
         vars(main).update(__package__=MAIN, __path__=[])
+
+    @classmethod
+    def uninstall(cls) -> None:
+        """Forget any work that this process has loaded."""
+        for earlier in [one for one in sys.meta_path if isinstance(one, cls)]:
+            sys.meta_path.remove(earlier)
+            for name in earlier._names:
+                sys.modules.pop(name, None)
 
     def load(self, path: str) -> None:
         """Run a file that nothing has imported, whatever its name."""

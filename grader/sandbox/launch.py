@@ -12,13 +12,18 @@ from typing import Any, Literal
 from grader.sandbox.paths import PACKAGE, library_folders
 
 # The folder above the package may be a course, so it leaves the path again at once.
-_BOOT = """import sys
+_BOOT = """import gc, sys
+gc.disable()
 entry, sys.path[0], *libraries = sys.argv[1:]
 import grader
 sys.path[:], sys.argv[1:] = sys.path[1:] + libraries, []
 import grader.child.main
+gc.freeze()
+gc.enable()
 getattr(grader.child.main, entry)()
 """
+# What a course process serves its requests from.
+COURSE_MODULE = "grader.key.cases"
 ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -44,12 +49,12 @@ def start_method() -> Literal["fork", "spawn"]:
     return "fork" if sys.platform == "linux" and not forced else "spawn"
 
 
-def head_start(libraries: Sequence[str] = ()) -> None:
+def head_start(modules: Sequence[str] = ()) -> None:
     """Start the launcher now, so that it imports NumPy and these while this process does."""
     if start_method() == "fork":
         _launcher()
-        if libraries:
-            new_fork_server(libraries).close()
+        if modules:
+            new_fork_server(modules).close()
 
 
 def new_fork_server(imports: Sequence[str]) -> socket.socket:

@@ -35,9 +35,7 @@ class Process:
 class ForkServer:
     def __init__(self, start: Start) -> None:
         self.scratch = start.setup.scratch
-        # A course's process starts from the same imports as a learner's, and then adds ours.
-        libraries = [name for name in start.imports if not name.startswith("grader.")]
-        self._control = new_fork_server(start.imports if start.role == "notebook" else libraries)
+        self._control = new_fork_server(start.imports)
         with suppress(OSError):
             cores = tuple(os.sched_getaffinity(0))
             start = replace(start, cores=cores, scheduler=os.sched_getscheduler(0))
