@@ -3,7 +3,6 @@
 import gc
 import multiprocessing
 import os
-import pickle
 import queue
 import signal
 import sys
@@ -18,7 +17,7 @@ from typing import Any, TypeVar
 
 from grader.child.start import die_with_parent, load_trusted
 from grader.errors import CourseError
-from grader.protocol.messages import read_frame, write_frames
+from grader.protocol.messages import pickled, read_frame, read_frames, unpickled, write_frames
 from grader.sandbox.course_process import close_course_processes
 from grader.sandbox.launch import ONE_THREAD, launch, start_method
 
@@ -93,13 +92,13 @@ def _spawned(
 def _ask(worker: "Popen[bytes]", function: Callable[..., Any], *arguments: object) -> Any:
     assert worker.stdin and worker.stdout
     try:
-        write_frames(worker.stdin, pickle.dumps((function, arguments, 0)))
-        failure, result = read_frame(worker.stdout), read_frame(worker.stdout)
+        write_frames(worker.stdin, *pickled((function, arguments, 0)))
+        failure, result = read_frame(worker.stdout), read_frames(worker.stdout)
     except (OSError, EOFError, ValueError) as error:
         raise CourseError(_KILLED) from error
     if failure:
         raise CourseError(failure.decode())
-    return pickle.loads(result)
+    return unpickled(result)
 
 
 def _apply(job: Callable[[Item], Result], item: Item) -> Result:

@@ -6,7 +6,6 @@ content or a submission.
 
 import gc
 import os
-import pickle
 import select
 import shutil
 import signal
@@ -15,7 +14,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.context import BaseContext
@@ -31,7 +30,7 @@ from grader.child.rehearsal import rehearsals
 from grader.child.serve import prepare_interpreter, serve
 from grader.child.start import Start, die_with_parent
 from grader.errors import GraderError
-from grader.protocol.messages import read_frame, write_frames
+from grader.protocol.messages import pickled, read_frame, read_frames, unpickled, write_frames
 
 _MOST_LAUNCHERS = 8
 
@@ -225,21 +224,24 @@ def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None
     """
     warnings.simplefilter("ignore")
     np.random.seed()  # Its launcher may have seeded it, which would hide a check's use of it.
-    encode: Callable[[Any], bytes] = pickle.dumps if is_trusted else msgspec.msgpack.encode
     state: list[Any] = []
-    while request := read_frame(inbox):
-        message, result = "", b""
+    while request := read_frames(inbox):
+        message = ""
+        result: Sequence[bytes | memoryview] = [b""]
         try:
-            function, arguments, memory_mib = pickle.loads(request)
+            function, arguments, memory_mib = unpickled(request)
             if is_trusted and memory_mib:
                 limit_memory(memory_mib, for_good=False)
             value = function(*state, *arguments)
-            result = encode(value if state else None)
+            reply = value if state else None
+            result = pickled(reply) if is_trusted else [msgspec.msgpack.encode(reply)]
             state = state or [value]
         except GraderError as error:
             message = str(error)
         except Exception as error:
             message = f"The course's code failed with {error!r}."
-        write_frames(outbox, message.encode(errors="replace"), result)
+        write_frames(outbox, message.encode(errors="replace"), *result)
         del request, result
-        arguments = value = None  # They may be large, and the next request may be long in coming.
+        arguments = value = reply = (
+            None  # They may be large, and the next request may be long in coming.
+        )

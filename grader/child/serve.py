@@ -67,7 +67,7 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
                 loaded.begin(message)
                 Objects(loaded.look_up, exchange, limits, loaded).serve_test(read_frame(inbox))
                 continue
-            for name, request in message:
+            for name, request in [(name, part or read_frame(inbox)) for name, part in message]:
                 loaded.begin(name)
                 began = time.monotonic()
                 outcome, value = call(functions[name], request, limits, loaded, printout)
@@ -75,6 +75,7 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
                 if time.monotonic() - began > _TOO_SHORT_TO_WRITE and size_of(setup.scratch) > room:
                     outcome.stop = "scratch_limit"
                 _send(outbox, outcome_frames(outcome, value))
+                del request  # It may be large, and should be gone before the next is read.
         loaded.begin("")
         return message
 

@@ -133,7 +133,7 @@ def _candidates(one: Failure, key: Key) -> list[Trial]:
     return [
         trial
         for check in checks[:_CHECKS_TRIED]
-        for trial in sorted(one.evidence.key.examples(check), key=lambda t: len(t.call.request))
+        for trial in sorted(one.evidence.key.examples(check), key=lambda t: t.size)
     ]
 
 

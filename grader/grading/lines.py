@@ -101,10 +101,10 @@ class _Exercise:
             is_needed = check in leading or check not in self.failed
             examples = key.examples(check) if show_examples and is_needed else ()
             # One small example of a check that passes keeps out edits that would break it.
-            small = (one for one in examples[:1] if len(one.call.request) < _SMALL_BYTES)
+            small = (one for one in examples[:1] if one.size < _SMALL_BYTES)
             own += examples if check in leading or not leading else small
-            own = [trial for trial in own if len(trial.call.request) < _LARGE_BYTES]
-            self.trials += sorted(own, key=lambda trial: len(trial.call.request))
+            own = [trial for trial in own if trial.size < _LARGE_BYTES]
+            self.trials += sorted(own, key=lambda trial: trial.size)
 
     def target(self) -> Target:
         timed_out = any(check.status == "timeout" for check in self.result.checks)
@@ -163,7 +163,7 @@ def _outcomes(child: Child, trials: Sequence[Trial], key: Key) -> dict[Trial, Ou
     """All of them together get the time of one call."""
     deadline, outcomes = child.spent + max(key.limits.cpu_seconds, 1), {}
     calls = [trial for trial in trials if not trial.check.test]
-    child.send([trial.call for trial in calls])
+    child.ask([trial.call for trial in calls])
     for trial in (*calls, *(trial for trial in trials if trial.check.test)):
         if (left := deadline - child.spent) <= 0:
             raise Stopped("timeout")

@@ -225,7 +225,7 @@ class SandboxRunner:
         was_quick = bool(trials) and not self._is_slow(trials[0].call.name)
         for asked in self._groups(trials):
             if not asked[0].check.test:
-                child.send([trial.call for trial in asked])
+                child.ask([trial.call for trial in asked])
             before = child.spent
             for trial in asked:
                 name, left = trial.call.name, self._limits.submission_seconds - self._spent_before
@@ -248,11 +248,11 @@ class SandboxRunner:
         for _, stage in groupby(sorted(trials, key=self._stage), self._stage):
             group, size = list[Trial](), 0
             for trial in stage:
-                if group and size + len(trial.call.request) > LARGE_REQUEST:
+                if group and size + trial.size > LARGE_REQUEST:
                     yield group
                     group, size = [], 0
                 group.append(trial)
-                size += len(trial.call.request)
+                size += trial.size
             yield group
 
     def _stage(self, trial: Trial) -> tuple[bool, bool, bool]:

@@ -25,7 +25,7 @@ from grader.course.solution import Solution
 from grader.key import tests
 from grader.limits import Limits
 from grader.protocol import wire
-from grader.protocol.messages import LARGE_REQUEST, Outcome
+from grader.protocol.messages import LARGE_REQUEST, Outcome, apart
 from grader.protocol.work import Problem
 from grader.scorecard import Place
 from grader.submission.identity import with_id
@@ -94,8 +94,9 @@ def draw(
                 raise TypeError("return the arguments as a tuple: `return (x,)` when there is one.")
             case = drawn if isinstance(drawn, Case) else Case(*drawn)
             truth = case.truth if plan.judge or owner.default_judge else None
-            cases.append((wire.encode(pack((plan.script, case.args))), _pickled(truth)))
-            if len(cases[-1][0]) > LARGE_REQUEST:
+            request = wire.encode(pack((plan.script, case.args)))
+            cases.append((apart(request), _pickled(truth)))
+            if len(request) > LARGE_REQUEST:
                 break
     return cases
 

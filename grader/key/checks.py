@@ -1,10 +1,11 @@
 """One exercise's checks and tests, drawn and run on the reference."""
 
 import inspect
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import accumulate, pairwise, product
 from typing import Any
 
@@ -34,6 +35,7 @@ from grader.protocol.cells import Compound
 from grader.protocol.compare import Tolerance, conform, default_tolerance
 from grader.protocol.kinds import Tensor
 from grader.protocol.messages import LARGE_REQUEST, Call, Outcome
+from grader.protocol.stored import StoredCall
 from grader.sandbox.course_process import SET_UP_SECONDS
 from grader.sandbox.sandbox import Stopped
 
@@ -49,10 +51,11 @@ class Maker:
         self.seed = assignment.seed if seed is None else seed
         self.is_for_grading = seed is None
         self.runner = ExerciseRunner(assignment, exercise.name)
-        self.drawing_seconds: dict[str, float] = {}
+        self.drawing_seconds: dict[str, float] = defaultdict(float)
         self.plans = {plan.name: plan for plan in exercise.checks}
         self.wanted = assignment.wanted[exercise.name]
         self.trials: list[Trial] = []
+        self.hidden_prints, self.shown_prints = set[bytes](), set[bytes]()
         self.samples: dict[str, Any] = {}
 
     def key(self) -> ExerciseKey:
@@ -108,7 +111,7 @@ class Maker:
         """One draw of a check's arguments, which is the same for a kit and for the full key."""
         if name not in self.samples:
             ((request, _),) = self._drawn(name, ["shape"], [0])
-            self.samples[name] = wire.decode(request, revive=False)[1]
+            self.samples[name] = wire.decode(request, revive=False, copy=False)[1]
         return self.samples[name]
 
     def _shares(self, points: float) -> list[float]:
@@ -155,8 +158,10 @@ class Maker:
         if plan.is_random and not (check.hidden or self.public_only):
             # A kit shows the answers to the other trials, so they alone would reward a table.
             trials += make(check, [check.name, "unseen"], [plan.count], True)
-        distinct = {trial.call.request: trial for trial in reversed(trials)}
-        return [trial for trial in trials if distinct[trial.call.request] is trial]
+        distinct: dict[object, Trial] = {}
+        for trial in trials:
+            distinct.setdefault(trial if trial.size > LARGE_REQUEST else trial.call.request, trial)
+        return list(distinct.values())
 
     def _tested(
         self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
@@ -182,11 +187,15 @@ class Maker:
     def _graded(
         self, check: Check, stream: list[object], numbers: Sequence[int], secret: bool
     ) -> list[Trial]:
-        drawn = self._drawn(check.name, stream, numbers)
-        try:
-            return [self._trial(check, *one, self.runner.graded(one[0]), secret) for one in drawn]
-        except CourseError as error:
-            raise CourseError(f"{self._where(check.name)}, {error}") from None
+        trials = []
+        for request, truth in self._drawn(check.name, stream, numbers):
+            try:
+                outcome = self.runner.graded(request)
+                trials.append(self._trial(check, request, truth, outcome, secret))
+            except CourseError as error:
+                raise CourseError(f"{self._where(check.name)}, {error}") from None
+            (self.hidden_prints if secret else self.shown_prints).update(_fingerprints(request))
+        return trials
 
     def _where(self, check: str) -> str:
         plan = self.plans[check]
@@ -194,16 +203,19 @@ class Maker:
 
     def _drawn(
         self, check: str, stream: list[object], numbers: Sequence[int]
-    ) -> list[tuple[bytes, bytes]]:
-        before = self.assignment.process.spent
-        try:
-            drawn = self._draw(check, stream, numbers, None, SET_UP_SECONDS)
-        except Stopped as stopped:
-            fault = f"drawing the inputs was stopped ({stopped.stop})."
-            raise CourseError(f"{self._where(check)}, {fault}") from None
-        seconds = self.assignment.process.spent - before
-        self.drawing_seconds[check] = self.drawing_seconds.get(check, 0) + seconds
-        return drawn
+    ) -> Iterator[tuple[bytes, bytes]]:
+        """Large ones come one at a time, so that each can be put away before the next."""
+        done, process = 0, self.assignment.process
+        while rest := numbers[done:]:
+            before = process.spent
+            try:
+                drawn = self._draw(check, stream, rest, None, SET_UP_SECONDS, is_first=not done)
+            except Stopped as stopped:
+                fault = f"drawing the inputs was stopped ({stopped.stop})."
+                raise CourseError(f"{self._where(check)}, {fault}") from None
+            self.drawing_seconds[check] += process.spent - before
+            done += len(drawn)
+            yield from drawn
 
     def _draw(
         self,
@@ -212,19 +224,18 @@ class Maker:
         numbers: Sequence[int],
         spread: int | None,
         seconds: float,
+        is_first: bool = True,
     ) -> list[tuple[bytes, bytes]]:
         names = [self.seed, self.assignment.name, self.exercise.name, *stream]
-        drawn: list[tuple[bytes, bytes]] = []
-        while rest := numbers[len(drawn) :]:
-            arguments = (self.exercise.name, check, names, rest, spread, not drawn)
-            drawn += self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
-        return drawn
+        arguments = (self.exercise.name, check, names, numbers, spread, is_first)
+        return self.assignment.process.ask(cases.draw, *arguments, seconds=seconds)
 
     def _trial(
         self, check: Check, request: bytes, truth: bytes, outcome: Outcome, secret: bool
     ) -> Trial:
         expected = expected_from(outcome, self.exercise.name)
-        trial = Trial(check, Call(self.exercise.name, request), expected, truth, secret)
+        call = (StoredCall if len(request) > LARGE_REQUEST else Call)(self.exercise.name, request)
+        trial = Trial(check, call, expected, truth, secret)
         if check.judge:
             got = conform(expected, expected, check.exact_shape, check.any_size, check.any_order)
             if not (verdict := judged(trial, outcome, got)).passed:
@@ -233,15 +244,20 @@ class Maker:
 
     def _examples(self, check: Check) -> Iterator[Trial]:
         """Small draws, and an ordinary one for the faults that need size to show."""
-        sizes = (len(trial.call.request) for trial in self.trials if trial.check is check)
+        sizes = (trial.size for trial in self.trials if trial.check is check)
         # Nobody could read an example of a large check, and each would take as long as a trial.
         is_skipped = check.test or min(sizes) > LARGE_REQUEST
+        secrets = self.hidden_prints - self.shown_prints
         for number, spread in enumerate(() if is_skipped else (1, 2, 2, None)):
             # A check need not make sense, or even end, at every size that its ranges allow.
             example = self.runner.optional(
                 "examples", partial(self._example, check, number, spread)
             )
-            if example and self._secrets.isdisjoint(_fingerprints(example)):
+            if (
+                example
+                and example.size <= LARGE_REQUEST
+                and secrets.isdisjoint(_fingerprints(example.call.request))
+            ):
                 yield example
 
     def _example(self, check: Check, number: int, spread: int | None) -> Trial:
@@ -251,12 +267,6 @@ class Maker:
         return self._trial(
             check, request, truth, self.runner.altered(request, stop_at_nan=False), False
         )
-
-    @cached_property
-    def _secrets(self) -> set[bytes]:
-        hidden = (_fingerprints(trial) for trial in self.trials if trial.secret)
-        shown = (_fingerprints(trial) for trial in self.trials if not trial.secret)
-        return set[bytes]().union(*hidden).difference(*shown)
 
     def _probes(self, examples: Sequence[Trial]) -> list[Probe]:
         """Pairs of calls that show whether a function uses each argument, and nothing else."""
@@ -298,9 +308,10 @@ def _parameters(function: Any) -> tuple[str, ...]:
     return tuple(inspect.signature(function).parameters)
 
 
-def _fingerprints(trial: Trial) -> set[bytes]:
+def _fingerprints(request: bytes) -> set[bytes]:
     """What would give a hidden input away: all of it, or any one array of varied numbers."""
-    arguments = wire.decode(trial.call.request, revive=False)[1]
+    arguments = wire.decode(request, revive=False, copy=False)[1]
     arrays = (one for one in arguments if isinstance(one, np.ndarray) and one.dtype.kind == "f")
     starts = (one.flat[:1000] for one in arrays)
-    return {trial.call.request, *(one.tobytes() for one in starts if len(set(one.tolist())) > 2)}
+    varied = {one.tobytes() for one in starts if len(set(one.tolist())) > 2}
+    return varied if len(request) > LARGE_REQUEST else {request, *varied}

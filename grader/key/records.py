@@ -14,6 +14,7 @@ from grader.protocol import wire
 from grader.protocol.compare import Tolerance, size_of
 from grader.protocol.messages import Call, Outcome
 from grader.protocol.recipes import Code, Imported, Seeded
+from grader.protocol.stored import StoredCall
 from grader.protocol.work import Wanted
 from grader.submission.candidates import Asked
 
@@ -51,12 +52,17 @@ class Trial:
     """One call, and the reference's result for it."""
 
     check: Check
-    call: Call
+    call: Call | StoredCall
     expected: Any
     # For the judge alone. Only a course process opens it.
     truth: bytes
     # Nothing that a child says after it has seen this input may reach a student.
     secret: bool
+
+    @property
+    def size(self) -> int:
+        """Of its request, in bytes."""
+        return self.call.size if isinstance(self.call, StoredCall) else len(self.call.request)
 
     @cached_property
     def args(self) -> tuple[Any, ...]:

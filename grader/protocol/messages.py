@@ -1,5 +1,7 @@
 """What the judge and a child say to each other, and the frames that carry it."""
 
+import pickle
+from collections.abc import Sequence
 from typing import IO, Any, Literal, TypeVar
 
 import msgspec
@@ -57,6 +59,7 @@ class Call(Struct, frozen=True, array_like=True):
     """One call of an exercise. `request` is `(script, arguments)` in the wire format."""
 
     name: str
+    # A large one is left empty here, and follows the list of calls in a frame of its own.
     request: bytes
 
 
@@ -108,7 +111,7 @@ def frame(payload: bytes) -> bytes:
     return len(payload).to_bytes(4, "little") + payload
 
 
-def write_frames(stream: IO[bytes], *payloads: bytes) -> None:
+def write_frames(stream: IO[bytes], *payloads: bytes | memoryview) -> None:
     """Without copying a large payload, as `frame` would."""
     for payload in payloads:
         stream.writelines((len(payload).to_bytes(4, "little"), payload))
@@ -124,6 +127,33 @@ def read_frame(stream: IO[bytes], limit: int = 1 << 32) -> bytes:
     if len(header) + len(payload) != 4 + size:
         raise EOFError
     return payload
+
+
+def apart(data: bytes) -> Any:
+    """Large bytes, marked so that `pickled` does not copy them. They arrive as bytes again."""
+    return pickle.PickleBuffer(data) if len(data) > LARGE_REQUEST else data
+
+
+def pickled(value: object) -> list[bytes | memoryview]:
+    """Its frames, the last of which is empty. Only for a sender that the reader trusts."""
+    large: list[memoryview] = []
+
+    def is_inside(buffer: pickle.PickleBuffer) -> bool:
+        view = memoryview(buffer)
+        is_apart = type(view.obj) is bytes and view.nbytes > LARGE_REQUEST
+        large.extend([buffer.raw()] if is_apart else ())
+        return not is_apart
+
+    return [pickle.dumps(value, 5, buffer_callback=is_inside), *large, b""]
+
+
+def read_frames(stream: IO[bytes]) -> list[bytes]:
+    """Up to an empty one."""
+    return list(iter(lambda: read_frame(stream), b""))
+
+
+def unpickled(frames: Sequence[bytes]) -> Any:
+    return pickle.loads(frames[0], buffers=frames[1:])
 
 
 def outcome_frames(outcome: Outcome, value: bytes) -> bytes:

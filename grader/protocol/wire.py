@@ -77,16 +77,18 @@ def decode(
     limits: Limits | None = None,
     revive: bool = True,
     resolve: Callable[[Sequence[Any]], Any] | None = None,
+    copy: bool = True,
 ) -> Any:
     """With `limits`, the bytes are untrusted, and nothing that they name is run or imported.
 
     Without `revive`, functions and libraries' values stay records that can be encoded again. So do
-    untrusted values, unless there is a `resolve` to turn references into objects.
+    untrusted values, unless there is a `resolve` to turn references into objects. Without
+    `copy`, arrays are read-only views of the bytes.
     """
     end = 4 + outline_size(data)
     if limits and (end > 4 + _max_outline(limits) or len(data) > max_size(limits)):
         raise TooLarge
-    reader = _Reader(data, end, limits, revive and (not limits or bool(resolve)), resolve)
+    reader = _Reader(data, end, limits, revive and (not limits or bool(resolve)), resolve, copy)
     try:
         value = reader.value(msgspec.json.decode(data[4:end]), 0, reader.revive)
     except WireError:
@@ -252,9 +254,10 @@ class _Reader:
         limits: Limits | None,
         revive: bool,
         resolve: Callable[[Sequence[Any]], Any] | None,
+        copy: bool,
     ) -> None:
         self.data, self.offset, self.limits = data, offset, limits
-        self.revive, self.resolve = revive, resolve
+        self.revive, self.resolve, self.copy = revive, resolve, copy
         # For what takes more memory than it took bytes.
         self.room = 4 * limits.result_mib * MIB if limits else math.inf
 
@@ -349,7 +352,7 @@ class _Reader:
         # This is a view, which NumPy refuses unless the bytes are there.
         view: Array = np.ndarray(_checked(shape), _DTYPES[dtype], self.data, self.offset)
         self.offset += view.nbytes
-        return view.copy()
+        return view.copy() if self.copy else view
 
 
 def _require_distinct_hashes(keys: Sequence[Any]) -> None:

@@ -1,7 +1,6 @@
 """The process in which a course's own code runs: a request in, a reply out, within limits."""
 
 import os
-import pickle
 import sys
 import threading
 import weakref
@@ -16,7 +15,14 @@ from msgspec.structs import replace
 from grader.child.start import Role, load_trusted
 from grader.errors import CourseError
 from grader.limits import MIB, Limits
-from grader.protocol.messages import SandboxRules, read_frame
+from grader.protocol.messages import (
+    SandboxRules,
+    apart,
+    pickled,
+    read_frame,
+    read_frames,
+    unpickled,
+)
 from grader.sandbox.backends import best_effort_rules
 from grader.sandbox.launch import ONE_THREAD
 from grader.sandbox.sandbox import Child, Sandbox, Stopped
@@ -79,6 +85,7 @@ class CourseProcess:
 
         Raises `Stopped` past a limit or on a crash, and `CourseError` on an exception.
         """
+        arguments = tuple(apart(one) if type(one) is bytes else one for one in arguments)
         request = (function, arguments, memory_mib or self._limits.memory_mib)
         result: Result = self._exchange(self.start(), request, seconds or self.seconds)
         return result
@@ -114,14 +121,15 @@ class CourseProcess:
         return partial(load_trusted, os.getcwd(), sys.path, os.environ | ONE_THREAD, self._load)
 
     def _exchange(self, child: Child, request: object, seconds: float) -> Any:
-        def reply(stream: IO[bytes]) -> tuple[bytes, bytes]:
-            return read_frame(stream, MIB), read_frame(
-                stream, 1 << 32 if self._is_trusted else 64 * MIB
-            )
+        def reply(stream: IO[bytes]) -> tuple[bytes, list[bytes]]:
+            message = read_frame(stream, MIB)
+            return message, read_frames(stream) if self._is_trusted else [
+                read_frame(stream, 64 * MIB)
+            ]
 
-        payload = pickle.dumps(request)
+        frames = pickled(request)
         try:
-            child.write(payload)
+            child.write(*frames)
             message, result = child.receive(reply, seconds)
         except BaseException:  # After Ctrl-C too, or the next request would get this reply.
             self._end()
@@ -129,11 +137,11 @@ class CourseProcess:
         if self._is_trusted:
             if message:
                 raise CourseError(message.decode())
-            return pickle.loads(result)
+            return unpickled(result)
         if message:
             raise CourseError(one_line(message.decode(errors="replace"), 500))
         try:
-            return msgspec.msgpack.decode(result)
+            return msgspec.msgpack.decode(result[0])
         except (msgspec.DecodeError, ValueError, TypeError, RecursionError):
             self._end()
             raise Stopped("crashed") from None

@@ -28,6 +28,7 @@ from grader.protocol.messages import (
     write_frames,
 )
 from grader.protocol.steps import END, Reply, read_reply
+from grader.protocol.stored import StoredCall
 from grader.protocol.work import Loading
 from grader.sandbox.launch import start_method
 from grader.sandbox.processes import ForkServer, Process, SandboxFailure, Spawner
@@ -64,6 +65,12 @@ class Child:
     def send(self, message: Job | Sequence[Call] | str | int) -> None:
         self.write(msgspec.msgpack.encode(message))
 
+    def ask(self, calls: Sequence[Call | StoredCall]) -> None:
+        self.send([Call(one.name, b"") if isinstance(one, StoredCall) else one for one in calls])
+        for stored in (one for one in calls if isinstance(one, StoredCall)):
+            with stored.opened() as request:
+                self.write(request)
+
     def read(self, decoder: "msgspec.json.Decoder[Record]", seconds: float) -> Record:
         return self.receive(lambda replies: read_record(replies, decoder), seconds)
 
@@ -95,12 +102,12 @@ class Child:
         """The grader has other work. The child's sleep is free, and the other limits still hold."""
         self._meter.wait = None
 
-    def write(self, payload: bytes) -> None:
+    def write(self, *payloads: bytes | memoryview) -> None:
         requests = self._meter.process.requests
         self._meter.wait = Wait(self._limits.cpu_seconds)
         # A child that will not listen is found out by the read that follows.
         with suppress(OSError):
-            write_frames(requests, payload)
+            write_frames(requests, *payloads)
 
     def receive(self, reader: Callable[[IO[bytes]], Record], seconds: float) -> Record:
         meter = self._meter
