@@ -57,7 +57,10 @@ def _check_once(file: Path | None, course: Path | None, exercise: str | None) ->
             click.echo(f"For a further hint, run `grader hint {failure.name}`.")
     elif card.status == "graded":
         waiting = next(one.name for one in card.exercises if one.status == "not_attempted")
-        click.echo(f"Next: write `{waiting}`, and delete its placeholder.")
+        # An imported notebook's exercises are named after its tests.
+        is_notebook = (card.file or "").endswith(".ipynb")
+        task = f"the answer for `{waiting}`" if is_notebook else f"`{waiting}`"
+        click.echo(f"Next: write {task}, and delete its placeholder.")
     return passed(card)
 
 

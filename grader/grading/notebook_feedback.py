@@ -1,5 +1,7 @@
 """What is said of a notebook's failures. Nothing that followed a hidden test is quoted."""
 
+import difflib
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from grader.hints.numeric import cause_of_pair
 from grader.limits import Limits
 from grader.master.script import Item, MasterTest, Script
 from grader.notebook.align import Alignment
+from grader.notebook.choose import BOUND
 from grader.notebook.messages import TurnResult
 from grader.notebook.run import NotebookRun
 from grader.protocol import wire
@@ -22,6 +25,7 @@ from grader.scorecard import Diagnosis, ExerciseResult, StaffNote, Stop
 from grader.text import one_line, printable
 
 _MOST_LINES = 12
+_UNDEFINED = re.compile(r"^NameError: name '(\w+)' is not defined", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -92,11 +96,21 @@ class Feedback:
             return replace(result, diagnosis=Diagnosis(cause.id, message), place=tidy(place))
         if told and told.error:
             return replace(result, diagnosis=explain(told.error), place=tidy(told.error.place))
+        if told and (undefined := _UNDEFINED.search(told.message)):
+            return replace(result, diagnosis=self._missing(undefined[1], item))
         if told and told.compared:
             return replace(
                 result, diagnosis=cause_of_pair(*wire.decode(told.compared, self.limits))
             )
         return result
+
+    def _missing(self, name: str, item: Item) -> Diagnosis:
+        code = (cell.text for at in item.slots for cell in self.work.answers.get(at, ()))
+        defined = {one for text in code for one in BOUND.findall(text)}
+        advice = "Define it above the test, outside any function."
+        if alike := difflib.get_close_matches(name, sorted(defined - {name}), 1, 0.75):
+            advice = f"You define `{one_line(alike[0], 60)}`. Check the spelling."
+        return Diagnosis("missing", f"The test needs `{name}`, which is not defined. {advice}")
 
     def _broken_cell(self, item: Item, test: int, told: TurnResult | None) -> Raised | None:
         """An error in the exercise's own answer, or in any cell if the test then lacked a name."""

@@ -20,7 +20,7 @@ from grader.master.script import Item, Script, Slot
 from grader.notebook.align import Alignment
 from grader.notebook.choose import Chosen, choose
 from grader.notebook.messages import Found, LearnerJob, SearchJob
-from grader.notebook.run import preloaded, run_notebook
+from grader.notebook.run import Notebook, preloaded, run_notebook
 from grader.protocol.search import Finding
 from grader.protocol.work import Source, Work
 from grader.sandbox.sandbox import Sandbox, Stopped
@@ -33,18 +33,10 @@ _CONFIRMING_SECONDS = 2 * SECONDS
 
 def find_notebook_lines(key: Key, sandbox: Sandbox, bundle: Bundle, graded: Graded) -> Graded:
     assert key.notebook
-    card, materials = graded.scorecard, key.notebook.materials
-    chosen = choose(bundle, key.name, key.notebook.script)
-    job = search_job(key.notebook.script, materials.folder, chosen, card)
-    if not job.targets:
-        return graded
-    files, found = files_beside(chosen.path, bundle), list[Found]()
-    learners = sandbox.sibling("cells", "notebook", preloaded(materials))
-    with suppress(Stopped), learners.child(materials.placed(files | materials.files)) as child:
-        child.write(msgspec.msgpack.encode(job))
-        while len(found) < len(job.targets):
-            found.append(child.read(_FOUND, SECONDS))
-    findings = [one.finding for one in found if one.finding.name in job.targets]
+    card, chosen = graded.scorecard, choose(bundle, key.name, key.notebook.script)
+    files = files_beside(chosen.path, bundle)
+    found = search(key.notebook, sandbox, chosen, files, card)
+    findings = [one.finding for one in found]
     # The line of an error stands, unless a repair shows a better one.
     placed = {one.name for one in card.exercises if one.place}
     direct = (one for one in findings if not one.rests_on_repair and one.name not in placed)
@@ -54,6 +46,21 @@ def find_notebook_lines(key: Key, sandbox: Sandbox, bundle: Bundle, graded: Grad
         with suppress(CourseError):
             sure += _confirmed(key, sandbox, work, chosen.path, files, repaired, card)
     return with_findings(graded, sure, Work(Source(chosen.path, tuple(chosen.work.cells))))
+
+
+def search(
+    notebook: Notebook, sandbox: Sandbox, chosen: Chosen, files: dict[str, bytes], card: Scorecard
+) -> list[Found]:
+    """What a child says of each exercise that fails a public test. None of it is confirmed."""
+    materials, found = notebook.materials, list[Found]()
+    job = search_job(notebook.script, materials.folder, chosen, card)
+    if job.targets:
+        learners = sandbox.sibling("cells", "notebook", preloaded(materials))
+        with suppress(Stopped), learners.child(materials.placed(files | materials.files)) as child:
+            child.write(msgspec.msgpack.encode(job))
+            while len(found) < len(job.targets):
+                found.append(child.read(_FOUND, SECONDS))
+    return [one for one in found if one.finding.name in job.targets]
 
 
 def _with_cells(work: Alignment, texts: Mapping[int, str]) -> Alignment:

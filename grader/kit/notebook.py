@@ -114,7 +114,7 @@ def _scorecard(
     if practice.public.notebook:
         from grader.kit.imported import check_here
 
-        return check_here(practice.key(asked), dict(values))
+        return check_here(practice.key(asked), dict(values), source.secrets)
     namespace = Namespace(values, practice.public.wanted)
     key, runner = _runner(practice, asked, namespace)
     card = grade_with(key, runner, blank_scorecard(key, "", "", UNRUN)).scorecard

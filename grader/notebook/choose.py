@@ -9,7 +9,7 @@ from grader.notebook.align import Alignment, align
 from grader.submission import Bundle, Refused
 from grader.submission.notebook import SavedCell, saved_cells
 
-_BOUND = re.compile(r"^(?:def |class )?(\w+) *[=(:]", re.MULTILINE)
+BOUND = re.compile(r"^(?:def |class )?(\w+) *[=(:]", re.MULTILINE)
 _MOST_READ = 50
 
 
@@ -52,7 +52,7 @@ def choose(bundle: Bundle, name: str, script: Script) -> Chosen:
 def _is_work_for(script: Script, file: Chosen) -> bool:
     """Two notebooks of one course share their heading and their imports, so those do not tell."""
     ids = {slot.grade_id for slot in script.slots if slot.kind in ("answer", "test")} - {""}
-    bound = {name for cell in file.cells for name in _BOUND.findall(cell.text)}
+    bound = {name for cell in file.cells for name in BOUND.findall(cell.text)}
     matched = file.work.matched
     return (
         2 * len(ids & {cell.grade_id for cell in file.cells}) > len(ids)

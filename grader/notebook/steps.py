@@ -47,11 +47,15 @@ class Step:
     def own_lines(self) -> set[int]:
         """The first line of each statement in it that the student wrote, and that does work."""
         found = set()
+        # The last statement of a function may print what it should return.
+        ends = [one.body[-1] for one in ast.walk(self.node) if isinstance(one, ast.FunctionDef)]
         for node in (one for one in ast.walk(self.node) if isinstance(one, ast.stmt)):
             body = getattr(node, "body", None)
             last = body[0].lineno - 1 if body else node.end_lineno or 0
             is_idle = isinstance(node, (*DEFINITIONS, *IMPORTS, ast.Pass)) or (
-                isinstance(node, ast.Expr) and _IDLE.match(self.text.lines[node.lineno - 1])
+                isinstance(node, ast.Expr)
+                and node not in ends
+                and _IDLE.match(self.text.lines[node.lineno - 1])
             )
             if not is_idle and not self.written.isdisjoint(
                 {node.lineno, *range(node.lineno, last + 1)}
@@ -69,7 +73,9 @@ def tests_with_steps(job: SearchJob) -> Iterator[tuple[MasterTest, list[Step]]]:
         if turn.cell is not None:
             cell, slot = job.work.cells[turn.cell], job.slots.get(turn.cell)
             text = Text(job.work.path, cell.number, cell.text)
-            starter = script.slots[slot].starter if slot is not None and slot >= 0 else ""
+            # A cell that stands for no slot may have been copied from any.
+            slots = script.slots if slot is None or slot < 0 else [script.slots[slot]]
+            starter = "\n".join(one.starter for one in slots)
             given = {line.strip() for line in starter.split("\n") if not _BLANK.search(line)}
             own = (at for at, line in enumerate(text.lines, 1) if line.strip() not in given)
             reader.steps += reader.read(

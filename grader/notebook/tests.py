@@ -236,13 +236,17 @@ class _Failure:
     ) -> None:
         self._test, self._rest = test, body[at:]
         # Afresh, as the statements that ran have been rewritten.
-        nodes = [one for top in parse_cell(test.source).body for one in ast.walk(top)]
+        tops = parse_cell(test.source).body
+        nodes = [one for top in tops for one in ast.walk(top)]
         around = (one for one in nodes if isinstance(one, ast.stmt) and _holds(one, line))
+        # Semicolons can put other statements on the line that failed.
+        beside = [top for top in tops if top.lineno == line and top is not tops[at]]
+        around = (one for one in around if one not in beside or not _holds(tops[at], line))
         self._statement = max(around, key=lambda one: (one.lineno, one.col_offset), default=None)
         self._sides = [
             (part, operands.values[number])
             for number, (statement, part) in enumerate(operands.parts)
-            if _holds(statement, line) and number in operands.values
+            if _holds(statement, line) and number in operands.values and statement not in body[:at]
         ]
         self._answers = set(answers)
         for node in sorted((n for n in nodes if isinstance(n, ast.Assign)), key=lambda n: n.lineno):

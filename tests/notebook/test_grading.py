@@ -278,7 +278,10 @@ def test_autotest_compares_types_and_values_with_the_solutions(tmp_path):
         "value": [0, 1, 0],
         "word": [1, 0, 1],
     }
-    assert "'float: 0.25'" in exercise(cards["value"], "plain")["checks"][0]["message"]
+    assert exercise(cards["value"], "plain")["checks"][0]["message"].split("\n") == [
+        "assert autotest(half(x)) == 'float: 0.5'",
+        "autotest(half(x)) is 'float: 0.25'",
+    ]
     assert not cards["from_nbgrader"]["review"]
     public = msgspec.msgpack.encode(make_key(Course(course).assignment("auto"), True).notebook)
     told = f"{public!r} {json.dumps([starter, cards])}"

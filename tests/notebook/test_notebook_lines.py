@@ -1,10 +1,13 @@
 """Faulty lines in an imported notebook, through the real command."""
 
 import json
+import shutil
 
 import msgspec
+import nbformat
 import pytest
 from commands import batch, exercise, grade, grader
+from nbclient import NotebookClient
 from notebook.masters import answer, code, filled, graded, marked, text, write
 
 from grader.course.course import Course
@@ -70,6 +73,8 @@ SLIPS = {
         "gaps**3\n    return np.sqrt(squares.sum",
     ),
     "loop": ("scores", "one - data.mean()", "one - data.sum()"),
+    "prints": ("clip", "return round(low / 3, 4)", "print(round(low / 3, 4))"),
+    "misspelt": ("count", "def count", "def counts"),
     "alone": ("share", ".sum() / len(data)", ".size * 7"),
     "weak": ("count", "x > 2", "x > 1"),
     "endless": ("root", "x + a / x", "x - a / x"),
@@ -116,6 +121,7 @@ def line(card, name):
         ("alone", "share = (data > 2).size * 7"),
         ("endless", "x = (x - a / x) / 2"),
         ("also_hidden", "return round(low * 3, 4)"),
+        ("prints", "print(round(low / 3, 4))"),
         ("weak", None),
         ("hidden_only", None),
     ],
@@ -158,6 +164,25 @@ def test_the_search_is_sent_nothing_hidden(course, marks_and_cards):
     assert b"7654321" in msgspec.msgpack.encode(script)
     assert b"7654321" not in msgspec.msgpack.encode(job)
     assert b"x - x.mean()" not in msgspec.msgpack.encode(job)
+
+
+def test_a_misspelt_name_is_pointed_out(marks_and_cards):
+    hint = exercise(marks_and_cards[0]["misspelt"], "test_count")["diagnosis"]["message"]
+    assert hint.endswith("You define `counts`. Check the spelling.")
+
+
+def test_a_kit_names_the_line_in_a_terminal_and_in_a_running_notebook(course, tmp_path):
+    grader("release", "work", "--out", kit := tmp_path / "kit", cwd=course)
+    shutil.copy(course.parent / "class" / "loop.ipynb", kit / "work.ipynb")
+    assert "cell 4, line 3: gap = one - data.sum()" in grader("check", cwd=kit, expect=1).stdout
+    check = "grader.check('work', 'test_spread')"
+    versions = (RIGHT["spread"].replace(*slip) for slip in [("**2", "[9]"), ("x - x", "x + x")])
+    texts = ["import grader", MASTER[0]["source"], next(versions), check, next(versions), check]
+    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, texts)))
+    NotebookClient(book, resources={"metadata": {"path": kit}}, timeout=120).execute()
+    raised, wrong = (cell.outputs[0].data["text/plain"] for cell in book.cells if cell.outputs)
+    assert "cell [3], line 3: squares = gaps[9]" in raised
+    assert "cell [5], line 2: gaps = x + x.mean()" in wrong
 
 
 @pytest.mark.thorough
