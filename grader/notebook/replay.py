@@ -5,7 +5,6 @@ import copy
 import inspect
 import math
 import random
-import re
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -16,15 +15,11 @@ from typing import Any
 import numpy as np
 
 from grader.loader.names import IMPORTS
-from grader.master.script import MasterTest
-from grader.notebook.steps import Step
+from grader.notebook.steps import Step, Tested
 from grader.notebook.tests import QuickTest
 from grader.protocol.search import Case
 from grader.repair.fit import RETURNED, RIGHT, SHAPED, Fit, Input
 from grader.repair.functions import Function, OutOfFuel, counted
-
-# A test that holds a number of many digits is not passed by luck.
-_EXACT = re.compile(r"\d\.0*[1-9]\d{3}")
 
 
 class TopLevel(Function):
@@ -90,10 +85,11 @@ class Code:
 class Replay(Input):
     """A test, as a case of the search. What no edit can affect runs only once."""
 
-    def __init__(self, test: MasterTest, steps: Sequence[Step], code: Code) -> None:
+    def __init__(self, tested: Tested, code: Code) -> None:
+        test, self.tested = tested.test, tested
         super().__init__(0, Case(test.source.encode()))
-        self.test, self.steps, self._code = QuickTest(test), steps, code
-        self.is_exact = bool(_EXACT.search(f"{test.source} {test.expected}"))
+        self.test, self.steps, self._code = QuickTest(test), tested.steps, code
+        self._has_raised = False
 
     def prepare(self, edited: Sequence[Step]) -> None:
         code, changing, first = self._code, set[str](), len(self.steps)
@@ -134,8 +130,10 @@ class Replay(Input):
         for step in self._rest:
             self._code.run(step)
         try:
+            self._has_raised = False
             level = RIGHT if self.test.passes(self._code.space) else SHAPED
         except BaseException as error:
+            self._has_raised = True
             files = (one.f_code.co_filename for one, _ in traceback.walk_tb(error.__traceback__))
             is_ours = any(one.startswith("<edited") for one in files)
             if is_ours or isinstance(error, OutOfFuel | NameError):
@@ -144,7 +142,13 @@ class Replay(Input):
         if level == RIGHT:
             return RIGHT, 0
         total = sum(float(np.abs(one).sum()) for one in self.test.last_reals())
-        return level + self.test.progress, total if math.isfinite(total) else -1.0
+        return level + self.test.at / len(self.tested.parts), total if math.isfinite(
+            total
+        ) else -1.0
+
+    def suspects(self) -> list[Step]:
+        """What the last failure depends on. Points or output may rest on any part of the test."""
+        return self.tested.behind(self.test.at) if self._has_raised else self.steps
 
     def fit(self, value: Any) -> Fit:
         return Fit((value[0],), (value[1],))

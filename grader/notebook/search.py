@@ -5,12 +5,12 @@ import builtins
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from grader.limits import Limits
 from grader.notebook.messages import Found, SearchJob
 from grader.notebook.replay import Code, Replay, TopLevel
-from grader.notebook.steps import Step, tests_with_steps
+from grader.notebook.steps import Step, Tested, tests_with_steps
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RETURNED, Fit, Input
 from grader.repair.functions import NP, Edit, Fuel, Function, OutOfFuel, Version, text_of
@@ -30,7 +30,7 @@ def search(job: SearchJob, space: dict[str, Any], limits: Limits) -> Iterator[Fo
     notebook = _Notebook(job, space, limits)
     for name in job.targets:
         result = Result(is_broken=True)
-        with suppress(Spent, OutOfFuel, SyntaxError, RecursionError):
+        with suppress(Exception, OutOfFuel):  # It costs this one line.
             result = notebook.examine(name)
         notebook.results[name] = result
         yield Found(result.finding(name), notebook.edited_cells())
@@ -92,41 +92,47 @@ class _Notebook:
         self.results: dict[str, Result] = {}
 
     def examine(self, name: str) -> Result:
-        if not (own := [pair for pair in self._tests if pair[0].exercise == name]):
+        if not (own := [one for one in self._tests if one.test.exercise == name]):
             return Result()
-        written = dict.fromkeys(step for _, steps in own for step in steps if step.own_lines)
+        written = dict.fromkeys(step for one in own for step in one.steps if step.own_lines)
         earlier = self._tests[: self._tests.index(own[0])]
-        earlier = [(test, steps) for test, steps in earlier if written.keys() & steps]
-        # Of what an earlier exercise tests, only functions are cheap enough to edit.
-        slots = next(item.slots for item in self._job.script.items if item.name == name)
-        tested = {step for _, steps in earlier for step in steps if not step.is_definition}
-        edited = [one for one in written if one not in tested or one.slot in slots]
-        failing = (test.exercise for test, _ in earlier if test.exercise in self._job.failing)
+        earlier = [one for one in earlier if written.keys() & one.steps]
+        failing = [one.test.exercise for one in earlier if one.test.exercise in self._job.failing]
         helpers = [self.results.get(one, Result(is_broken=True)) for one in dict.fromkeys(failing)]
         inherited = list(dict.fromkeys(edit for helper in helpers for edit in helper.edits))
-        guards = [pair for pair in earlier if set(edited).intersection(pair[1])][-_MOST_GUARDS:]
-        cases = [Replay(*pair, self._code) for pair in (*own, *guards)]
+        # Of an earlier exercise's statements, only functions are cheap enough to edit.
+        others = self._of_others(name, earlier)
+        edited = [step for step in written if step.is_definition or step not in others]
+        guards = [one for one in earlier if set(edited).intersection(one.steps)][-_MOST_GUARDS:]
+        cases = [Replay(one, self._code) for one in (*own, *guards)]
         version, bench = self._prepare(cases, edited, inherited), self._bench
         bench.inputs = [*cases[: len(own)]]
         if not (failure := bench.failure(version)):
             place = next((helper.place for helper in helpers if helper.edits), None)
             return Result(place, inherited, rests_on_repair=bool(inherited))
+        probe, fit = cast("tuple[Replay, Fit]", failure)
+        proofs = [one for one in earlier if one.is_exact and one.test.exercise not in failing]
+        proved = self._of_others(name, proofs)
+        suspects = [step for step in probe.suspects() if step not in proved]
+        lines = [step.text.place(line) for step in suspects for line in step.own_lines]
         bench.inputs += [one for one in cases[len(own) :] if bench.run(version, one).is_right]
-        is_exact = any(one.is_exact for one in cases if one is failure[0])
         result = Result(is_broken=True)
-        if is_exact or not any(helper.is_broken for helper in helpers):
-            result = self._repair(Search if is_exact else WarySearch, version, edited, *failure)
-        lines = [step.text.place(line) for step in written for line in step.own_lines]
-        if len(lines) == 1 and not failure[1].error:
+        if probe.tested.is_exact or not any(helper.is_broken for helper in helpers):
+            result = self._repair(version, edited, probe, fit)
+        if len(lines) == 1 and not fit.error and result.place in (None, lines[0]):
             result = result._replace(place=lines[0], rests_on_repair=False)
         return result._replace(edits=[*inherited, *result.edits] if result.edits else ())
 
-    def _repair(
-        self, kind: type[Search], version: Version, edited: Sequence[Step], probe: Input, fit: Fit
-    ) -> Result:
+    def _of_others(self, name: str, tests: Sequence[Tested]) -> set[Step]:
+        """What these tests depend on, outside the cells in which this exercise is answered."""
+        slots = next(item.slots for item in self._job.script.items if item.name == name)
+        return {step for one in tests for step in one.steps if step.slot not in slots}
+
+    def _repair(self, version: Version, edited: Sequence[Step], probe: Replay, fit: Fit) -> Result:
         functions = [function for step in edited for function in self._code.functions(step)]
         self._bench.extend(_SHARE)
         with suppress(Spent):
+            kind = Search if probe.tested.is_exact else WarySearch
             search = kind(self._bench, functions, version, probe, fit)
             if (result := wrong_result(search, fit)).edits and len(search.repaired) < 2:
                 return result

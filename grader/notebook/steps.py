@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.loader.names import DEFINITIONS, IMPORTS, Names
 from grader.loader.parse import Text
@@ -21,7 +21,9 @@ _ONLY_SHOWS = re.compile(
 )
 _CHANGES_ITS_ARGUMENT = re.compile(r"shuffle|fill_diagonal|put|copyto|at|heap\w+|setattr")
 _BLANK = re.compile(r"\.\.\.|= None|NotImplementedError")
+_DECLARATIONS = (*DEFINITIONS, *IMPORTS, ast.Pass, ast.Global)
 _IDLE = re.compile(r"""\s*(print\(|[rf]?["'])""")
+_MANY_DIGITS = re.compile(r"\d\.0*[1-9]\d{3}")
 _SETTING = re.compile(r"set_\w*options?|seterr|path")
 
 
@@ -46,26 +48,38 @@ class Step:
     @cached_property
     def own_lines(self) -> set[int]:
         """The first line of each statement in it that the student wrote, and that does work."""
-        found = set()
+        nodes = [one for one in ast.walk(self.node) if isinstance(one, ast.stmt)]
         # The last statement of a function may print what it should return.
-        ends = [one.body[-1] for one in ast.walk(self.node) if isinstance(one, ast.FunctionDef)]
-        for node in (one for one in ast.walk(self.node) if isinstance(one, ast.stmt)):
+        ends = [one.body[-1] for one in nodes if isinstance(one, ast.FunctionDef)]
+        found = set()
+        for node in (one for one in nodes if not isinstance(one, _DECLARATIONS)):
             body = getattr(node, "body", None)
-            last = body[0].lineno - 1 if body else node.end_lineno or 0
-            is_idle = isinstance(node, (*DEFINITIONS, *IMPORTS, ast.Pass)) or (
-                isinstance(node, ast.Expr)
-                and node not in ends
-                and _IDLE.match(self.text.lines[node.lineno - 1])
-            )
-            if not is_idle and not self.written.isdisjoint(
-                {node.lineno, *range(node.lineno, last + 1)}
-            ):
+            last = max(body[0].lineno - 1, node.lineno) if body else node.end_lineno or 0
+            is_idle = isinstance(node, ast.Expr) and _IDLE.match(self.text.lines[node.lineno - 1])
+            if (node in ends or not is_idle) and self.written & {*range(node.lineno, last + 1)}:
                 found.add(node.lineno)
         return found
 
 
-def tests_with_steps(job: SearchJob) -> Iterator[tuple[MasterTest, list[Step]]]:
-    """Each test that earns marks, with the statements that must run before it."""
+class Tested(NamedTuple):
+    """A test, its own statements, and those that must run before it."""
+
+    test: MasterTest
+    parts: list[Step]
+    steps: list[Step]
+
+    @property
+    def is_exact(self) -> bool:
+        """A test that holds a number of many digits is not passed by luck."""
+        return bool(_MANY_DIGITS.search(f"{self.test.source} {self.test.expected}"))
+
+    def behind(self, part: int) -> list[Step]:
+        """What one of its statements depends on."""
+        return _needed([*self.steps, *self.parts[: part + 1]], [self.parts[part]])
+
+
+def tests_with_steps(job: SearchJob) -> Iterator[Tested]:
+    """Those that earn marks."""
     reader, script, tests = _Reader(), job.script, job.script.tests
     for turn in job.turns:
         if turn.cell is not None or turn.test is not None:
@@ -85,7 +99,7 @@ def tests_with_steps(job: SearchJob) -> Iterator[tuple[MasterTest, list[Step]]]:
             test = tests[turn.test]
             parts = reader.read(Text(f"test {turn.test}", None, test.source))
             if test.exercise and parts and not test.fault:
-                yield test, _needed([*reader.steps, *parts], parts)
+                yield Tested(test, parts, _needed([*reader.steps, *parts], parts))
             reader.steps += parts if test.style == "cell" else ()
 
 

@@ -107,8 +107,8 @@ class QuickTest:
         self.reads = set[str]().union(*(Names(node).reads for node in body))
         self._codes = [_compiled(self._operands.watched(one, one is body[-1])) for one in body]
         self._are_shown = [test.style == "doctest" and not _is_muted(test, one) for one in body]
-        # The share of its statements that the last run got past.
-        self.progress = 0.0
+        # The statement at which the last run ended.
+        self.at = 0
 
     def passes(self, space: dict[str, Any]) -> bool:
         """Raises what the test raises."""
@@ -117,7 +117,7 @@ class QuickTest:
         self._operands.values.clear()
         with redirect_stdout(printed := io.StringIO()):
             for at, code in enumerate(self._codes):
-                self.progress = at / len(self._codes)
+                self.at = at
                 if (value := eval(code, space)) is not None and self._are_shown[at]:
                     print(repr(self._operands.note(-1, value)))
         if test.style == "doctest" and test.expected is not None:
