@@ -16,6 +16,7 @@ from grader.sandbox.paths import library_folders
 from grader.sandbox.processes import SandboxFailure
 from grader.sandbox.sandbox import Sandbox, Stopped
 
+CANNOT = "ordinary code cannot"
 # Each attempt is harmless if it succeeds, and is aimed only at what the grader names.
 _PROBE = """
 import os, signal, socket, sys
@@ -112,9 +113,9 @@ def probe(sandbox: Sandbox, files: Sequence[Path] = (), results: Path | None = N
         except Stopped as stopped:
             return Findings([], f"the self-test did not finish ({stopped.stop})")
     if outcome.error:
-        return Findings([], f"ordinary code cannot run in the sandbox ({outcome.error.text})")
+        return Findings([], f"{CANNOT} run in the sandbox ({outcome.error.text})")
     breaches, unmet = outcome.value
-    return Findings(list(breaches), f"ordinary code cannot {unmet[0]}" if unmet else "")
+    return Findings(list(breaches), f"{CANNOT} {unmet[0]}" if unmet else "")
 
 
 def obstacle_to(rules: SandboxRules) -> str:

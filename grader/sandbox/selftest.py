@@ -21,7 +21,7 @@ from grader.sandbox.backends import (
     strongest_rules,
 )
 from grader.sandbox.paths import library_folders, system_folders
-from grader.sandbox.probe import Findings, probe
+from grader.sandbox.probe import CANNOT, Findings, probe
 from grader.sandbox.sandbox import Sandbox
 
 _WORK = (".py", ".ipynb", ".zip", ".json", ".csv")
@@ -75,7 +75,7 @@ def _listed(breaches: Sequence[str]) -> str:
 def _remedy(sandbox: Sandbox, found: Findings) -> str:
     if sandbox.rules.files == "user" and sandbox.rules.seccomp and found.breaches:
         return f"Move the work and the results into folders of their own, with no links. {REMEDY}"
-    if sandbox.rules.files == "landlock" and found.hindrance.startswith("honest code"):
+    if sandbox.rules.files == "landlock" and found.hindrance.startswith(CANNOT):
         return (
             "Landlock's rules do not work on some shared disks, such as WSL2's /mnt/c and Docker "
             "Desktop's mounts. Keep Python, its libraries and TMPDIR on Linux's own disk."

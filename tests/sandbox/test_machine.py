@@ -15,6 +15,12 @@ import pytest
 from commands import ROOT, batch, exercise, grade, grader, toy_course, wait_for, write_class
 from installs import private_python
 from misbehaviour import GRADER, HONEST, WITHOUT_LANDLOCK
+from msgspec.structs import replace
+
+from grader import InputError, Limits
+from grader.sandbox.backends import best_effort_rules
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.selftest import require_confinement
 
 NEEDS_ROOT = pytest.mark.skipif(os.geteuid() != 0, reason="the fallback is for root")
 # A machine with neither Landlock nor root.
@@ -259,3 +265,14 @@ def test_a_missing_seccomp_is_a_refusal(tmp_path):
     done = run([*without("seccomp"), *GRADER], "--course", course, "grade", "toy", source / "a.py")
     assert done.returncode == 2
     assert "seccomp is not available" in done.stderr
+
+
+def test_a_disk_on_which_landlock_grants_nothing_is_named_as_the_likely_cause(tmp_path):
+    rules = best_effort_rules([])
+    if rules.files != "landlock":
+        pytest.skip("this machine has no Landlock")
+    with (
+        Sandbox(replace(rules, readable=()), Limits()) as sandbox,
+        pytest.raises(InputError, match=r"ordinary code cannot .* shared disks"),
+    ):
+        require_confinement(sandbox, [], tmp_path)

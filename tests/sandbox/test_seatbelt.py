@@ -72,8 +72,8 @@ THOROUGH = {"marks": pytest.mark.thorough}
         pytest.param("writing", "write in", **THOROUGH),
         pytest.param("programs", "could start a program, and copy its process.", **THOROUGH),
         pytest.param("signals", "a submission could signal another process.", **THOROUGH),
-        pytest.param("numpy", "honest code cannot read the library", **THOROUGH),
-        pytest.param("scratch", "honest code cannot write in its scratch folder", **THOROUGH),
+        pytest.param("numpy", "ordinary code cannot read the library", **THOROUGH),
+        pytest.param("scratch", "ordinary code cannot write in its scratch folder", **THOROUGH),
     ],
 )
 def test_any_guard_that_fails_is_a_refusal(grade, fault, cause):
