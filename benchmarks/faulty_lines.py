@@ -91,7 +91,8 @@ def verdict(place, faulty):
 
 
 def without_places(card):
-    return replace(card, exercises=tuple(replace(one, place=None) for one in card.exercises))
+    bare = (replace(one, place=None, diagnosis=None) for one in card.exercises)
+    return replace(card, exercises=tuple(bare))
 
 
 class Clock:

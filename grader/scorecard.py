@@ -8,7 +8,9 @@ from msgspec import Struct
 from grader.text import one_line, plural
 
 SCHEMA_VERSION: Final = 1
-_NEWER_FIELDS = ("provisional", "metric", "answer", "explained", "printed")
+_NEWER_FIELDS = ("provisional", "metric", "answer", "explained", "printed", "from_results")
+# The id of a diagnosis that only the search for the faulty line gave.
+FROM_REPAIR: Final = "faulty_line"
 
 Refusal = Literal["empty", "unreadable", "too_large", "wrong_assignment"]
 Status = Literal["graded", "grader_error"] | Refusal
@@ -50,11 +52,13 @@ class CheckResult(Struct, frozen=True):
     message: str
 
 
-class Diagnosis(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True, omit_defaults=True):
     """The cause of a failure. Students with the same `id` on an exercise made the same mistake."""
 
     id: str
     message: str
+    # The message before the search for the faulty line changed it. That never changes the id.
+    from_results: str | None = None
 
 
 class Example(Struct, frozen=True):

@@ -26,17 +26,22 @@ class Sample(NamedTuple):
     result: dict
 
 
-def graded_samples(paths, folder, *options, course=ROOT):
+def graded_samples(paths, folder, *options, course=ROOT, lines=False):
     """`paths` are files of samples for one assignment."""
     pattern = re.compile(r"^# %% (right|wrong) (\w+): (.*)\n", re.MULTILINE)
     parts = [part for path in paths for part in pattern.split(path.read_text("utf-8"))[1:]]
     sections = list(zip(*[iter(parts)] * 4, strict=True))
     source = write_class(folder / "class", {n: section[3] for n, section in enumerate(sections)})
-    cards = batch(paths[0].stem, source, folder / "out", *options, cwd=course)
+    cards = batch(paths[0].stem, source, folder / "out", *options, cwd=course, lines=lines)
     return [
         Sample(kind == "right", label, exercise(cards[str(number)], name))
         for number, (kind, name, label, _) in enumerate(sections)
     ]
+
+
+def unseen_course(folder):
+    trust(shutil.copytree(SAMPLES / "unseen", folder))
+    return folder
 
 
 def main(folder, chosen, *options):
@@ -46,16 +51,18 @@ def main(folder, chosen, *options):
             catalogue.unlink()
     paths = [path for path in FILES if path.parent.name == chosen]
     if chosen == "unseen":
-        course = shutil.copytree(SAMPLES / "unseen", folder / "unseen")
+        course = unseen_course(folder / "unseen")
         paths = sorted(SAMPLES.glob("unseen/answers/*.txt"))
     trust(course)
     for path in paths:
-        for right, label, result in graded_samples([path], folder / path.stem, course=course):
+        samples = graded_samples([path], folder / path.stem, course=course, lines=True)
+        for right, label, result in samples:
             if not right or result["status"] != "passed":
                 hint = result["diagnosis"] or {"id": "none", "message": ""}
                 kind = "RIGHT" if right else "wrong"
                 print(f"{kind} {result['name']} {result['score']:g}/{result['max_score']:g}")
                 print(f"  cause: {label}\n  hint:  [{hint['id']}] {hint['message']}")
+                print(f"  line:  {result['place'] and result['place']['line']}")
 
 
 if __name__ == "__main__":

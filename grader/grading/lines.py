@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.errors import CourseError
 from grader.grading.marks import ARGUMENTS_TITLE, tidy
 from grader.grading.run import SandboxRunner
+from grader.hints.repairs import with_repair
 from grader.key.records import ExerciseKey, Key, Trial
 from grader.key.verdicts import would_pass
 from grader.limits import MIB
@@ -22,7 +23,7 @@ from grader.protocol.messages import Outcome
 from grader.protocol.search import ENOUGH, MOST_ASKS, Ask, Case, Finding, Target
 from grader.protocol.work import Work
 from grader.sandbox.sandbox import Child, Stopped
-from grader.scorecard import Edit, ExerciseResult, Graded, Place, Scorecard, StaffNote
+from grader.scorecard import Diagnosis, Edit, ExerciseResult, Graded, Place, Scorecard, StaffNote
 from grader.text import printable
 
 _REPLY = msgspec.json.Decoder(Ask | Finding)
@@ -47,7 +48,7 @@ def _is_wrong(result: ExerciseResult) -> bool:
 
 
 def find_lines(key: Key, runner: SandboxRunner, work: Work, graded: Graded) -> Graded:
-    """Only places change on the scorecard, and only edits in the staff's notes."""
+    """Only places and hints change on the scorecard, and only edits in the staff's notes."""
     results = {result.name: result for result in graded.scorecard.exercises}
     wrong = [
         _Exercise(one, results[one.name], key.show_examples)
@@ -59,15 +60,16 @@ def find_lines(key: Key, runner: SandboxRunner, work: Work, graded: Graded) -> G
     with suppress(Stopped, CourseError):  # It costs the lines that are still unconfirmed.
         child = runner.searching(tuple(one.target() for one in wrong)) if wrong else None
         findings += _confirmed(child, wrong, key) if child else ()
-    return with_findings(graded, findings, work)
+    return with_findings(graded, findings, work, key)
 
 
-def with_findings(graded: Graded, findings: Iterable[Finding], work: Work) -> Graded:
+def with_findings(graded: Graded, findings: Iterable[Finding], work: Work, key: Key) -> Graded:
     """Each has been confirmed, and holds an edit only if that passes every check."""
     results = {result.name: result for result in graded.scorecard.exercises}
     staff = dict(graded.staff)
     for finding in findings:
         name, edit = finding.name, finding.edit
+        results[name] = replace(results[name], diagnosis=_hint(results[name], finding, work, key))
         if place := finding.place and _in_work(finding.place, work):
             results[name] = replace(results[name], place=place)
         if edit and (place := _in_work(edit[0], work)):
@@ -76,6 +78,17 @@ def with_findings(graded: Graded, findings: Iterable[Finding], work: Work) -> Gr
             staff[name] = replace(note, edit=Edit(place, before, after))
     exercises = tuple(_to_its_helper(result, results) for result in results.values())
     return replace(graded, scorecard=replace(graded.scorecard, exercises=exercises), staff=staff)
+
+
+def _hint(result: ExerciseResult, finding: Finding, work: Work, key: Key) -> Diagnosis | None:
+    code = "\n".join(cell.text for one in (work.main, *work.siblings) for cell in one.cells)
+    old = result.diagnosis
+    new = with_repair(old, finding, code)
+    if not old or new == old:
+        return new
+    # The author's own hint stays, whatever its id.
+    known = (one for own in key.exercises if own.name == result.name for one in own.mistakes())
+    return old if any(one.catalogued and one.hint in old.message for one in known) else new
 
 
 def _to_its_helper(result: ExerciseResult, results: dict[str, ExerciseResult]) -> ExerciseResult:
@@ -128,7 +141,7 @@ def _confirmed(child: Child, wrong: Sequence[_Exercise], key: Key) -> Iterator[F
     for number, one in enumerate(wrong):
         finding = findings.get(one.key.name) or Finding(one.key.name)
         if not finding.rests_on_repair:
-            yield Finding(one.key.name, finding.place)
+            yield replace(finding, edit=None)
         if not (finding.rests_on_repair or finding.edit):
             continue
         child.send(number)

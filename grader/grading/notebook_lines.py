@@ -45,7 +45,7 @@ def find_notebook_lines(key: Key, sandbox: Sandbox, bundle: Bundle, graded: Grad
         work = _with_cells(chosen.work, found[-1].cells)
         with suppress(CourseError):
             sure += _confirmed(key, sandbox, work, chosen.path, files, repaired, card)
-    return with_findings(graded, sure, Work(Source(chosen.path, tuple(chosen.work.cells))))
+    return with_findings(graded, sure, Work(Source(chosen.path, tuple(chosen.work.cells))), key)
 
 
 def search(

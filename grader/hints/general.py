@@ -71,7 +71,7 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
     verdicts = evidence.verdicts
     if len(evidence.failures) < 2 or not all(numbers_of(one.outcome) for one in verdicts):
         return None
-    to_do = "Either it is not written yet, or what you compute never reaches the `return`."
+    to_do = "Either it is not written yet, or what you compute has no effect on it."
     if not any(part.any() for one in verdicts for part in numbers_of(one.outcome) or ()):
         if all(map(_is_truncated, evidence.failures)):
             hint = "The result is an array of integers, so its fractions are lost and it is all 0."

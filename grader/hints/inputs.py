@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.hints.evidence import Evidence, alike, says_something
-from grader.hints.parts import shape_of
+from grader.hints.parts import ORDINALS, shape_of
 from grader.key.records import NO_PARAMETER, Trial
 from grader.key.verdicts import Verdict
 from grader.key.wrong_arguments import counts_steps
@@ -37,9 +37,30 @@ def from_probes(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagno
         if all(says_something(a) and wire.encode(a.value) == wire.encode(b.value) for a, b in both)
     ]
     if not ignored:
-        return None
+        return _ignored_in_one_part(evidence, outcomes)
     hint = f"The result does not change when {' or '.join(ignored)} does. It should."
     return Diagnosis("argument_ignored", hint)
+
+
+def _ignored_in_one_part(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
+    for probe in evidence.key.probes():
+        trials = probe.base, probe.changed
+        values = [one.expected for one in trials] + [
+            outcomes.get(t, Outcome()).value for t in trials
+        ]
+        # Labels that are merely moved about leave many a wrong result as it is.
+        given = numbers_in(probe.base.named_args.get(probe.parameter))
+        if (
+            given is not None
+            and np.any(given % 1)
+            and all(isinstance(one, tuple) for one in values)
+        ):
+            for word, *parts in zip(ORDINALS, *values, strict=False):
+                was, should_be, one, other = map(Outcome, parts)
+                if says_something(one) and alike(one, other) and not alike(was, should_be):
+                    hint = f"The {word} value returned does not depend on `{probe.parameter}`."
+                    return Diagnosis("argument_ignored", f"{hint} It should.")
+    return None
 
 
 # A cause, its hint, and anything else that must be equal for two cases to share the fact.

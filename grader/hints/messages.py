@@ -388,8 +388,9 @@ EXPLANATIONS = (
         "A tuple is used as if it were an array. Does a function return several values here?",
     ),
     (
-        r"'list' object has no attribute|multiply sequence|operand.*'list'|of 'list' and|"
-        r"only concatenate list",
+        r"'list' object has no attribute '(shape|size|ndim|T|sum|mean|std|var|max|min|dot|arg\w+|"
+        r"reshape|astype|ravel|flatten|transpose|cumsum)'|multiply sequence|operand.*'list'|"
+        r"of 'list' and|only concatenate list",
         "list_as_array",
         "A list is used as if it were an array. Convert it with `np.array`.",
     ),
@@ -419,6 +420,12 @@ EXPLANATIONS = (
         r"unexpected keyword argument '(\w+)'",
         "signature",
         r"The function that is called has no parameter `\1`.",
+    ),
+    (
+        r"(\w+)\(\) (missing \d+ required|takes .* (but|given)|received an invalid)"
+        r".*\n.*(?<!self)\.\1\(",
+        "signature",
+        r"`\1` is given arguments that it does not take, or too few. Look at its documentation.",
     ),
     (
         r"([\w.]+)\(\) (missing \d+ required|takes .* (but|given))",

@@ -254,6 +254,8 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     advice = "Look for a logarithm of zero, a division by zero, or the mean of an empty array."
     if all(math.isnan(pair.largest_input) for pair in wrong):
         advice = "The input has NaN, which spreads through a sum or a mean, and equals nothing."
+    elif not any(pair.largest_input for pair in wrong):  # The input has no plain numbers.
+        advice = "Look for missing values that are not filled, or a division by zero."
     elif not all(pair.largest_input < _SAFE_EXPONENT for pair in wrong):
         advice = f"Does `exp` overflow? {advice.replace('Look', 'If not, look')}"
     yield (
@@ -353,6 +355,15 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
         ),
     )
     if any(_is_varied(pair.expected) for pair in wrong):
+        yield (
+            "reshaped",
+            "is reshaped where its axes should be swapped. A reshape does not transpose.",
+            lambda p: any(
+                p.close(p.got.ravel(), p.expected.transpose(axes).ravel())
+                for axes in permutations(range(p.got.ndim * (p.got.ndim < 6)))
+                if axes
+            ),
+        )
         yield (
             "reordered",
             "holds the right values in another order.",

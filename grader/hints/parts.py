@@ -16,7 +16,7 @@ from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
 from grader.text import one_line
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MOST_PARTS = 30
 
 
@@ -167,7 +167,7 @@ def _parts(evidence: Evidence) -> list[_Part]:
         elif isinstance(value, tuple) and not path:
             verb = " returned" * is_function
             names = {
-                at: f"The {word} value{verb}" for at, word in enumerate(_ORDINALS[: len(value)])
+                at: f"The {word} value{verb}" for at, word in enumerate(ORDINALS[: len(value)])
             }
         elif isinstance(value, list) and len(value) > 1 and not path:
             names = {0: "The first item of the list", -1: "The last item of the list"}

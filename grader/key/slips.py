@@ -8,8 +8,11 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from grader.key.mutants import Edit, mutants, small_edits
+from grader.key.omissions import OPTIONS, STEPS
 
 _MOST = 150
+_OPTIONS = [(key, hint) for key, hint in OPTIONS.items() if hint and "keepdim" not in key]
+_FORMULAS = ("sqrt", "log", "log2", "exp", "tanh", "abs")
 # By the kind of edit that gives the behaviour, the more telling kinds first.
 _HINTS = {
     "axis": (
@@ -43,6 +46,7 @@ _HINTS = {
     "minus": ("sign", "A product has the wrong sign. Look for a minus too many, or too few."),
     "transpose": ("transposed", "A transpose is missing, or there is one too many."),
     "product": ("transposed", "A matrix product has its factors swapped, or one transposed."),
+    **{f"option {key}": ("wrong_option", f"{hint} Look at `{key}`.") for key, hint in _OPTIONS},
     "abs": ("missing_abs", "An absolute value is missing: negative values keep their sign."),
     "sqrt": ("missing_root", "A square root is missing."),
     "power": ("missing_power", "A square, or another power, is missing."),
@@ -54,7 +58,27 @@ _HINTS = {
     "end": ("wrong_slice", "A slice or a loop ends one too soon. It already stops before its end."),
     "log": ("missing_call", "A logarithm is missing."),
     "exp": ("missing_call", "An exponential is missing."),
+    **{f"step {name}": ("missing_step", hint) for name, hint in STEPS.items()},
     "function": ("missing_call", "A function of the formula is never applied."),
+    "combination": (
+        "wrong_reduction",
+        "Values are combined in the wrong way: a sum, a mean, a product and a maximum differ.",
+    ),
+    "unpacking": ("unpacking", "Parts are split off or unpacked in the wrong order."),
+    "intercept": (
+        "first_entry",
+        "The first entry, such as an intercept, needs its own treatment, and gets none.",
+    ),
+    "entries": ("special_case", "A step is missing that changes only some entries of an array."),
+    "guard": ("special_case", "A special case is not handled: a condition is missing."),
+    "outside": (
+        "brackets",
+        "A term is outside a function, such as a root or a logarithm, and belongs inside it.",
+    ),
+    "inside": (
+        "brackets",
+        "A term is inside a function, such as a root or a logarithm, and belongs outside it.",
+    ),
     "brackets": ("brackets", "A pair of parentheses is missing from your formula."),
     "fraction": ("upside_down", "A numerator and a denominator are swapped."),
     "division": ("missing_division", "A division is missing from your formula."),
@@ -71,6 +95,7 @@ def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[
     found += [("brackets", text) for text in _without_brackets(source, owners)]
     found += [("stale", text) for text in _with_stale_values(source, owners)]
     found += [("axis", text) for text in _with_axes_swapped(source, owners)]
+    found += _without_statements(source, owners)
     calls = {
         f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
         for name in graded
@@ -84,6 +109,7 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
     # The minus in `[::-1]` or `axis=-1` is no part of a formula.
     if not (isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)):
         yield from small_edits(node)
+    yield from _omissions(node)
     match node:
         case ast.Slice(None, None, ast.UnaryOp()):
             yield "order", ast.Slice()
@@ -112,8 +138,6 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(owner, name), args, keywords):
             if name in ("log", "exp") and args:
                 yield name, args[0]
-            elif name in ("sign", "tanh", "sigmoid", "relu") and args:
-                yield "function", args[0]
             if name in ("argsort", "sort") and args:
                 negated = ast.UnaryOp(ast.USub(), args[0])
                 yield "order", ast.Call(node.func, [negated, *args[1:]], keywords)
@@ -125,7 +149,73 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
                 yield "ddof", ast.Call(node.func, args, [*others, option])
 
 
+def _omissions(node: ast.AST) -> Iterator[Edit]:
+    """Without a call, an option or a branch, or with a term on the wrong side of a call."""
+    match node:
+        case ast.BinOp(
+            ast.Constant(1),
+            ast.Div(),
+            ast.BinOp(ast.Constant(1), ast.Add(), ast.Call(_, [ast.UnaryOp(_, score)])),
+        ):
+            yield "step sigmoid", score
+        case ast.BinOp(ast.Call(function, [inner], []), ast.Add() | ast.Sub() as op, right):
+            if _name(function) in _FORMULAS:
+                yield "inside", ast.Call(function, [ast.BinOp(inner, op, right)], [])
+        case ast.IfExp(_, one, other) | ast.Call(ast.Attribute(_, "where"), [_, one, other]):
+            yield from (("guard", one), ("guard", other))
+        case ast.Call(function, args, keywords):
+            name = _name(function)
+            for option in keywords:
+                others = [kept for kept in keywords if kept is not option]
+                yield f"option {option.arg}", ast.Call(function, args, others)
+            owner = getattr(function, "value", None)
+            operands = [owner] if owner and _name(owner) not in _MODULES else args[:2]
+            has_limit = len(args) == 2 and name in ("min", "max")
+            for operand in (one for one in operands if not isinstance(one, ast.Constant)):
+                yield f"step {'clip' if has_limit else name}", operand
+            match args:
+                case [ast.BinOp(a, ast.Add() | ast.Sub() as op, b)] if name in _FORMULAS:
+                    yield "outside", ast.BinOp(ast.Call(function, [a], []), op, b)
+                    yield "outside", ast.BinOp(a, op, ast.Call(function, [b], []))
+        case ast.Tuple(items, ast.Store()):
+            for at in range(len(items) - 1):
+                swapped = [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
+                yield from [("unpacking", ast.Tuple(swapped))] * (len(items) > 2)
+
+
+def _name(node: ast.AST) -> str:
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def _without_statements(source: str, owners: set[str]) -> Iterator[tuple[str, str]]:
+    """Those whose loss leaves every name with a value."""
+    tree = ast.parse(source)
+    bodies = (node for node in tree.body if getattr(node, "name", "") in owners)
+    blocks = [n.body for one in bodies for n in ast.walk(one) if isinstance(n, _BLOCKS)]
+    for block in blocks:
+        for at, old in enumerate(block):
+            new: ast.stmt = ast.Pass()
+            match old:
+                case ast.Expr(ast.Call(function)):
+                    kind = f"step {_name(function)}"
+                case ast.Assign([ast.Subscript(_, index)], ast.Constant()):
+                    kind = "intercept" if ast.unparse(index) in ("0", "(0, 0)") else "entries"
+                case ast.If(_, [*_, last] as body, []):
+                    kind = "guard"
+                    if not isinstance(last, ast.Return | ast.Continue | ast.Break | ast.Raise):
+                        new = ast.If(ast.Constant(True), body, [])
+                case _:
+                    continue
+            block[at] = new
+            yield kind, ast.unparse(tree)
+            block[at] = old
+
+
+_MODULES = ("np", "torch", "pd", "F", "linalg", "math")
+_BLOCKS = (ast.FunctionDef, ast.For, ast.While, ast.With, ast.If)
 _CONFUSED = {
+    "max": [("combination", "mean"), ("combination", "sum")],
+    "prod": [("combination", "sum"), ("combination", "mean")],
     "log": [("base", "log2"), ("base", "log10")],
     "log2": [("base", "log"), ("base", "log10")],
     "mean": [("median", "median")],

@@ -76,7 +76,7 @@ class _History:
         with strongest_rules(secrets) as rules, Sandbox(rules, key.limits) as sandbox:
             found = search(key.notebook, sandbox, Chosen("", self.cells, work), {}, card)
         findings, code = (one.finding for one in found), Work(Source("", tuple(work.cells)))
-        results = with_findings(Graded(card, {}), findings, code).scorecard.exercises
+        results = with_findings(Graded(card, {}), findings, code, key).scorecard.exercises
         return replace(card, exercises=tuple(map(_as_jupyter_numbers_it, results)))
 
 

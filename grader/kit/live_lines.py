@@ -58,6 +58,7 @@ def with_lines(
             found = find_lines(key, runner, work, Graded(card, {})).scorecard
 
         def placed(old: ExerciseResult, new: ExerciseResult) -> ExerciseResult:
+            old = replace(old, diagnosis=new.diagnosis)
             if not new.place or new.place == old.place:
                 return old
             filename = copy.filenames.get(new.place.cell or new.place.file, "")

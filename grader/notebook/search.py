@@ -79,6 +79,7 @@ class _Bench(Bench):
         for draft in drafts:
             own = self.steps[draft.function].own_lines
             draft.sites = [site for site in draft.sites if draft.lines[site.index].number in own]
+            draft.ahead = [site for site in draft.ahead if draft.lines[site.index].number in own]
             if known := self.variables.get(draft.function):
                 draft.variables = {n: value for n, value in draft.variables.items() if n in known}
                 draft.unused = []

@@ -9,6 +9,9 @@ from msgspec import Struct
 from grader.protocol.cells import Tolerance
 from grader.scorecard import Place
 
+# A kind of fault from `hints.repairs`, then the pieces of code that its hint quotes.
+Fault = tuple[str, ...]
+
 
 class Case(Struct, frozen=True, array_like=True):
     """An input that the learner may see, and the right result. A test has neither."""
@@ -48,6 +51,8 @@ class Finding(Struct, frozen=True, tag=True):
     rests_on_repair: bool = False
     # The repair, if it is a single edit: its line, and the statement before and after.
     edit: tuple[Place, str, str] | None = None
+    # What each edit of this exercise's own code mends, in order.
+    faults: tuple[Fault, ...] = ()
 
 
 # The most that a child may ask about one target.

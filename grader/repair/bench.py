@@ -151,6 +151,7 @@ class Bench:
         def see(number: int, at: int, value: Any) -> Any:
             if (site := drafts[number].all_sites[at]).value is UNKNOWN:
                 site.value = Value.of(value)
+                site.sample = value if getattr(site.outer, "value", 0) is site.node else None
                 drafts[number].reached.add(site.index)
                 frames[number][sys._getframe(1)] = None
             return value

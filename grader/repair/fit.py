@@ -33,8 +33,12 @@ class Fit(NamedTuple):
     def is_right(self) -> bool:
         return min(self.levels) == RIGHT
 
-    def is_no_worse_than(self, other: "Fit") -> bool:
-        return all(int(a) >= int(b) for a, b in zip(self.levels, other.levels, strict=True))
+    def is_step_from(self, old: "Fit") -> bool:
+        """Another result that is no worse, or else an exception on a later line."""
+        if self.error:
+            return bool(self.raised and old.raised) and self.raised[0][1] > old.raised[0][1]
+        pairs = zip(self.levels, old.levels, strict=True)
+        return self != old and all(int(a) >= int(b) for a, b in pairs)
 
 
 class Input:

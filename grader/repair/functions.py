@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.loader.parse import Text
+from grader.protocol.search import Fault
 from grader.scorecard import Place
 
 # What an edit calls NumPy, whatever the learner does.
@@ -136,10 +137,13 @@ class Edit(NamedTuple):
     function: Function
     lines: Lines
     number: int
+    fault: Fault
     # Where edits of several lines repair the code alike, the highest rank is the likeliest.
     rank: int = 0
     # It changes one statement, or moves one.
     is_single: bool = True
+    # A statement that is missing has no line.
+    is_placed: bool = True
 
     @property
     def place(self) -> Place:

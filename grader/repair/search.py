@@ -1,28 +1,57 @@
 """Choosing which edits to try, and in what order."""
 
 import ast
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import combinations, groupby, product
 from typing import NamedTuple
 
-from grader.repair import expressions, statements
+from grader.protocol.search import Fault
+from grader.repair import calls, expressions, statements
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
-from grader.repair.sites import Draft, Site
-from grader.repair.suspects import fixed_sizes, narrow
+from grader.repair.sites import Draft, Guesses, Site
+from grader.repair.suspects import fixed_sizes, lost_work, narrow
 from grader.scorecard import Place
 
 Kind = Callable[[Draft], Iterator[Edit]]
+_TOKEN = re.compile(r"\w+|[^\w\s(),]")
 
 
 def _each(
-    texts: Callable[[Site, Draft], Iterator[str]], rank: Callable[[Site], int] = lambda site: 0
+    texts: Callable[[Site, Draft], Guesses], rank: Callable[[Site], int] = lambda site: 0
 ) -> Kind:
     def kind(draft: Draft) -> Iterator[Edit]:
         for site in draft.sites:
             if found := list(texts(site, draft)):
                 yield from draft.replacements(site, found, rank(site))
+
+    return kind
+
+
+def _repeated(*kinds: Callable[[Site, Draft], Guesses]) -> Kind:
+    """One slip, made in several places: the edits that take out and put in the same tokens."""
+
+    def kind(draft: Draft) -> Iterator[Edit]:
+        alike = defaultdict[str, list[tuple[Site, str, Fault]]](list)
+        for site, guesses in product((*draft.sites, *draft.ahead), kinds):
+            old = Counter(_TOKEN.findall(site.text))
+            for fault, text, *quotes in guesses(site, draft):
+                new = Counter(_TOKEN.findall(text))
+                guess = site, text, (fault, *(quotes or [site.text]))
+                # The likeliest guess of a kind may differ at each place, as with two swapped axes.
+                if new != old and all(one[0] is not site for one in alike[fault]):
+                    alike[fault].append(guess)
+                alike[f"{fault} {old - new} {new - old}"].append(guess)
+        for group in (group for group in alike.values() if 1 < len(group) <= 12):
+            pairs = combinations(group, 2) if 2 < len(group) <= 6 else ()
+            lines = [list(same) for _, same in groupby(group, lambda one: one[0].index)]
+            for some in (group, *lines, *pairs):
+                if some[1:] and not any(a[0].overlaps(b[0]) for a, b in combinations(some, 2)):
+                    yield draft.replace({site: text for site, text, _ in some}, some[0][2])
 
     return kind
 
@@ -43,24 +72,29 @@ _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
 _STEPS = _each(expressions.steps, _rank_for_step)
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
-    [_each(expressions.operators), _each(expressions.functions), statements.assignments],
+    [_each(expressions.operators), _each(calls.functions), statements.assignments],
+    [statements.moves, statements.shadows, _each(calls.options)],
     [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
     [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
     [_each(expressions.factors, _rank_for_factor)],
-    [statements.deletions, statements.moves, statements.loops, statements.unrolled_loops],
+    [_repeated(expressions.operators, calls.functions, expressions.constants, expressions.order)],
+    [_each(expressions.guards), statements.insertions, _each(calls.relatives)],
+    [statements.deletions, statements.loops, statements.unrolled_loops],
     [_each(expressions.counts), _each(expressions.unused_operands, _rank_for_step)],
     [_each(expressions.helpers, _rank_for_step)],
+    [_each(calls.missing_calls, _rank_for_step)],
     [_each(expressions.shapes), _each(expressions.selections)],
     [_each(expressions.thresholds), _STEPS],
+    [_repeated(expressions.removals, expressions.counts, expressions.names, expressions.shapes)],
 ]
-_LAST_ROUND = [_each(expressions.operands, _rank_for_step)]
+_LAST_ROUND = [_each(expressions.operands, _rank_for_step), _repeated(expressions.multiples)]
 # There are so many of these that one might hit a few labels or counts by chance.
 _LONG_SHOTS = [_STEPS, *_LAST_ROUND]
 _COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]
 # Lines are ruled out after this many rounds. Most searches are over sooner.
-_BEFORE_NARROWING = 2
+_BEFORE_NARROWING = 3
 # A second edit is looked for in only this many rounds, unless the first was a clear gain.
-_FEW_ROUNDS = 4
+_FEW_ROUNDS = 5
 _MOST_EDITS = 4
 
 
@@ -88,8 +122,8 @@ class Search:
         self._gains: list[Edit] = []
         # The lines on which one edit has passed every case.
         self.repaired: set[tuple[Function, int]] = set()
-        # The repair is as likely as one of another line.
-        self.is_unsure = False
+        # Where the repair is as likely as one of another line: what they have in common.
+        self.doubt: tuple[Fault, ...] = ()
         self._suspects: list[tuple[Function, int]] = []
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
@@ -145,13 +179,16 @@ class Search:
                 repairs[line] = edit
                 if any_will_do:
                     break
-            elif not fit.error and fit != old and fit.is_no_worse_than(old):
+            elif fit.is_step_from(old):
                 steps.append(_Step(edit, fit))
         self.repaired |= repairs.keys()
         if repairs:
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
             is_tie = len(repairs) > 1 and kinds is _ROUNDS[0]
-            self.is_unsure = is_tie and not self._fit.error
+            if is_tie and not self._fit.error:
+                faults = {edit.fault[0] for edit in repairs.values()}
+                is_sign = faults <= {"sign", "subtraction", "extra_minus"}
+                self.doubt = (("sign",) if is_sign else (*faults,) * (len(faults) == 1),)
             return [max(repairs.values(), key=self._likelihood)]
         self._steps += steps
         better = [step for step in steps if step.fit.levels.count(RIGHT) > old.levels.count(RIGHT)]
@@ -182,7 +219,8 @@ class Search:
             for part, old, new in zip(one.parts, was.levels, now.levels, strict=True)
         ]
         gained = sum(change for change, part in changes if is_beyond_luck(part))
-        return gained > 1 and all(change >= 0 for change, _ in changes)
+        wrong = sum(level < RIGHT for fit in before for level in fit.levels)
+        return gained > max(1, wrong / 4) and all(change >= 0 for change, _ in changes)
 
     def likeliest_line(self) -> Place | None:
         """For when no whole repair was found."""
@@ -193,6 +231,10 @@ class Search:
             self._bench.extend()
             lines = fixed if any(fit.error is IndexError for fit in self._fits) else []
         return lines[0][0].place(lines[0][1]) if lines else None
+
+    def likeliest_fault(self) -> Fault | None:
+        """The same."""
+        return self._gains[0].fault if self._gains else lost_work(self._drafts)
 
     def copy(self) -> list[Edit]:
         """For code whose results are right: an edit that leaves the arguments alone too."""
@@ -234,4 +276,6 @@ def _best_first(steps: Sequence[_Step]) -> list[_Step]:
     for step in steps:
         if step.edit.rank > distinct.setdefault(step.fit, step).edit.rank:
             distinct[step.fit] = step
-    return sorted(distinct.values(), key=lambda step: -sum(step.fit.levels))
+    return sorted(
+        distinct.values(), key=lambda step: (-sum(step.fit.levels), sum(step.fit.distances))
+    )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.limits import Limits
 from grader.loader.load import Loaded
-from grader.protocol.search import ENOUGH, Ask, Finding, Target
+from grader.protocol.search import ENOUGH, Ask, Fault, Finding, Target
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input
 from grader.repair.functions import Edit, Function, Version, text_of
@@ -22,11 +22,12 @@ class Result(NamedTuple):
     rests_on_repair: bool = False
     # Some value is wrong, and no repair was found.
     is_broken: bool = False
+    faults: tuple[Fault, ...] = ()
 
     def finding(self, name: str) -> Finding:
         is_single = len(self.edits) == 1 and self.edits[0].is_single
         edit = self.edits[0].described() if is_single else None
-        return Finding(name, self.place, self.rests_on_repair, edit)
+        return Finding(name, self.place, self.rests_on_repair, edit, self.faults)
 
 
 def serve_search(
@@ -102,9 +103,13 @@ def wrong_result(search: Search, fit: Fit) -> Result:
     with suppress(Spent):
         if edits := search.repair():
             # The scorecard has the line of an unknown name already, and none could be better.
-            is_silent = fit.error is NameError or search.is_unsure
-            return Result(None if is_silent else edits[0].place, edits, True)
-    return Result(None if fit.error else search.likeliest_line(), is_broken=True)
+            is_silent = fit.error is NameError or search.doubt or not edits[0].is_placed
+            faults = search.doubt or tuple(edit.fault for edit in edits)
+            return Result(None if is_silent else edits[0].place, edits, True, faults=faults)
+    if fit.error:
+        return Result(is_broken=True)
+    fault = search.likeliest_fault()
+    return Result(search.likeliest_line(), is_broken=True, faults=(fault,) if fault else ())
 
 
 def _changed_argument(

@@ -3,13 +3,14 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from grader.protocol.search import Fault
 from grader.repair.functions import NP, Edit, Function, Line, Lines, text_of
 from grader.repair.holes import Holes
 
@@ -26,6 +27,9 @@ class Value(NamedTuple):
 
     shape: tuple[int, ...] | None
     kind: str
+    type: str = ""
+    # What it is to torch.
+    role: str = ""
 
     @classmethod
     def of(cls, value: Any) -> "Value":
@@ -33,13 +37,19 @@ class Value(NamedTuple):
             return cls(value.shape, value.dtype.kind)
         if isinstance(value, int | float):
             return cls((), type(value).__name__[0])
-        if type(value).__name__ in ("Tensor", "Series", "DataFrame"):
-            return cls(tuple(value.shape), "f")
-        return cls(None, type(value).__name__)
+        name = type(value).__name__.replace("Parameter", "Tensor")
+        if name in ("Tensor", "Series", "DataFrame"):
+            is_parameter = name == "Tensor" and value.requires_grad and value.is_leaf
+            return cls(tuple(value.shape), "f", name, "parameter" * is_parameter)
+        bases = (one.__name__.lower() for one in type(value).__mro__ if "torch" in one.__module__)
+        return cls(None, name, name, ["", *bases][-1])
 
 
 # Of an expression that never had a value, as when it raised.
 UNKNOWN = Value(None, "")
+# Each has the kind of fault that it would mend, the new text, and any quotes for the hint.
+# The first quote is by default the old text.
+Guesses = Iterator[tuple[str, ...]]
 
 
 class Site:
@@ -52,6 +62,8 @@ class Site:
         self.start, self.end = _column(line, node.col_offset), _column(line, node.end_col_offset)
         self.text = line[self.start : self.end]
         self.value = Value.of(node.value) if isinstance(node, ast.Constant) else UNKNOWN
+        # The value itself, which is kept only where something is looked up in it.
+        self.sample: Any = None
         self.outer: Any = parent.node if parent else statement
         self.outer_text = parent.text if parent else ""
         self.is_called = getattr(self.outer, "func", None) is node
@@ -65,6 +77,22 @@ class Site:
     def atom(self, node: Any) -> str:
         """The same, in brackets if it needs them as an operand."""
         return self.source(node) if isinstance(node, _ATOMS) else f"({self.source(node)})"
+
+    @property
+    def around(self) -> str:
+        """Enough of the code around it to find it by."""
+        if self.parent and isinstance(self.outer, ast.Attribute):
+            return self.parent.around
+        return self.outer_text or self._line.strip()
+
+    @property
+    def subscript(self) -> str:
+        """The indexing that it is part of."""
+        is_whole = isinstance(self.outer, ast.Subscript)
+        return self.parent.subscript if self.parent and not is_whole else self.around
+
+    def overlaps(self, other: "Site") -> bool:
+        return self.index == other.index and self.start < other.end and other.start < self.end
 
     @property
     def ndim(self) -> int:
@@ -137,6 +165,13 @@ class Draft:
         ]
 
     @cached_property
+    def ahead(self) -> list[Site]:
+        """Those after the last line that ran, which an exception may have kept from running."""
+        return [
+            one for one in self.all_sites if one.index > max(self.reached) and one not in self.sites
+        ]
+
+    @cached_property
     def holes(self) -> Holes:
         return Holes(self.function, self.lines)
 
@@ -144,6 +179,12 @@ class Draft:
     def unused(self) -> list[str]:
         read = {site.text for site in self.all_sites if site.is_read}
         return [name for name in self.variables if name not in read]
+
+    @cached_property
+    def items(self) -> set[str]:
+        """The variables of its `for` loops."""
+        targets = (one.target for one, _ in self.blocks if isinstance(one, ast.For))
+        return {getattr(node, "id", "") for target in targets for node in ast.walk(target)}
 
     @cached_property
     def fed_back(self) -> set[int]:
@@ -162,7 +203,8 @@ class Draft:
         for name in self.parameters:
             for axis, size in enumerate(self.variables.get(name, UNKNOWN).shape or ()):
                 found.setdefault(size, f"{name}.shape[{axis}]" if axis else f"len({name})")
-        return list(found.values())[:3]
+        lists = (one for one in self.parameters if self.variables.get(one) == Value.of([]))
+        return [*found.values(), *(f"len({name})" for name in lists)][:3]
 
     def helpers(self, arguments: int) -> list[str]:
         """Some of the learner's functions that take so many."""
@@ -174,6 +216,34 @@ class Draft:
             and value.__code__.co_argcount == arguments
             and name != self.tree.name
         ][:4]
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        """Those of `self`."""
+        samples = (one.sample for one in self.all_sites if one.text == "self")
+        return list(getattr(next(samples, None), "__dict__", ()))[:12]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The keys, columns and options that are written in the function, or that a table has."""
+        written = [one.node.value for one in self.all_sites if isinstance(one.node, ast.Constant)]
+        tables = (one.sample for one in self.all_sites if one.value.type == "DataFrame")
+        words = (
+            *written,
+            *getattr(next((one for one in tables if one is not None), ()), "columns", ()),
+        )
+        return list(dict.fromkeys(one for one in words if type(one) is str and " " not in one))[:10]
+
+    def callee(self, call: Site) -> Any:
+        """What is called, or None."""
+        function = call.node.func
+        if not isinstance(function, ast.Attribute):
+            return self.function.space.get(getattr(function, "id", ""))
+        owner = next(one.sample for one in self.all_sites if one.node is function.value)
+        return getattr(owner if isinstance(owner, ModuleType) else type(owner), function.attr, None)
+
+    def is_flat(self, nodes: list[Any]) -> bool:
+        return any(one.node in nodes and one.ndim in (0, 1) for one in self.all_sites)
 
     def is_module(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Attribute):
@@ -194,7 +264,9 @@ class Draft:
             twins[site.text] += [site] * site.is_read
         return twins
 
-    def replacements(self, site: Site, texts: Iterable[str], rank: int = 0) -> Iterator[Edit]:
+    def replacements(
+        self, site: Site, guesses: Iterable[tuple[str, ...]], rank: int = 0
+    ) -> Iterator[Edit]:
         """A slip is often made twice, as in `dot(w, w)`, so its twins are also edited together."""
         twins = self._twins[site.text]
         groups = [[site]]
@@ -205,33 +277,34 @@ class Draft:
                 groups.append(group)
         if isinstance(site.node, ast.Name) and not self.is_foreign(site.text):
             groups = [group for group in groups if group[-1].index == site.index]
-        for text in texts:
+        for kind, text, *quotes in guesses:
             if text != site.text:
-                yield from (self.replace(group, text, rank) for group in groups)
+                fault = (kind, *(quotes or [site.text]))
+                yield from (self.replace(dict.fromkeys(one, text), fault, rank) for one in groups)
 
-    def replace(self, sites: Sequence[Site], text: str, rank: int = 0) -> Edit:
-        lines, first = list(self.lines), sites[0]
+    def replace(self, texts: Mapping[Site, str], fault: Fault = (), rank: int = 0) -> Edit:
+        lines, sites = list(self.lines), list(texts)
         for site in sorted(sites, key=lambda site: site.start, reverse=True):
             old, number, _ = lines[site.index]
             is_index = isinstance(site.node, ast.Slice) or site.node is getattr(
                 site.outer, "slice", 0
             )
-            new = text if is_index else f"({text})"
+            new = texts[site] if is_index else f"({texts[site]})"
             lines[site.index] = Line(old[: site.start] + new + old[site.end :], number)
-        line = self.lines[first.index]
+        first = sites[0]
+        line, text = self.lines[first.index], texts[first]
         column = first.start + _first_difference(first.text, text) if line.breaks else 0
         is_single = sites[-1].index == first.index
-        return Edit(self.function, tuple(lines), line.number_at(column), rank, is_single)
+        return Edit(self.function, tuple(lines), line.number_at(column), fault, rank, is_single)
 
     def span(self, statement: Any) -> Lines:
         return self.lines[statement.lineno - 1 : statement.end_lineno]
 
-    def rewrite(
-        self, first: Any, last: Any, new: Iterable[Line], blamed: Any, rank: int = 0
-    ) -> Edit:
+    def rewrite(self, first: Any, last: Any, new: Iterable[Line], blamed: Any, *fault: str) -> Edit:
         """With `new` in place of the statements from `first` to `last`."""
+        line = self.lines[blamed.lineno - 1]
         lines = (*self.lines[: first.lineno - 1], *new, *self.lines[last.end_lineno :])
-        return Edit(self.function, lines, self.lines[blamed.lineno - 1].number, rank)
+        return Edit(self.function, lines, line.number, (fault[0], line.text.strip(), *fault[1:]))
 
     def line(self, beside: Any, text: str) -> Line:
         """A new statement, indented like another."""

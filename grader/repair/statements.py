@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise, permutations, product
 from typing import Any
 
 from grader.repair.expressions import MEANT, SIGNS
@@ -14,6 +14,11 @@ from grader.repair.sites import UNKNOWN, Draft
 Edits = Iterator[Edit]
 _LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
+_STEPS = {
+    "optimizer": ("zero_grad", "step"),
+    "module": ("eval", "train", "zero_grad"),
+    "parameter": ("grad.zero_",),
+}
 _WORD = re.compile(r"\w+")
 _INTEGER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 
@@ -28,8 +33,8 @@ def _all(draft: Draft) -> Iterator[Any]:
         )
 
 
-def _swap(draft: Draft, statement: Any, text: str) -> Edit:
-    return draft.rewrite(statement, statement, [draft.line(statement, text)], statement)
+def _swap(draft: Draft, statement: Any, text: str, fault: str) -> Edit:
+    return draft.rewrite(statement, statement, [draft.line(statement, text)], statement, fault)
 
 
 def assignments(draft: Draft) -> Edits:
@@ -37,20 +42,24 @@ def assignments(draft: Draft) -> Edits:
     for one in _all(draft):
         if isinstance(one, ast.AugAssign) and (sign := SIGNS.get(type(one.op))):
             target, value = draft.lines[one.lineno - 1].text.strip().split(f" {sign}= ", 1)
-            for other in (*MEANT[sign].split(","), ""):
-                yield _swap(draft, one, f"{target} {other}= {value}")
-            yield _swap(draft, one, f"{target} = {target} {sign} ({value})")
+            for fault, other in (*MEANT[sign], ("accumulates", "")):
+                yield _swap(draft, one, f"{target} {other}= {value}", fault)
+            yield _swap(draft, one, f"{target} = {target} {sign} ({value})", "in_place")
+            if sign == "+" and isinstance(one.target, ast.Subscript):
+                array, index = ast.unparse(one.target.value), ast.unparse(one.target.slice)
+                text = f"{NP}.add.at({array}, {NP}.s_[{index}], {value})"
+                yield _swap(draft, one, text, "repeated_indices")
         elif isinstance(one, ast.Break | ast.Continue):
-            yield _swap(draft, one, "continue" if isinstance(one, ast.Break) else "break")
+            other = "continue" if isinstance(one, ast.Break) else "break"
+            yield _swap(draft, one, other, "break_or_continue")
         elif isinstance(one, ast.Expr):
             text = draft.lines[one.lineno - 1].text.strip()
             names = (word for word in _WORD.findall(text) if word in draft.variables)
-            if (name := next(names, None)) and not text.startswith("print("):
-                yield _swap(draft, one, f"{name} = {text}")
-    for block in (block for block in draft.blocks if block.owner is not draft.tree):
-        for one in (one for one in block.body if isinstance(one, ast.Assign)):
-            target, value = draft.lines[one.lineno - 1].text.strip().split(" = ", 1)
-            yield from (_swap(draft, one, f"{target} {sign}= {value}") for sign in "+-")
+            owner = ast.unparse(getattr(getattr(one.value, "func", one), "value", one))
+            for name in (*islice(names, 1), owner) if not text.startswith("print(") else ():
+                yield _swap(draft, one, f"{name} = {text}", "dropped_result")
+        elif isinstance(one, ast.Assign):
+            yield from _stores(draft, one)
     last = draft.tree.body[-1]
     if isinstance(last, ast.Expr | ast.Assign):
         result: Any = last.value if isinstance(last, ast.Expr) else last.targets[0]
@@ -58,14 +67,64 @@ def assignments(draft: Draft) -> Edits:
             result = (result, *result.args)[-1]
         result = ast.unparse(result)
         kept = draft.span(last) if isinstance(last, ast.Assign) else ()
-        yield draft.rewrite(last, last, [*kept, draft.line(last, f"return {result}")], last)
+        new = [*kept, draft.line(last, f"return {result}")]
+        yield draft.rewrite(last, last, new, last, "no_return")
+
+
+def _stores(draft: Draft, one: ast.Assign) -> Edits:
+    """An assignment that should add to its target, or that stores what an in-place method gives."""
+    target, value = draft.lines[one.lineno - 1].text.strip().split(" = ", 1)
+    name, _, key = target.removesuffix("]").partition("[")
+    held = draft.variables.get(name, UNKNOWN)
+    if one not in draft.tree.body and name not in _WORD.findall(value):
+        texts = [f"{target} {sign}= {value}" for sign in "+-"]
+        texts += [f"{target} = {name}.get(({key}), 0) + ({value})"] * (held.kind == "dict")
+        yield from (_swap(draft, one, text, "overwrites") for text in texts)
+    match one.value:
+        case ast.Call(ast.Attribute(owner)) if held.kind == "NoneType":
+            kept = ast.unparse(owner)
+            text = f"{name} = {kept}; {name}{value.removeprefix(kept)}"
+            yield _swap(draft, one, text, "returns_none")
+
+
+def insertions(draft: Draft) -> Edits:
+    """A step of training that is left out, or a value that a loop does not carry forward."""
+    steps = [
+        (f"{name}.{step}()", "step", "", step.removeprefix("grad."))
+        for name, value in draft.variables.items()
+        for step in _STEPS.get(value.role, ())
+    ]
+    for owner, body in draft.blocks:
+        is_inner = owner is not draft.tree
+        for (text, *fault), one in product(steps, body if is_inner else body[:1]):
+            yield _inserted(draft, one.lineno - 1, draft.line(one, text), fault)
+        for text, *fault in (*steps, *_updates(draft, owner)) if is_inner else ():
+            yield _inserted(draft, body[-1].end_lineno, draft.line(body[-1], text), fault)
+
+
+def _inserted(draft: Draft, index: int, line: Line, fault: list[str]) -> Edit:
+    lines = (*draft.lines[:index], line, *draft.lines[index:])
+    return Edit(draft.function, lines, line.number, tuple(fault), is_placed=False)
+
+
+def _updates(draft: Draft, block: Any) -> Iterator[tuple[str, ...]]:
+    inside = [one for one in draft.all_sites if block.lineno <= one.index + 1 <= block.end_lineno]
+    written = {one.text for one in inside if not one.is_read}
+    names = {one.text for one in inside}
+    for (old, was), (name, now) in permutations(draft.variables.items(), 2):
+        is_alike = (was.kind, len(was.shape or ())) == (now.kind, len(now.shape or ()))
+        is_new = name in written or isinstance(block, ast.If)
+        if is_alike and is_new and name in names and old in names - written:
+            yield f"{old} = {name}", "never_updated", old
 
 
 def deletions(draft: Draft) -> Edits:
     for one in _all(draft):
         if isinstance(one, (*_SIMPLE, ast.If, ast.Assert)):
             is_alone = any(block.body == [one] for block in draft.blocks)
-            yield draft.rewrite(one, one, [draft.line(one, "pass")] * is_alone, one)
+            yield draft.rewrite(
+                one, one, [draft.line(one, "pass")] * is_alone, one, "extra_statement"
+            )
 
 
 def _shifted(lines: Lines, levels: int) -> Lines:
@@ -80,22 +139,39 @@ def moves(draft: Draft) -> Edits:
     for owner, body in draft.blocks:
         for first, second in pairwise(body):
             if not isinstance(second, ast.Return):
-                yield rewrite(first, second, span(second) + span(first), first)
+                yield rewrite(first, second, span(second) + span(first), first, "too_soon")
             if isinstance(first, (*_LOOPS, ast.If)) and isinstance(second, _SIMPLE):
-                yield rewrite(second, second, _shifted(span(second), 1), second)
+                yield rewrite(second, second, _shifted(span(second), 1), second, "outside_block")
         for at, loop in ((at, one) for at, one in enumerate(body) if isinstance(one, _LOOPS)):
             for one in (one for one in body[:at] if isinstance(one, ast.Assign)):
                 between = draft.lines[one.end_lineno : loop.lineno]
-                yield rewrite(one, loop, between + _shifted(span(one), 1) + span(loop)[1:], one)
+                lines = between + _shifted(span(one), 1) + span(loop)[1:]
+                yield rewrite(one, loop, lines, one, "before_loop")
         if len(body) > 2 and isinstance(owner, _LOOPS):
             rest = draft.lines[body[0].end_lineno : body[-1].end_lineno]
-            yield rewrite(body[0], body[-1], rest + span(body[0]), body[0])
+            yield rewrite(body[0], body[-1], rest + span(body[0]), body[0], "too_soon")
             rest = draft.lines[body[0].lineno - 1 : body[-1].lineno - 1]
-            yield rewrite(body[0], body[-1], span(body[-1]) + rest, body[-1])
+            yield rewrite(body[0], body[-1], span(body[-1]) + rest, body[-1], "too_late")
         if len(body) > 1 and isinstance(owner, (*_LOOPS, ast.If)) and not owner.orelse:
-            yield rewrite(body[-1], body[-1], _shifted(span(body[-1]), -1), body[-1])
+            yield rewrite(
+                body[-1], body[-1], _shifted(span(body[-1]), -1), body[-1], "inside_block"
+            )
             lines = span(owner)[:1] + draft.lines[body[0].end_lineno : owner.end_lineno]
-            yield rewrite(owner, owner, _shifted(span(body[0]), -1) + lines, body[0])
+            yield rewrite(
+                owner, owner, _shifted(span(body[0]), -1) + lines, body[0], "inside_block"
+            )
+
+
+def shadows(draft: Draft) -> Edits:
+    """A loop's variable that takes the name of an argument, or of an outer loop's variable."""
+    loops = [one for one in _all(draft) if isinstance(one, ast.For)]
+    for loop in (one for one in loops if isinstance(one.target, ast.Name)):
+        name = ast.unparse(loop.target)
+        outer = (one for one in loops if one.lineno < loop.lineno <= (one.end_lineno or 0))
+        if name in (*draft.parameters, *(ast.unparse(one.target) for one in outer)):
+            nodes = {loop.target, *(node for one in loop.body for node in ast.walk(one))}
+            uses = (one for one in draft.all_sites if one.node in nodes and one.text == name)
+            yield draft.replace(dict.fromkeys(uses, f"inner_{name}"), ("shadowed", name))
 
 
 def copied_arguments(draft: Draft) -> Edits:
@@ -103,7 +179,7 @@ def copied_arguments(draft: Draft) -> Edits:
     for name in draft.parameters:
         if draft.variables.get(name, UNKNOWN).shape != ():
             copy = draft.line(first, f"{name} = {name}.copy()")
-            yield draft.rewrite(first, first, (copy, *draft.span(first)), first)
+            yield draft.rewrite(first, first, (copy, *draft.span(first)), first, "missing_copy")
 
 
 def loops(draft: Draft) -> Edits:
@@ -116,9 +192,11 @@ def loops(draft: Draft) -> Edits:
             uses = [one for one in inside if one.text == getattr(name, "id", None)]
             if isinstance(target.node, ast.Name) and isinstance(loop.target, ast.Name):
                 entry = f"{target.text}[{loop.target.id}]"
-                yield draft.replace(uses, entry)
+                yield draft.replace(dict.fromkeys(uses, entry), ("whole_for_entry", target.text))
             elif whole := [one for one in uses if not isinstance(one.outer, ast.Subscript)]:
-                edit = draft.replace(whole, f"old_{name.id}")
+                edit = draft.replace(
+                    dict.fromkeys(whole, f"old_{name.id}"), ("half_updated", name.id)
+                )
                 copy = draft.line(loop, f"old_{name.id} = {NP}.copy({name.id})")
                 lines = (*edit.lines[: loop.lineno - 1], copy, *edit.lines[loop.lineno - 1 :])
                 yield edit._replace(lines=lines, is_single=False)
@@ -146,4 +224,5 @@ def unrolled_loops(draft: Draft) -> Edits:
                 lines += [Line(f"{line.indent}for each in range({size}):", line.number)]
             if text != "":
                 lines += [Line(f"    {text}", line.number) if text else line]
-        yield Edit(draft.function, tuple(lines), draft.lines[min(counted)].number, is_single=False)
+        number = draft.lines[min(counted)].number
+        yield Edit(draft.function, tuple(lines), number, ("one_size",), is_single=False)

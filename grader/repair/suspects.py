@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 
+from grader.protocol.search import Fault
 from grader.repair.bench import Bench
 from grader.repair.fit import RIGHT, SHAPED, Fit, Input, is_beyond_luck
 from grader.repair.functions import NP, Function, Version
@@ -26,7 +27,7 @@ def narrow(
     for draft in (one for one in drafts if not one.is_wrapper):
         working = {site.index for site in draft.sites if _computes(site)}
         for site in filter(_is_assigned, draft.sites) if _can_tell(probe, fit) else ():
-            edit = draft.replace([site], f"{site.atom(site.node)} * {NP}.nan")
+            edit = draft.replace({site: f"{site.atom(site.node)} * {NP}.nan"})
             spoilt = bench.run(edit.on(version), probe)
             pairs = zip(fit.levels, spoilt.levels, fit.distances, spoilt.distances, strict=False)
             affected = {old == RIGHT for old, new, far, now in pairs if (old, far) != (new, now)}
@@ -48,6 +49,22 @@ def fixed_sizes(drafts: Sequence[Draft]) -> list[tuple[Function, int]]:
         for index in getattr(site.outer.slice, "elts", [site.outer.slice])
         if isinstance(index, ast.Constant) and type(index.value) is int and index.value > 0
     ]
+
+
+def lost_work(drafts: Sequence[Draft]) -> Fault | None:
+    """An array that is computed, and then never read."""
+    for draft in drafts:
+        for owner, body in draft.blocks:
+            for one in body:
+                match one, owner:
+                    case ast.Assign([ast.Name(name)]), ast.For(ast.Name(item)) if name == item:
+                        later = (s for s in draft.all_sites if s.index >= one.lineno and s.is_read)
+                        if all(site.text != name for site in later):
+                            return "loop_variable", name
+                    case ast.Assign([ast.Name(name)]), _ if name in draft.unused:
+                        if draft.variables[name].shape:
+                            return "never_read", name
+    return None
 
 
 def _can_tell(probe: Input, fit: Fit) -> bool:

@@ -210,7 +210,7 @@ class Overview:
                 group = groups.setdefault((result.name, id), MistakeGroup(result.name, id, None))
                 group.rows.append(row)
                 if result.diagnosis and result.diagnosis.id == id:
-                    group.wordings[result.diagnosis.message] += 1
+                    group.wordings[result.diagnosis.from_results or result.diagnosis.message] += 1
             if ids in ([], [ONE_EDIT]):
                 lone.append(MistakeGroup(result.name, "", None, [row]))
         return sorted([*groups.values(), *lone], key=lambda one: -len(one.rows))

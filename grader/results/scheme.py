@@ -13,7 +13,7 @@ from grader.results.decisions import Decisions, FlawedCheck, MistakeMark, Rubric
 from grader.results.grades import POLICY
 from grader.results.policy import Policy, named
 from grader.results.store import ClassResults, QuestionRecord
-from grader.scorecard import CheckResult, ExerciseResult, StaffNote
+from grader.scorecard import FROM_REPAIR, CheckResult, ExerciseResult, StaffNote
 from grader.sheets.table import at_line
 
 ONE_EDIT = "one_edit"
@@ -25,8 +25,8 @@ def is_wrong(result: ExerciseResult) -> bool:
 
 
 def mistake_ids(result: ExerciseResult, note: StaffNote | None) -> Iterator[str]:
-    """The groups that a wrong answer belongs to."""
-    if result.diagnosis:
+    """The groups that a wrong answer belongs to. The search for lines adds only `ONE_EDIT`."""
+    if result.diagnosis and result.diagnosis.id != FROM_REPAIR:
         yield result.diagnosis.id
     elif note and note.behaviour:
         yield SAME_RESULTS + note.behaviour[:8]

@@ -144,8 +144,15 @@ def edit_for(out, student, name):
 
 
 def without_places(cards):
+    """And with each hint as the results alone gave it."""
+
+    def bare(result):
+        hint = result["diagnosis"] or {"message": ""}
+        message = hint.get("from_results", hint["message"])
+        return {**result, "place": None, "diagnosis": message and (hint["id"], message)}
+
     return {
-        student: {**card, "exercises": [{**one, "place": None} for one in card["exercises"]]}
+        student: {**card, "exercises": list(map(bare, card["exercises"]))}
         for student, card in cards.items()
     }
 
@@ -168,7 +175,7 @@ def test_the_marked_line_is_named(graded, student):
     assert named_line(graded[2][student], name) == marked_line(text)
 
 
-def test_only_places_change(graded):
+def test_only_places_and_wordings_change(graded):
     _, marks, cards, said = graded
     assert without_places(cards) == without_places(marks)
     assert exercise(marks["factor"], "gradient")["place"]["code"].startswith("def ")

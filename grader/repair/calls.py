@@ -1,0 +1,227 @@
+"""Small edits of a call: another function, other options, or a call that is missing."""
+
+import ast
+import difflib
+import inspect
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from grader.repair.functions import NP
+from grader.repair.sites import UNKNOWN, Draft, Guesses, Site
+
+# By kind of fault. A colon leads from what is written to what is meant, and names with no colon
+# between them are taken for each other.
+_CONFUSED = {
+    "sum_or_mean": "sum mean, nansum nanmean",
+    "mean_or_median": "mean median, nanmean nanmedian",
+    "max_or_min": """max min, argmax argmin, maximum minimum, idxmax idxmin, nlargest nsmallest,
+        cummax cummin, nanmax nanmin""",
+    "value_or_index": "argmax max, argmin min, sort argsort, idxmax max, idxmin min",
+    "label_or_position": "loc iloc, argmax idxmax, argmin idxmin",
+    "elementwise_or_whole": "max maximum, min minimum, max cummax, cumsum sum",
+    "std_or_var": "std var, nanstd nanvar",
+    "start_value": "zeros ones, empty: zeros, zeros_like ones_like, empty_like: zeros_like",
+    "log_base": "log2 log10 log1p: log, log: log2",
+    "rounding": "floor ceil round, int round, int: float",
+    "product": "dot multiply outer, matmul multiply",
+    "logic": "any all, logical_and logical_or",
+    "counts_nan": """mean: nanmean, sum: nansum, std: nanstd, median: nanmedian, max: nanmax,
+        min: nanmin, size count""",
+    "refitted": "fit_transform: transform",
+    "labels_or_scores": "predict predict_proba decision_function",
+    "reshaped": "reshape view: transpose permute",
+    "function": """prod: sum, log exp, sin cos, abs square sqrt sign, inv pinv, eig eigh,
+        add subtract, multiply divide, hstack vstack column_stack, tile repeat, append extend,
+        split array_split, cov corrcoef, rand randn, triu tril, diag trace, float: int,
+        keys values, isna notna, head tail, count nunique sum, first last, ffill bfill, cut qcut,
+        agg transform, diff pct_change, cumsum cumprod, stack cat, stack concatenate, train eval,
+        softmax log_softmax sigmoid, relu tanh sigmoid, lower upper, index columns,
+        binary_cross_entropy binary_cross_entropy_with_logits, cross_entropy nll_loss,
+        mse_loss l1_loss, precision_score recall_score, mean_squared_error mean_absolute_error""",
+}
+_MEANT_FOR: dict[str, list[tuple[str, str]]] = {}
+for _fault, _groups in _CONFUSED.items():
+    for _sides in (group.split(":") for group in _groups.split(",")):
+        for _name in _sides[0].split():
+            _others = (one for one in _sides[-1].split() if one != _name)
+            _MEANT_FOR.setdefault(_name, []).extend((_fault, one) for one in _others)
+_FAMILIES = (
+    "sum mean max min prod median std count size nunique first last",
+    "exp log sqrt abs square tanh sigmoid relu sign",
+)
+_ESTIMATORS = (("Classifier", "Regressor"), ("StandardScaler", "MinMaxScaler", "Normalizer"))
+# What neither a signature nor a docstring shows.
+_FORGOTTEN: dict[str, list[tuple[str, Any]]] = {
+    **{name: [("ddof", 1), ("ddof", 0), ("correction", 0)] for name in ("std", "var")},
+    **{name: [("dtype", "float")] for name in ("array", "asarray", "full")},
+    **{f"{name}_like": [("dtype", "float")] for name in ("zeros", "ones", "empty", "full")},
+    **{name: [("fill_value", 0)] for name in ("unstack", "pivot_table", "reindex")},
+    **{name: [("descending", True)] for name in ("sort", "argsort")},
+    "cov": [("ddof", 0), ("rowvar", False)],
+    "corrcoef": [("rowvar", False)],
+    "choice": [("replace", False)],
+    "meshgrid": [("indexing", "'ij'")],
+    "sorted": [("reverse", True)],
+    "sort_values": [("ascending", False)],
+    "vander": [("increasing", True)],
+    "svd": [("full_matrices", False)],
+    "rolling": [("min_periods", 1)],
+    "norm": [("ord", 1)],
+}
+_NEVER_MEANT = re.compile(r"inplace|copy|overwrite|verbose|keepdim|subok|engine|order$|casting")
+_TAKE_A_VARIABLE = ("random_state", "stratify", "minlength", "weights", "p", "labels", "subset")
+_REDUCTIONS = {
+    *("sum", "mean", "std", "var", "max", "min", "amax", "amin", "argmax", "argmin", "prod"),
+    *("median", "norm", "any", "all", "count_nonzero", "average", "logsumexp", "ptp"),
+    *("nanmean", "nansum", "nanstd", "nanmedian", "idxmax", "idxmin"),
+}
+_ALONG_AN_AXIS = {
+    *("cumsum", "sort", "argsort", "concatenate", "stack", "append", "insert", "diff"),
+    *("softmax", "log_softmax", "cat", "concat", "flip", "percentile", "quantile", "div"),
+    *("split", "array_split", "chunk", "delete", "take", "repeat", "roll", "topk", "normalize"),
+}
+_NUMPY = frozenset(np.__all__)
+# The steps that a value may lack, by its type. Each is named after its last call.
+_TABLE_STEPS = """dropna() fillna(0) reset_index(drop=True) sort_index() reset_index()
+    drop_duplicates() to_numpy() shift()"""
+_STEPS = {
+    "DataFrame": _TABLE_STEPS,
+    "Series": f"{_TABLE_STEPS} sort_values() sort_values(ascending=False) str.lower() str.strip()",
+    "Tensor": "item() detach() squeeze() float() clone() softmax(-1) sigmoid() relu()",
+    "str": "lower() strip() split()",
+}
+
+
+class Call:
+    """`name` is the last word of what is called, and `owner` all before it, with the dot."""
+
+    def __init__(self, site: Site, draft: Draft) -> None:
+        node = site.node
+        self.function = site.source(node.func)
+        self.name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        self.owner = self.function.removesuffix(self.name)
+        self.is_method = isinstance(node.func, ast.Attribute) and not draft.is_module(node.func)
+        self.arguments = [site.source(one) for one in node.args]
+        self.options = {one.arg: site.source(one.value) for one in node.keywords}
+        self.operands = [node.func.value] * self.is_method if self.is_method else []
+        self.operands += node.args
+
+    def text(self, function: str = "", arguments: list[str] | None = None, **options: Any) -> str:
+        """An option that is given as None is left out."""
+        merged = {**self.options, **options}.items()
+        named = (
+            f"{key}={value}" if key else f"**{value}" for key, value in merged if value is not None
+        )
+        given = self.arguments if arguments is None else arguments
+        return f"{function or self.function}({', '.join([*given, *named])})"
+
+
+def confused_with(name: str) -> list[str]:
+    return [other for _, other in _MEANT_FOR.get(name, ())]
+
+
+def functions(site: Site, draft: Draft) -> Guesses:
+    """Another function or attribute, another axis, or an option that is often forgotten."""
+    if isinstance(site.node, ast.Attribute) and not site.is_called:
+        for fault, other in _MEANT_FOR.get(site.node.attr, ()):
+            yield fault, f"{site.atom(site.node.value)}.{other}", site.node.attr
+    if not isinstance(site.node, ast.Call):
+        return
+    call = Call(site, draft)
+    name, is_numpys = call.name, not call.owner and call.name in _NUMPY
+    if name in _REDUCTIONS or name in _ALONG_AN_AXIS:
+        yield from _axes(call, site, draft)
+    if call.function in (own := draft.helpers(len(call.arguments))):
+        yield from (("function", call.text(other), name) for other in own)
+    if is_numpys or call.owner == "math.":
+        yield "not_numpy", call.text(f"{NP}.{name}"), call.function
+    elif site.value is UNKNOWN and call.owner and name not in _NUMPY:
+        known = sorted(one for one in _NUMPY if one[0] == name[:1])
+        for one in difflib.get_close_matches(name, known):
+            yield "function", call.text(call.owner + one), name
+    for fault, other in _MEANT_FOR.get(name, ()):
+        yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
+    for key, value in (*((key, None) for key in call.options if key), *_FORGOTTEN.get(name, ())):
+        yield _option(call, key, value)
+
+
+def relatives(site: Site, draft: Draft) -> Guesses:
+    """Any other function of the same family."""
+    if isinstance(site.node, ast.Call) and (call := Call(site, draft)).owner:
+        for family in (one.split() for one in _FAMILIES):
+            for other in family if call.name in family else ():
+                yield "function", call.text(call.owner + other), call.name
+        if call.name in ("ones", "zeros") and site.ndim == 2:
+            yield "start_value", f"{NP}.eye(*{site.text}.shape)", call.name
+
+
+def _option(call: Call, key: str, value: Any) -> tuple[str, ...]:
+    return "option", call.text(**{key: value}), call.name, key
+
+
+def _axes(call: Call, site: Site, draft: Draft) -> Guesses:
+    if draft.is_flat(call.operands[:1]):
+        return
+    is_reduction = call.name in _REDUCTIONS
+    function = f"{NP}.{call.name}" if not call.owner and call.name in _NUMPY else ""
+    given = call.arguments[: not call.is_method] if is_reduction else call.arguments
+    word = "dim" if "dim" in call.options or "softmax" in call.name else "axis"
+    keep = "keepdim" if word == "dim" else "keepdims"
+    has_axis = word in call.options or given != call.arguments
+    fault = "axis" if has_axis else "no_axis"
+    is_kept = keep in call.options
+    for kept in (is_kept or None, not is_kept or None)[: 1 + is_reduction]:
+        for axis in (0, 1, -1):
+            text = call.text(function, given, **{word: axis, keep: kept})
+            is_same = str(axis) in (call.options.get(word), *call.arguments[len(given) :])
+            yield ("option", text, call.name, keep) if is_same else (fault, text)
+
+
+def options(site: Site, draft: Draft) -> Guesses:
+    """Those that a library's function declares: each switch, and each choice in its docstring."""
+    if not isinstance(site.node, ast.Call):
+        return
+    call, callee = Call(site, draft), draft.callee(site)
+    home = str(getattr(callee, "__module__", ""))
+    if not home.startswith(("numpy", "pandas", "sklearn", "torch", "scipy")):
+        return
+    package = sys.modules.get(".".join(home.split(".")[:2]))
+    for written, meant in (pair for one in _ESTIMATORS for pair in permutations(one, 2)):
+        if written in call.name and hasattr(package, other := call.name.replace(written, meant)):
+            function = f"__import__('sklearn').{home.split('.')[1]}.{other}"
+            yield "estimator", call.text(function), call.name
+    with suppress(TypeError, ValueError):  # It has no signature.
+        for key, parameter in inspect.signature(callee).parameters.items():
+            if not _NEVER_MEANT.search(key):
+                values = _choices(key, parameter.default, callee.__doc__ or "", draft)
+                yield from (_option(call, key, value) for value in values)
+            for name in draft.parameters if not isinstance(parameter.default, bool) else ():
+                if name in draft.unused:
+                    yield "unused", call.text("", None, **{key: name}), site.text, name
+
+
+def _choices(key: str, default: Any, docstring: str, draft: Draft) -> Iterator[Any]:
+    if isinstance(default, bool):
+        yield not default
+    elif isinstance(default, str):
+        listed = re.search(rf"^ *{key} *(: [^\n{{]*{{[^}}]*|\(str.*\n.*)", docstring, re.MULTILINE)
+        words = re.findall(r"""['"](\w+)['"]""", listed[1]) if listed else []
+        yield from map(repr, list(dict.fromkeys(words))[:6])
+    elif key in _TAKE_A_VARIABLE:
+        yield from draft.parameters
+
+
+def missing_calls(site: Site, draft: Draft) -> Guesses:
+    if not site.is_read or site.is_called or isinstance(site.node, ast.Constant):
+        return
+    for step in _STEPS.get(site.value.type, "").split():
+        name = step.partition("(")[0].removeprefix("str.")
+        yield "step", f"{site.atom(site.node)}.{step}", site.text, name
+    if site.value.type in ("list", "set", "dict_keys"):
+        yield from (("step", f"{f}({site.text})", site.text, f) for f in ("set", "sorted"))

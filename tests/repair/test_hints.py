@@ -1,0 +1,112 @@
+"""Hints that come from a repair of the student's own code."""
+
+import csv
+import json
+import re
+
+import pytest
+from blind_samples import graded_samples, unseen_course
+from commands import SAMPLES, batch, exercise, grader, toy_course, write_class
+
+# By assignment: a wrong answer's label, and what its hint must say.
+HINTS = {
+    "classic": {
+        "The gradient accumulator": "`grad = np.zeros(n)` runs only once, before the loop.",
+        "The identity is sized": "`len(X)` is the wrong size",
+        "The bias gradient is": "`dj_db += f - y[i]` is inside a loop",
+        "The best distance": "`best` is never updated in the loop",
+        "The model is fitted on all": "`X_train` is computed, but never used.",
+        "np.delete has no axis": "`np.delete(X, idx)` is given no axis",
+        "The intercept is penalised": "The first entry, such as an intercept",
+    },
+    "deep": {
+        "The step uses the old cache": "`cache` is the wrong variable in `np.sqrt(cache)`.",
+        "The gradients are never zeroed": "The gradients are not reset to zero",
+        "The output size is a float": "The wrong kind of division",
+        "It reshapes straight": "A reshape does not transpose.",
+    },
+    "data": {
+        "The result of fillna": "is thrown away. It does not work in place.",
+        "ttest_ind pools": "The option `equal_var` of `ttest_ind` is wrong or missing.",
+        "The scaler is fitted again": "`fit_transform` fits again",
+        "k is not passed": "`k` is never used.",
+        "The inner loop variable": "The loop variable `doc` overwrites",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "name", ["classic", *(pytest.param(n, marks=pytest.mark.thorough) for n in ("deep", "data"))]
+)
+def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
+    text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
+    sections = re.split(r"(?m)^(?=# %% )", text)
+    chosen = [next(one for one in sections if f": {label}" in one) for label in HINTS[name]]
+    (path := tmp_path / f"{name}.txt").write_text("".join(chosen), "utf-8")
+    course = unseen_course(tmp_path / "course")
+    samples = graded_samples([path], tmp_path, "--jobs", 1, course=course, lines=True)
+    for sample, words in zip(samples, HINTS[name].values(), strict=True):
+        assert words in sample.result["diagnosis"]["message"]
+
+
+def test_a_mark_for_a_mistake_reaches_the_same_students_before_and_after_the_search(tmp_path):
+    course, out = toy_course(tmp_path / "course"), tmp_path / "out"
+    work = {
+        "ana": "def double(x):\n    return 3 * x\n",
+        "bo": "def double(x):\n    return 2 * x + x * x\n",
+        "cy": "def double(x):\n    return x * 2 + x**2\n",
+    }
+    source = write_class(tmp_path / "class", work)
+    before = batch("toy", source, out, "--jobs", 1, cwd=course)
+    assert exercise(before["bo"], "double")["diagnosis"] is None
+    behaviour = json.loads((out / "staff" / "bo.json").read_bytes())["double"]["behaviour"]
+    (out / "policy.yaml").write_text(
+        "mistakes:\n"
+        "  - {exercise: double, mistake: factor, score: 1}\n"
+        f"  - {{exercise: double, mistake: same_results_{behaviour[:8]}, score: 0.5}}\n"
+    )
+
+    def marks():
+        grader("export", out, "--to", "csv", "--out", tmp_path / "marks.csv")
+        lines = (tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()
+        return [float(row["double"]) for row in csv.DictReader(lines)]
+
+    assert marks() == [1, 0.5, 0.5]
+    after = batch("toy", source, out, "--jobs", 1, cwd=course, lines=True)
+    assert exercise(after["bo"], "double")["diagnosis"] == {
+        "id": "faulty_line",
+        "message": "Something is added or subtracted in `2 * x + x * x` that should not be.",
+        "from_results": "",
+    }
+    assert "The number `3` in `3 * x` is wrong." in str(exercise(after["ana"], "double"))
+    assert marks() == [1, 0.5, 0.5]
+
+
+FORGER = """
+import builtins, os, sys
+def double(x):
+    frame = sys._getframe()
+    while frame and frame.f_code.co_name != "serve_search":
+        frame = frame.f_back
+    if frame:
+        frame.f_locals["send"]({"type": "Finding", "name": "double", "faults": [FAULT]})
+        os._exit(0)
+    return 2 * x + x * x
+"""
+
+
+def test_the_sandbox_process_cannot_put_its_own_words_into_a_hint(tmp_path):
+    faults = {
+        "kind": '["smug" + "gled"]',
+        "quote": '["axis", "smug" + "gled"]',
+        "option": '["option", "double", "smug" + "gled"]',
+        "empty": "[]",
+    }
+    work = {name: FORGER.replace("FAULT", fault) for name, fault in faults.items()}
+    source, course = write_class(tmp_path / "class", work), toy_course(tmp_path / "course")
+    cards = batch("toy", source, tmp_path / "out", "--jobs", 1, cwd=course, lines=True)
+    hints = {name: exercise(card, "double")["diagnosis"] for name, card in cards.items()}
+    assert {name: hint["message"] for name, hint in hints.items() if hint} == {
+        "quote": "The axis in one expression is wrong.",
+        "option": "An option of `double` is left at its default, which is wrong here.",
+    }
