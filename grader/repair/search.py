@@ -142,7 +142,10 @@ class Search:
 
     def _guess(self) -> list[Edit]:
         """Two slips in one value hide each other, so a first edit has to be taken on trust."""
-        steps = _best_first([step for step in self._steps if step.edit not in self._gains])
+        steps = [step for step in self._steps if step.edit not in self._gains]
+        if len(self._bench.inputs) > 2:  # With fewer, homing in on a result would hit it by chance.
+            steps.sort(key=lambda step: sum(step.fit.distances))
+        steps = _best_first(steps)
         for number, (edit, fit) in enumerate(steps):
             if number == 3 and (found := self._round(_LAST_ROUND)):
                 return found
@@ -276,6 +279,4 @@ def _best_first(steps: Sequence[_Step]) -> list[_Step]:
     for step in steps:
         if step.edit.rank > distinct.setdefault(step.fit, step).edit.rank:
             distinct[step.fit] = step
-    return sorted(
-        distinct.values(), key=lambda step: (-sum(step.fit.levels), sum(step.fit.distances))
-    )
+    return sorted(distinct.values(), key=lambda step: -sum(step.fit.levels))
