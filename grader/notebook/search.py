@@ -3,6 +3,7 @@
 import ast
 import builtins
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, cast
@@ -12,7 +13,7 @@ from grader.notebook.messages import Found, SearchJob
 from grader.notebook.replay import Code, Replay, TopLevel
 from grader.notebook.steps import Step, Tested, tests_with_steps
 from grader.repair.bench import Bench, Spent
-from grader.repair.fit import RETURNED, Fit, Input
+from grader.repair.fit import Fit, Input
 from grader.repair.functions import NP, Edit, Fuel, Function, OutOfFuel, Version, text_of
 from grader.repair.search import Search, WarySearch
 from grader.repair.session import Result, wrong_result
@@ -20,7 +21,7 @@ from grader.repair.sites import Draft
 
 # Of earlier tests that an edit must not break, and of loop turns before the first edited line.
 _MOST_GUARDS, _MOST_TURNS = 3, 1_000_000
-_MOST_BITS = 20_000
+_HUGE = 1 << 20_000
 # Of a function's budget. A test's calls are mostly quick ones, so this still takes under a second.
 _SHARE = 2
 
@@ -36,17 +37,23 @@ def search(job: SearchJob, space: dict[str, Any], limits: Limits) -> Iterator[Fo
         yield Found(result.finding(name), notebook.edited_cells())
 
 
-class _Fuel(Fuel):
-    """Tests often start from whole numbers, which an edited loop can square without end."""
+class _Fooled(Exception):
+    """The test is too weak to tell a repair from nonsense."""
 
-    turns = 0
+
+class _Fuel(Fuel):
+    """It notes which loops turn, and ends one that squares a whole number again and again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.loops: set[tuple[str, int]] = set()
 
     def burn(self) -> bool:
-        self.turns += 1
         frame = sys._getframe(1)
         frame = sys._getframe(2) if frame.f_code is Fuel.over.__code__ else frame
+        self.loops.add((frame.f_code.co_filename, frame.f_lineno))
         for value in frame.f_locals.values():
-            if type(value) is int and value.bit_length() > _MOST_BITS:
+            if type(value) is int and (value > _HUGE or -value > _HUGE):
                 raise OutOfFuel
         return super().burn()
 
@@ -62,14 +69,16 @@ class _Bench(Bench):
         self.steps: dict[Function, Step] = {}
         # For a top-level statement, those that have a value by its end.
         self.variables: dict[Function, set[str]] = {}
-        self._loops: dict[Input, bool] = {}
+        self._loops: dict[Input, Counter[str]] = {}
 
     def run(self, version: Version, one: Input) -> Fit:
-        """An edit that skips every loop has only found a way to do none of the work."""
-        self.fuel.turns = 0
+        """A test that passes with a loop skipped does not check that loop's work."""
+        self.fuel.loops.clear()
         fit = super().run(version, one)
-        is_idle = self._loops.setdefault(one, bool(self.fuel.turns)) and not self.fuel.turns
-        return Fit((RETURNED,)) if is_idle and fit.is_right else fit
+        loops = Counter(filename for filename, _ in self.fuel.loops)
+        if self._loops.setdefault(one, loops) - loops and fit.is_right:
+            raise _Fooled
+        return fit
 
     def watch(
         self, version: Version, one: Input, fit: Fit, edited: Sequence[Function]
@@ -132,7 +141,7 @@ class _Notebook:
     def _repair(self, version: Version, edited: Sequence[Step], probe: Replay, fit: Fit) -> Result:
         functions = [function for step in edited for function in self._code.functions(step)]
         self._bench.extend(_SHARE)
-        with suppress(Spent):
+        with suppress(Spent, _Fooled):
             kind = Search if probe.tested.is_exact else WarySearch
             search = kind(self._bench, functions, version, probe, fit)
             if (result := wrong_result(search, fit)).edits and len(search.repaired) < 2:

@@ -263,10 +263,19 @@ class WarySearch(Search):
                 edits = self._round(kinds)
             except Spent:
                 return found if number >= _FEW_ROUNDS else []
-            if len(self.repaired) > 1:
+            if len(self.repaired) > 1 or any(map(self._reworks_the_result, edits)):
                 return []
             found = found or edits
         return found
+
+    def _reworks_the_result(self, edit: Edit) -> bool:
+        """What is added to `return y` may as well be missing from the line that made `y`."""
+        old, new = (
+            [line.text.strip() for line in lines if line.number == edit.number]
+            for lines in (self._version[edit.function], edit.lines)
+        )
+        result = re.fullmatch(r"return (\w+)", "".join(old))
+        return bool(result and new != old and result[1] in re.findall(r"\w+", "".join(new)))
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         edits = super()._edits(kinds)
