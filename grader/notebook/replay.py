@@ -64,7 +64,7 @@ class Code:
             exec(compile(ast.Module([step.node], []), "<edited>", "exec"), self.space)
             names = step.binds | (self.space.keys() - before.keys())
             if "*" not in names:
-                self._defined[step] = {name: self.space[name] for name in names}
+                self._defined[step] = {name: self.space[name] for name in sorted(names)}
             self._functions[step] = [] if isinstance(step.node, IMPORTS) else [*self._made(step)]
         else:
             statement: Any = self.functions(step)[0]

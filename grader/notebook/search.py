@@ -145,7 +145,8 @@ class _Notebook:
             kind = Search if probe.tested.is_exact else WarySearch
             search = kind(self._bench, functions, version, probe, fit)
             if (result := wrong_result(search, fit)).edits and len(search.repaired) < 2:
-                return result
+                is_vague = isinstance(search, WarySearch) and search.is_vague
+                return result._replace(faults=()) if is_vague else result
         return Result(is_broken=True)
 
     def _prepare(

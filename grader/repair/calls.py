@@ -26,7 +26,8 @@ _CONFUSED = {
     "label_or_position": "loc iloc, argmax idxmax, argmin idxmin",
     "elementwise_or_whole": "max maximum, min minimum, max cummax, cumsum sum",
     "std_or_var": "std var, nanstd nanvar",
-    "start_value": "zeros ones, empty: zeros, zeros_like ones_like, empty_like: zeros_like",
+    "start_value": "zeros ones, ones: eye, empty: zeros, zeros_like ones_like, "
+    "empty_like: zeros_like",
     "log_base": "log2 log10 log1p: log, log: log2",
     "rounding": "floor ceil round, int round, int: float",
     "product": "dot multiply outer, matmul multiply",

@@ -256,6 +256,9 @@ class WarySearch(Search):
     It trusts one edit, and only if no edit of another line passes too.
     """
 
+    # The line is sure, but the edit may be nonsense, and so is no ground for a hint.
+    is_vague = True
+
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
         found: list[Edit] = []
         for number, kinds in enumerate(_ROUNDS):
@@ -265,8 +268,16 @@ class WarySearch(Search):
                 return found if number >= _FEW_ROUNDS else []
             if len(self.repaired) > 1 or any(map(self._reworks_the_result, edits)):
                 return []
-            found = found or edits
+            if edits and not found:
+                found, self.is_vague = edits, number > 1 or self._has_another_cause(edits[0])
         return found
+
+    def _has_another_cause(self, repair: Edit) -> bool:
+        """Whether a likely edit of the same line passes too, and would give another hint."""
+        edits = super()._edits([kind for kinds in _ROUNDS[:3] for kind in kinds])
+        own = (one for one in edits if (one.function, one.number) in self.repaired)
+        others = (one for one in own if one.fault[:1] != repair.fault[:1])
+        return any(not self._bench.failure(one.on(self._version)) for one in others)
 
     def _reworks_the_result(self, edit: Edit) -> bool:
         """What is added to `return y` may as well be missing from the line that made `y`."""

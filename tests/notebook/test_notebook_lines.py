@@ -75,6 +75,7 @@ SLIPS = {
     "loop": ("scores", "one - data.mean()", "one - data.sum()"),
     "prints": ("clip", "return round(low / 3, 4)", "print(round(low / 3, 4))"),
     "misspelt": ("count", "def count", "def counts"),
+    "nonsense": ("share", "(data > 2).sum() / len(data)", "(data > 2).mean() * 3"),
     "alone": ("share", ".sum() / len(data)", ".size * 7"),
     "weak": ("count", "x > 2", "x > 1"),
     "endless": ("root", "x + a / x", "x - a / x"),
@@ -164,6 +165,14 @@ def test_the_search_is_sent_nothing_hidden(course, marks_and_cards):
     assert b"7654321" in msgspec.msgpack.encode(script)
     assert b"7654321" not in msgspec.msgpack.encode(job)
     assert b"x - x.mean()" not in msgspec.msgpack.encode(job)
+
+
+def test_a_repair_gives_a_hint_unless_other_kinds_of_edit_pass_too(marks_and_cards):
+    cards = marks_and_cards[1]
+    hint = exercise(cards["function"], "test_spread")["diagnosis"]["message"]
+    assert "A sign is wrong in `x + x.mean()`" in hint
+    assert exercise(cards["nonsense"], "test_share")["diagnosis"] is None
+    assert line(cards["nonsense"], "share") == "share = (data > 2).mean() * 3"
 
 
 def test_a_misspelt_name_is_pointed_out(marks_and_cards):
