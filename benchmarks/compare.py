@@ -1,19 +1,19 @@
-"""Grade one generated class with mlgrader and with other graders, and print the ratios."""
+"""Grade one generated class with mlgrader and with pytest, and print the ratios."""
 
 import json
 import pickle
 import runpy
 import shutil
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import click
 import numpy as np
 from generated_class import WRITERS, write_class
 from measuring import COURSES, grader, seconds, timed
-from rivals import CHECKING, RIVALS
+from rivals import CHECKING, Pytest
 
 from grader.course.course import BUILTIN, Course
 from grader.key.make import make_key
@@ -23,28 +23,25 @@ from grader.protocol import wire
 @click.command(help=__doc__)
 @click.option("--assignment", default="descent", type=click.Choice(list(WRITERS)))
 @click.option("--students", default=1000, show_default=True)
-@click.option("--against", multiple=True, default=["pytest"], type=click.Choice(list(RIVALS)))
-@click.option("--python", default=sys.executable, help="A Python that has nbgrader and Otter.")
-def main(assignment, students, against, python):
+def main(assignment, students):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         loaded = Course(COURSES.get(assignment, BUILTIN)).assignment(assignment)
         cases, names = share_cases(loaded, folder)
         paths = write_class(folder / "class", assignment, students)
         batch = [*grader(assignment), "batch", assignment, folder / "class", "--out"]
-        ours = seconds(*batch, folder / "out", "--marks-only")
-        with_lines = seconds(*batch, folder / "lines")
-        marks = our_marks(folder / "out", names)
+        ours = median(seconds(*batch, folder / f"out{n}", "--marks-only") for n in range(3))
+        with_lines = median(seconds(*batch, folder / f"lines{n}") for n in range(3))
+        marks = our_marks(folder / "out0", names)
         wrong = sum(len(passed) < len(cases) for passed in marks.values())
         calls = sum(map(len, cases.values()))
         print(f"{students} submissions, {wrong} wrong; {len(cases)} checks in {calls} calls")
         print(f"{'mlgrader':<10} {ours:8.2f} s  and {with_lines:.2f} s with faulty lines")
-        for rival in against:
-            theirs, their_marks = timed(RIVALS[rival](folder, list(cases), python).grade, paths)
-            if their_marks != marks:
-                raise click.ClickException(f"{rival} gave other marks.")
-            ratios = f"{theirs / ours:.1f} and {theirs / with_lines:.1f} times ours"
-            print(f"{rival:<10} {theirs:8.2f} s  {ratios}, same marks")
+        theirs, their_marks = timed(Pytest(folder).grade, paths)
+        if their_marks != marks:
+            raise click.ClickException("pytest gave other marks.")
+        ratios = f"{theirs / ours:.1f} and {theirs / with_lines:.1f} times ours"
+        print(f"{'pytest':<10} {theirs:8.2f} s  {ratios}, same marks")
         bare, _ = timed(bare_calls, cases, paths)
         print(f"{'calls only':<10} {bare:8.2f} s  on one core, {bare / students * 1e3:.1f} ms each")
 
