@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from commands import ROOT, batch, grader, scorecards, solution, wait_for, write_class
+from commands import ROOT, batch, exercise, grader, scorecards, solution, wait_for, write_class
 from installs import copy_source
 from misbehaviour import WITHOUT_LANDLOCK
 
@@ -95,9 +95,12 @@ def test_an_imported_notebook_and_its_data_reach_the_workers(tmp_path, cluster):
     source.mkdir()
     (source / "right.ipynb").write_text(master.read_text())
     (source / "wrong.ipynb").write_text(master.read_text().replace("> 2).sum", "> 3).sum"))
-    local = batch("weather", source, tmp_path / "local", cwd=course)
+    (source / "slip.ipynb").write_text(master.read_text().replace("].mean()", "].sum()"))
+    options = {"cwd": course, "lines": True}
+    local = batch("weather", source, tmp_path / "local", **options)
+    assert "].sum()" in exercise(local["slip"], "test_means")["place"]["code"]
     assert [local[name]["score"] for name in ("right", "wrong")] == [10, 8]
-    assert batch("weather", source, tmp_path / "out", "--scheduler", address, cwd=course) == local
+    assert batch("weather", source, tmp_path / "out", "--scheduler", address, **options) == local
 
 
 def test_a_batch_ends_when_its_scheduler_is_lost_and_resumes_without_it(tmp_path, cluster):
