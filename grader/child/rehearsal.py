@@ -12,9 +12,8 @@ from contextlib import suppress
 import msgspec
 import numpy as np
 
-from grader.child.serve import serve
+from grader.child.serve import forget_work, serve
 from grader.limits import Limits
-from grader.loader.imports import Importer
 from grader.protocol import wire
 from grader.protocol.messages import Call, Job, SandboxRules, Setup, frame
 from grader.protocol.work import Plan, Wanted, Work
@@ -42,5 +41,5 @@ def rehearsals() -> Iterator[None]:
     for _ in range(_ROUNDS):
         with suppress(EOFError):
             serve(io.BytesIO(script), io.BytesIO(), Setup(SandboxRules(), Limits(), os.devnull))
-        Importer.uninstall()
+        forget_work()
         yield

@@ -17,6 +17,7 @@ from grader.child.calls import Printout, call, entry
 from grader.child.objects import Objects
 from grader.child.scratch import size_of
 from grader.limits import MIB
+from grader.loader.imports import Importer
 from grader.loader.load import Loaded, load
 from grader.loader.parse import Statement
 from grader.protocol.messages import Job, Setup, frame, outcome_frames, read_frame
@@ -96,6 +97,10 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
             serve_search(job.search, loaded, functions, limits, report, answer)
         message = answer()
     return None
+
+
+def forget_work() -> None:
+    Importer.uninstall()
 
 
 def _send(outbox: IO[bytes], data: bytes) -> None:
