@@ -160,7 +160,8 @@ def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:
             yield f"Wrong only when `{name}` is {options}. ", some
         # Without its penalty, a cost may be wrong in a plainer way.
         some = evidence.only(lambda one: _is_zero(one.trial.named_args.get(name)))  # noqa: B023
-        if 1 < len(some.failures) < len(failures):
+        is_rate = any(type(one.trial.named_args.get(name)) is float for one in failures)
+        if is_rate and 1 < len(some.failures) < len(failures):
             yield f"Start with `{name}` equal to 0. ", some
     finite = evidence.only(lambda one: one.passed or is_finite(one.outcome))
     check = next((one.trial.check for one in finite.failures), None)

@@ -20,7 +20,16 @@ def derived_mistake(evidence: Evidence) -> Diagnosis | None:
     # Many a slip in a formula can spoil a shape, by changing a size and not the formula.
     is_misshapen = any(one.got is None for one in evidence.failures)
     found = _matches(evidence, False, _agrees)
-    return next((one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA)), None)
+    found = (one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA))
+    first = next(found, None)
+    # Labels and rankings come out alike for many a slip, so a second match may be the true one.
+    if (
+        first
+        and first.id == "wrong_axis"
+        and not any(has_fractions(v.outcome) for v in evidence.failures)
+    ):
+        return next((one for one in found if one.id.startswith("missing_")), first)
+    return first
 
 
 def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:

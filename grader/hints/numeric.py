@@ -293,6 +293,7 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     is_long = all(p.got.ndim for p in wrong) and any(max(p.got.shape) > 2 for p in wrong)
     # Among many right cases, where the wrong entries of a single one lie is chance.
     is_telling = len(wrong) > 1 or (len(pairs) == 1 and _is_varied(wrong[0].expected))
+    is_telling = is_telling and not any(_is_passed_on(name, pairs) for name in wrong[0].arguments)
     ends = _of_ends(wrong) if is_long and is_telling else ()
     for axis, line in ((-1, "row"), (0, "column")) if is_long and is_telling else ():
         sentence = "has the same number in every entry"
@@ -300,6 +301,12 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
         advice = "Is an `axis` missing, or is one value stored everywhere?"
         yield "all_equal", f"{sentence}. {advice}", partial(_is_level, axis)
     yield from sorted((*ends, *_of_entries(pairs)), key=lambda one: one[0] == "right_start")
+
+
+def _is_passed_on(name: str, pairs: Pairs) -> bool:
+    """Most of the right result is this argument, so it takes nothing to get most entries right."""
+    given = [(p.arguments.get(name, np.empty(0)), p.expected) for p in pairs]
+    return all(a.shape == b.shape and np.mean(a == b) > 0.5 for a, b in given)
 
 
 def _is_level(axis: int, p: Pair) -> bool:

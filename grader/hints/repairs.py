@@ -41,6 +41,8 @@ _FAULTS = {
     "sum_or_mean": "A sum and a mean are mixed up at {0}.",
     "mean_or_median": "A mean and a median are mixed up at {0}.",
     "max_or_min": "A maximum and a minimum are mixed up at {0}.",
+    "reduction": "{0} combines the values in the wrong way: it is the wrong reduction.",
+    "all_axes_reversed": "{0} reverses all the axes, not just the last two.",
     "std_or_var": "A standard deviation and a variance are mixed up at {0}.",
     "value_or_index": "A value and its position (index) are mixed up at {0}.",
     "label_or_position": "Index labels and positions are mixed up at {0}.",
@@ -65,12 +67,13 @@ _FAULTS = {
     "not_a_mask": "{0} holds integers, so it picks positions. It is not a boolean mask.",
     "word": "{0} is the wrong choice in {1}.",
     "set_to": "{0} is set to the wrong value.",
+    "fill_value": "{0} is the wrong value for {1} to fill in: it still counts afterwards.",
     "fixed_number": "The number {0} is hard-coded. It should depend on the input.",
     "hard_coded": "{0} is hard-coded, and {1} is never used.",
     "one_size": "The code is written for one size. It must work for any.",
     "length": "{0} is the wrong size: it counts the wrong thing.",
     "off_by_one": "{0} is off by one.",
-    "range": "{0} starts or stops at the wrong place.",
+    "range": "{0} has the wrong start, stop or step.",
     "slice": "The slice in {0} starts or stops at the wrong place.",
     "index": "The index in {0} is wrong.",
     "index_order": "Rows and columns are swapped in {0}.",
@@ -79,6 +82,7 @@ _FAULTS = {
     "order": "The items of {0} are in the wrong order.",
     "direction": "{0} runs in the wrong direction: its order is reversed.",
     "variable": "{0} is the wrong variable in {1}.",
+    "value": "{0} is the wrong value to use in {1}.",
     "outside_name": "{0} does not come from this function's arguments.",
     "position": "{0} gives a position (index), where what stands at that position is needed.",
     # Too much.
@@ -86,16 +90,16 @@ _FAULTS = {
     "extra_factor": "There is a factor too many in {0}.",
     "extra_division": "The division in {0} should not be there.",
     "extra_power": "The power in {0} should not be there.",
-    "extra_mean": "{0} is too small: it is divided by a size, or averaged, once too often.",
+    "extra_mean": "Something is divided by a size, or averaged, once too often at {0}.",
     "extra_call": "{0} is applied where it should not be.",
     "extra_condition": "A condition in {0} should not be there.",
     "extra_transpose": "{0} is transposed, and should not be.",
     "extra_reversal": "{0} is reversed, and should not be.",
     "extra_index": "{0} takes only a part, where the whole is needed.",
-    "extra_axis": "{0} gets an axis that it should not have, so broadcasting goes wrong.",
+    "extra_axis": "{0} gets a shape that it should not have, so broadcasting goes wrong.",
     "extra_argument": "{0} has an argument too many.",
     "extra_item": "{0} has an item too many.",
-    "extra_statement": "{0} does something that should not be done.",
+    "extra_statement": "The statement {0} should not be there: it spoils the result.",
     # Too little.
     "missing_half": "{0} is twice too large: a constant factor is missing or wrong.",
     "missing_double": "{0} is half of what it should be: a constant factor is missing or wrong.",
@@ -106,7 +110,7 @@ _FAULTS = {
     "unused": "{1} is never used. It is missing at {0}.",
     "missing_helper": "{0} is used without applying {1} to it.",
     "missing_selection": "{0} uses all the rows, where only some should be selected.",
-    "missing_index": "All of {0} is used, where only one entry or column is needed.",
+    "missing_index": "All of {0} is used, where only one entry, row or column is needed.",
     "first_included": "The first entry, row or column of {0} should be left out.",
     "last_included": "The last entry of {0} should be left out.",
     "missing_transpose": "A transpose is missing or misplaced at {0}.",
@@ -114,10 +118,12 @@ _FAULTS = {
     "missing_threshold": "{0} is a score. It is never turned into a class label by a threshold.",
     "not_a_column": "{0} is 1-D, so broadcasting lines it up with the wrong axis.",
     "missing_axis": "{0} lacks a new axis, so broadcasting lines it up wrongly.",
+    "aligned": "In {0}, pandas aligns the Series with the columns, not with the rows.",
     "not_flat": "{0} has an axis too many, so broadcasting goes wrong.",
     "not_an_array": "{0} is a list or a tuple, where an array is needed.",
     "integers": "{0} has an integer or boolean dtype, so it cannot hold fractions.",
     "zero_division": "{0} can be zero, and the division by it is not guarded.",
+    "log_of_zero": "{0} takes the logarithm of zero, which gives NaN or infinity.",
     "missing_copy": "{0} is not copied, so two names share one array and both change.",
     "shared_rows": "{0} repeats one and the same list, so a change to one row changes all.",
     # Statements.
@@ -125,7 +131,7 @@ _FAULTS = {
     "overwrites": "{0} overwrites the value so far, instead of accumulating.",
     "in_place": "{0} works in place, on an array that is shared or has another dtype or shape.",
     "repeated_indices": "{0} counts an index only once, however often it is repeated.",
-    "break_or_continue": "Leaving the loop and skipping one iteration are mixed up at {0}.",
+    "break_or_continue": "{0} ends the loop, or one iteration, when it should not.",
     "dropped_result": "The result of {0} is thrown away. It does not work in place.",
     "no_return": "The result is never returned.",
     "never_updated": "{0} is never updated in the loop, so each iteration uses its first value.",
@@ -133,6 +139,8 @@ _FAULTS = {
     "loop_variable": "Assigning to the loop variable {0} changes nothing in the list.",
     "returns_none": "{0} stores None: the method works in place, and returns nothing.",
     "shadowed": "The loop variable {0} overwrites (shadows) another variable of that name.",
+    "never_reset": "{0} is not reset in the loop, so it keeps what earlier iterations put in it.",
+    "condition": "The condition {0} is wrong.",
     "too_soon": "The steps are in the wrong order: {0} comes too soon.",
     "too_late": "The steps are in the wrong order: {0} comes too late.",
     "before_loop": "{0} runs only once, before the loop. It is needed in every iteration.",
@@ -143,7 +151,7 @@ _FAULTS = {
 }
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
-    "sign|operator|missing_(term|factor|division|slice|call|step)|wrong_slice|special_case|one_size"
+    "sign|operator|missing_(term|factor|division|slice|step)|wrong_slice|special_case|one_size"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -169,11 +177,13 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     faults = finding.faults
     if not faults or not (told := _told(faults[0], code)):
         return old
-    if len({fault[:1] for fault in faults}) > 1:
+    if not (is_one := len({fault[:1] for fault in faults}) == 1):
         told += " That is not the only fault."
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
-    is_fact = finding.rests_on_repair and _FACTS.fullmatch(old.id)
+    # Edits of several kinds may add up to a right result and still be nonsense.
+    is_sure = finding.rests_on_repair and (is_one or old.id == "shape_error")
+    is_fact = is_sure and _FACTS.fullmatch(old.id) and "`ddof`" not in old.message
     # A guess gives way only to a hint that can say where the fault is.
     is_guess = faults[0][1:] and _GUESSES.fullmatch(old.id)
     if old.from_results is not None or not (is_fact or is_guess):

@@ -52,6 +52,7 @@ def mistakes(
         add(wrong.id, wrong.hint, False, partial(on_wrong_arguments, wrong))
     reference = runner.assignment.reference(exercise.name)
     owners = {defined.__name__ for defined in (reference, *reached(reference))}
-    for cause, hint, edited in slips(source, owners, runner.assignment.wanted):
+    wanted = runner.assignment.wanted
+    for cause, hint, edited in slips(source, owners, wanted, wanted[exercise.name].parameters):
         add(cause, hint, False, partial(as_edited, edited))
     return found

@@ -45,6 +45,7 @@ STEPS = _by_name(
         "eval": "The model is not in evaluation mode, so dropout or batch norm still act.",
         "train": "The model is not put in training mode.",
         "fill_diagonal": "The diagonal is not treated apart: each item is compared with itself.",
+        "diag": "A vector is used where a diagonal matrix is needed.",
         "masked_fill": "A mask is not applied.",
         "round ceil floor": "A value is not rounded as it should be.",
     }
@@ -71,9 +72,10 @@ OPTIONS = _by_name(
         "min_periods center": "The rolling window covers the wrong rows.",
         "right side inclusive include_lowest endpoint closed": "A boundary is on the wrong side.",
         "drop ignore_index as_index": "The index is kept or dropped wrongly.",
+        "aggfunc": "The values of each group are combined with the wrong function.",
         "ord": "It is the wrong norm.",
         """bias fit_intercept with_mean with_std include_bias drop_first handle_unknown strategy
         full_matrices indexing method mode sort subset weights labels scoring padding stride
-        aggfunc errors equal_var test_size p""": "",
+        errors equal_var test_size p""": "",
     }
 )

@@ -88,9 +88,14 @@ _HINTS = {
 }
 
 
-def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[str, str, str]]:
-    """The cause, the hint and the edited source of each. Only `graded` functions may be named."""
-    edited = mutants(source, owners, edits=partial(_edits, graded))
+def slips(
+    source: str, owners: set[str], graded: Collection[str], parameters: Collection[str]
+) -> list[tuple[str, str, str]]:
+    """The cause, the hint and the edited source of each.
+
+    Only `graded` functions and `parameters` may be named.
+    """
+    edited = mutants(source, owners, edits=partial(_edits, graded, parameters))
     found = [(one.kind, one.source) for one in edited]
     found += [("brackets", text) for text in _without_brackets(source, owners)]
     found += [("stale", text) for text in _with_stale_values(source, owners)]
@@ -100,12 +105,19 @@ def slips(source: str, owners: set[str], graded: Collection[str]) -> list[tuple[
         f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
         for name in graded
     }
-    hints = calls | _HINTS
+    hints = calls
+    for kind, (cause, hint) in _HINTS.items():
+        for name in parameters if kind in ("factor", "term") else ():
+            hints[f"{kind} {name}"] = (
+                cause,
+                f"A {kind} that uses `{name}` is missing from your formula.",
+            )
+        hints[kind] = cause, hint
     ordered = ((kind, text) for kind in hints for its, text in found if its == kind)
     return [(hints[kind][0], hints[kind][1], text) for kind, text in ordered][:_MOST]
 
 
-def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
+def _edits(graded: Collection[str], parameters: Collection[str], node: ast.AST) -> Iterator[Edit]:
     # The minus in `[::-1]` or `axis=-1` is no part of a formula.
     if not (isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)):
         yield from small_edits(node)
@@ -115,12 +127,12 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
             yield "order", ast.Slice()
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as op, right):
             kind = "factor" if isinstance(op, ast.Mult) else "term"
-            yield kind, left
+            yield _lacking(kind, right, parameters), left
             if isinstance(op, ast.Sub):
                 yield "subtraction", ast.BinOp(right, op, left)
-                yield kind, ast.UnaryOp(ast.USub(), right)
+                yield _lacking(kind, left, parameters), ast.UnaryOp(ast.USub(), right)
             else:
-                yield kind, right
+                yield _lacking(kind, left, parameters), right
         case ast.BinOp(left, ast.MatMult() as op, right):
             yield "product", ast.BinOp(right, op, left)
             yield "minus", ast.UnaryOp(ast.USub(), node)
@@ -147,6 +159,21 @@ def _edits(graded: Collection[str], node: ast.AST) -> Iterator[Edit]:
             for ddof in (0, 1) if name in ("std", "var") else ():
                 option = ast.keyword("ddof", ast.Constant(ddof))
                 yield "ddof", ast.Call(node.func, args, [*others, option])
+
+
+def _lacking(kind: str, operand: ast.AST, parameters: Collection[str]) -> str:
+    """With the name of the parameter that the lost operand is taken from, if there is just one."""
+    indices = {
+        n
+        for one in ast.walk(operand)
+        if isinstance(one, ast.Subscript)
+        for n in ast.walk(one.slice)
+    }
+    names = {
+        one.id for one in ast.walk(operand) if isinstance(one, ast.Name) and one not in indices
+    }
+    names -= set(_MODULES)
+    return f"{kind} {min(names)}" if len(names) == 1 and names <= set(parameters) else kind
 
 
 def _omissions(node: ast.AST) -> Iterator[Edit]:

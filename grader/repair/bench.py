@@ -22,7 +22,7 @@ from grader.scorecard import Place
 
 # Work is counted in units of under a microsecond: so much for each run, each character compiled,
 # each byte of input, each turn of a loop, each call or return, and each question to the judge.
-_BUDGET = 1_000_000
+_BUDGET = 1_500_000
 _RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 5, 1, _BUDGET / MOST_ASKS
 # The turns that one run may take, and the same where the learner's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500

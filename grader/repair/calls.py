@@ -25,6 +25,7 @@ _CONFUSED = {
     "value_or_index": "argmax max, argmin min, sort argsort, idxmax max, idxmin min",
     "label_or_position": "loc iloc, argmax idxmax, argmin idxmin",
     "elementwise_or_whole": "max maximum, min minimum, max cummax, cumsum sum",
+    "reduction": "max: sum mean, sum mean: max, sum prod",
     "std_or_var": "std var, nanstd nanvar",
     "start_value": "zeros ones, ones: eye, empty: zeros, zeros_like ones_like, "
     "empty_like: zeros_like",
@@ -37,7 +38,7 @@ _CONFUSED = {
     "refitted": "fit_transform: transform",
     "labels_or_scores": "predict predict_proba decision_function",
     "reshaped": "reshape view: transpose permute",
-    "function": """prod: sum, log exp, sin cos, abs square sqrt sign, inv pinv, eig eigh,
+    "function": """pdf cdf logpdf, log exp, sin cos, abs square sqrt sign, inv pinv, eig eigh,
         add subtract, multiply divide, hstack vstack column_stack, tile repeat, append extend,
         split array_split, cov corrcoef, rand randn, triu tril, diag trace, float: int,
         keys values, isna notna, head tail, count nunique sum, first last, ffill bfill, cut qcut,
@@ -132,6 +133,8 @@ def functions(site: Site, draft: Draft) -> Guesses:
     if isinstance(site.node, ast.Attribute) and not site.is_called:
         for fault, other in _MEANT_FOR.get(site.node.attr, ()):
             yield fault, f"{site.atom(site.node.value)}.{other}", site.node.attr
+        if site.node.attr == "T" and site.ndim > 2:
+            yield "all_axes_reversed", f"{site.atom(site.node.value)}.swapaxes(-1, -2)"
     if not isinstance(site.node, ast.Call):
         return
     call = Call(site, draft)
@@ -148,6 +151,10 @@ def functions(site: Site, draft: Draft) -> Guesses:
             yield "function", call.text(call.owner + one), name
     for fault, other in _MEANT_FOR.get(name, ()):
         yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
+    if name == "abs" and call.arguments:
+        yield "function", f"{NP}.maximum({call.arguments[0]}, 0)", name
+    if name in ("reshape", "view") and call.is_method and site.ndim > 1:
+        yield "reshaped", f"{call.owner}swapaxes(-1, -2)", name
     for key, value in (*((key, None) for key in call.options if key), *_FORGOTTEN.get(name, ())):
         yield _option(call, key, value)
 
@@ -190,8 +197,6 @@ def options(site: Site, draft: Draft) -> Guesses:
         return
     call, callee = Call(site, draft), draft.callee(site)
     home = str(getattr(callee, "__module__", ""))
-    if not home.startswith(("numpy", "pandas", "sklearn", "torch", "scipy")):
-        return
     package = sys.modules.get(".".join(home.split(".")[:2]))
     for written, meant in (pair for one in _ESTIMATORS for pair in permutations(one, 2)):
         if written in call.name and hasattr(package, other := call.name.replace(written, meant)):
@@ -213,7 +218,7 @@ def _choices(key: str, default: Any, docstring: str, draft: Draft) -> Iterator[A
     elif isinstance(default, str):
         listed = re.search(rf"^ *{key} *(: [^\n{{]*{{[^}}]*|\(str.*\n.*)", docstring, re.MULTILINE)
         words = re.findall(r"""['"](\w+)['"]""", listed[1]) if listed else []
-        yield from map(repr, list(dict.fromkeys(words))[:6])
+        yield from map(repr, list(dict.fromkeys(words or confused_with(default)))[:6])
     elif key in _TAKE_A_VARIABLE:
         yield from draft.parameters
 

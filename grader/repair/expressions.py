@@ -59,6 +59,8 @@ _ENDINGS = {
     "None]": "extra_axis",
     "newaxis]": "extra_axis",
 }
+_FILLING = ("masked_fill", "where", "full", "pad", "fill_diagonal")
+_ALIGNED = {"/": "div", "-": "sub", "*": "mul"}
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult)
 _REDUCING = re.compile(r"@|\b(sum|mean|dot|matmul|norm|einsum|\w+_loss|count_nonzero)\(")
 
@@ -110,6 +112,8 @@ def operators(site: Site, draft: Draft) -> Guesses:
                 yield "shared_rows", f"[{site.source(left.elts[0])} for _ in range({b})]"
             if (sign, b) == ("**", "(-1)") or (a, sign) == ("1", "/"):
                 yield "not_inverse", f"{NP}.linalg.inv({a if sign == '**' else b})"
+            if sign in _ALIGNED and site.value.type == "DataFrame":
+                yield "aligned", f"{a}.{_ALIGNED[sign]}({b}, axis=0)"
             if b.endswith(".nan") and sign in ("==", "!="):
                 yield "equals_nan", f"{a} {'!=' if sign == '==' else '=='} {a}"
         case ast.BoolOp(op, values):
@@ -124,6 +128,11 @@ def constants(site: Site, draft: Draft) -> Guesses:
         case ast.Assign([ast.Name() | ast.Tuple()], given) if site.text in ("0", "0.0"):
             if site.node in getattr(given, "elts", [given]):
                 yield from _in_role(site, "number", f"-{NP}.inf", f"{NP}.inf")  # The best so far.
+        case ast.Assign([ast.Name(name)], given) if given is site.node and site.ndim == 0:
+            if any(one.text == name and one.index in draft.fed_back for one in draft.all_sites):
+                yield "set_to", "0", name
+    if isinstance(site.outer, ast.Call) and _name(site.outer) in _FILLING and site.ndim == 0:
+        yield "fill_value", f"-{NP}.inf", site.text, _name(site.outer)
     match site.node:
         case ast.Constant(bool(value)):
             yield from _in_role(site, "word", str(not value))
@@ -207,6 +216,8 @@ def order(site: Site, draft: Draft) -> Guesses:
     if isinstance(node, ast.Call):
         call = Call(site, draft)
         yield from (("argument_order", call.text("", one)) for one in _exchanged(call.arguments))
+        for (one, a), (other, b) in combinations(list(call.options.items())[:4], 2):
+            yield "argument_order", call.text("", None, **{str(one): b, str(other): a})
         if call.is_method and call.name == "dot" and node.args:
             yield "factor_order", f"{site.atom(node.args[0])}.dot({site.source(call.operands[0])})"
         if call.name == "dict":
@@ -214,7 +225,7 @@ def order(site: Site, draft: Draft) -> Guesses:
         if call.name in ("range", "enumerate", "zip") or call.name.startswith("sort"):
             yield "direction", f"list({site.text})[::-1]"
     elif isinstance(node, ast.Tuple | ast.List):
-        is_index = getattr(site.outer, "slice", None) is node
+        is_index = getattr(site.outer, "slice", None) is node and "_[" not in site.outer_text
         fault, quote = ("index_order", site.outer_text) if is_index else ("order", site.text)
         for items in map(", ".join, _exchanged([site.source(one) for one in node.elts])):
             yield fault, f"[{items}]" if isinstance(node, ast.List) else items, quote
@@ -269,6 +280,8 @@ def names(site: Site, draft: Draft) -> Guesses:
     elif isinstance(site.node, ast.Constant) and site.node.value is not None:
         for name in (one for one in draft.unused if draft.variables[one].shape == site.value.shape):
             yield "hard_coded", name, site.text, name
+        scalars = (one for one in draft.parameters if draft.variables.get(one) == Value.of(0.0))
+        yield from _all("fixed_number", *scalars if site.ndim == 0 else ())
 
 
 def removals(site: Site, draft: Draft) -> Guesses:
@@ -291,7 +304,9 @@ def removals(site: Site, draft: Draft) -> Guesses:
         yield next(faults, "extra_index"), site.source(node.value)
     elif isinstance(node, ast.Call):
         call = Call(site, draft)
-        yield from (("extra_call", site.source(one), call.name) for one in call.operands[:2])
+        is_shaping = call.name in ("reshape", "view", "unsqueeze", "expand_dims")
+        blamed = ("extra_axis", site.text) if is_shaping else ("extra_call", call.name)
+        yield from ((blamed[0], site.source(one), blamed[1]) for one in call.operands[:2])
         for at in range(len(call.arguments)) if len(call.operands) > 1 else ():
             text = call.text("", call.arguments[:at] + call.arguments[at + 1 :])
             yield "range" if call.name in ("range", "arange") else "extra_argument", text
@@ -380,6 +395,11 @@ def selections(site: Site, draft: Draft) -> Guesses:
     """A whole array in place of some of its rows, or a position in place of what stands there."""
     if _is_variable(site, draft) and site.ndim > 0:
         yield from _all("missing_selection", *(f"{site.text}[{one}]" for one in _indices(draft)))
+    counters = [name for name, one in draft.variables.items() if one == Value.of(0)][:6]
+    if _is_variable(site, draft) and site.ndim > 0 and not isinstance(site.outer, ast.Subscript):
+        yield from _all("missing_index", *(f"{site.text}[{one}]" for one in counters))
+    elif getattr(site.outer, "slice", None) is site.node and _is_count(site):
+        yield from (("missing_index", f"{site.text}, {one}", site.outer_text) for one in counters)
     is_position = site.ndim in (0, 1) and site.value.kind in "iu" and site.is_read
     if is_position and isinstance(site.node, ast.Call | ast.Name | ast.Subscript):
         yield from _all("position", *(f"{name}[{site.text}]" for name in _indices(draft)))
@@ -407,7 +427,7 @@ def shapes(site: Site, draft: Draft) -> Guesses:
     elif site.ndim > 1:
         yield from (("missing_transpose", f"{value}.T"), ("not_flat", f"{value}.ravel()"))
         yield from _all("first_included", f"{value}[:, 1:]", f"{value}[1:]")
-        yield from _all("missing_index", f"{value}[:, 1]", f"{value}[:, 0]")
+        yield from _all("missing_index", f"{value}[:, 1]", f"{value}[:, 0]", f"{value}[-1]")
         yield "direction", f"{value}[:, ::-1]"
         if site.index not in draft.fed_back and isinstance(site.outer, ast.BinOp):
             yield from _all("missing_axis", f"{value}[:, None]", f"{value}[..., None]")
@@ -439,6 +459,9 @@ def guards(site: Site, draft: Draft) -> Guesses:
             a, b = site.atom(left), site.atom(right)
             texts = [f"{a} / ({b} + ({b} == 0))", *(f"{a} / ({b} + {one})" for one in small)]
             yield from (("zero_division", text, site.source(right)) for text in texts)
+        case ast.Call(ast.Attribute(_, "log" | "log2"), [value]):
+            a = site.atom(value)
+            yield "log_of_zero", _within(site, site.node, value, f"{a} + ({a} == 0)")
     for one in small if _is_real(site) else ():
         for high in (f"1 - {one}", "None"):
             yield "step", f"{NP}.clip({site.text}, {one}, {high})", site.text, "clip"
@@ -453,6 +476,8 @@ def steps(site: Site, draft: Draft) -> Guesses:
     texts["sigmoid"] = f"{value}.sigmoid()" if is_tensor else f"1 / (1 + {NP}.exp(-{value}))"
     if site.ndim == 2 and len(set(site.value.shape or ())) == 1:
         texts["inv"] = f"{NP}.linalg.inv({value})"
+    if site.ndim == 1 and site.index not in draft.fed_back:
+        texts["diag"] = f"{NP}.diag({value})"
     for name in ("sqrt", "log", "exp", "tanh"):
         texts[name] = f"{value}.{name}()" if is_tensor else f"{NP}.{name}({value})"
     if site.ndim > 0 and _is_term(site):
@@ -490,7 +515,7 @@ def operands(site: Site, draft: Draft) -> Guesses:
     is_name = isinstance(site.node, ast.Name)
     for name, one in draft.variables.items() if _is_number(site) else ():
         if (one.shape == site.value.shape) != is_name and one.shape is not None:
-            yield "variable", name, site.text, site.around
+            yield "variable" if is_name else "value", name, site.text, site.around
     match site.node:
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right):
             for sign in "+-*/":

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby, islice, product
 from typing import NamedTuple
 
 from grader.protocol.search import Fault
@@ -46,11 +46,11 @@ def _repeated(*kinds: Callable[[Site, Draft], Guesses]) -> Kind:
                 if new != old and all(one[0] is not site for one in alike[fault]):
                     alike[fault].append(guess)
                 alike[f"{fault} {old - new} {new - old}"].append(guess)
-        for group in (group for group in alike.values() if 1 < len(group) <= 12):
-            pairs = combinations(group, 2) if 2 < len(group) <= 6 else ()
+        for group in alike.values():
             lines = [list(same) for _, same in groupby(group, lambda one: one[0].index)]
-            for some in (group, *lines, *pairs):
-                if some[1:] and not any(a[0].overlaps(b[0]) for a, b in combinations(some, 2)):
+            for some in (group, *lines, *combinations(group if len(group) <= 6 else (), 2)):
+                is_apart = (not a[0].overlaps(b[0]) for a, b in combinations(some, 2))
+                if 1 < len(some) <= 12 and all(is_apart):
                     yield draft.replace({site: text for site, text, _ in some}, some[0][2])
 
     return kind
@@ -72,8 +72,8 @@ _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
 _STEPS = _each(expressions.steps, _rank_for_step)
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
-    [_each(expressions.operators), _each(calls.functions), statements.assignments],
-    [statements.moves, statements.shadows, _each(calls.options)],
+    [_each(calls.functions), _each(expressions.operators), statements.assignments],
+    [statements.moves, statements.resets, statements.shadows, _each(calls.options)],
     [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
     [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
     [_each(expressions.factors, _rank_for_factor)],
@@ -96,6 +96,8 @@ _BEFORE_NARROWING = 3
 # A second edit is looked for in only this many rounds, unless the first was a clear gain.
 _FEW_ROUNDS = 5
 _MOST_EDITS = 4
+# After one of these, a second edit can build a right result out of nonsense.
+_NEVER_ON_TRUST = ("extra_", "step", "operator", "value", "counts_nan")
 
 
 class _Step(NamedTuple):
@@ -143,6 +145,7 @@ class Search:
     def _guess(self) -> list[Edit]:
         """Two slips in one value hide each other, so a first edit has to be taken on trust."""
         steps = [step for step in self._steps if step.edit not in self._gains]
+        steps = [step for step in steps if not step.edit.fault[0].startswith(_NEVER_ON_TRUST)]
         if len(self._bench.inputs) > 2:  # With fewer, homing in on a result would hit it by chance.
             steps.sort(key=lambda step: sum(step.fit.distances))
         steps = _best_first(steps)
@@ -235,9 +238,9 @@ class Search:
             lines = fixed if any(fit.error is IndexError for fit in self._fits) else []
         return lines[0][0].place(lines[0][1]) if lines else None
 
-    def likeliest_fault(self) -> Fault | None:
-        """The same."""
-        return self._gains[0].fault if self._gains else lost_work(self._drafts)
+    def evident_faults(self) -> tuple[Fault, ...]:
+        """The same. An edit that mends only some results says too little about the fault."""
+        return tuple(islice(lost_work(self._drafts), 1))
 
     def copy(self) -> list[Edit]:
         """For code whose results are right: an edit that leaves the arguments alone too."""

@@ -108,8 +108,7 @@ def wrong_result(search: Search, fit: Fit) -> Result:
             return Result(None if is_silent else edits[0].place, edits, True, faults=faults)
     if fit.error:
         return Result(is_broken=True)
-    fault = search.likeliest_fault()
-    return Result(search.likeliest_line(), is_broken=True, faults=(fault,) if fault else ())
+    return Result(search.likeliest_line(), is_broken=True, faults=search.evident_faults())
 
 
 def _changed_argument(

@@ -19,6 +19,7 @@ _WATCHED = (
     *(ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare),
     *(ast.List, ast.ListComp, ast.IfExp, ast.BoolOp),
 )
+_BLUNT = ("function", "operator", "missing_half", "missing_double", "missing_term", "extra_mean")
 _UNEDITED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.expr_context, ast.operator, ast.cmpop)
 
 
@@ -183,7 +184,8 @@ class Draft:
     @cached_property
     def items(self) -> set[str]:
         """The variables of its `for` loops."""
-        targets = (one.target for one, _ in self.blocks if isinstance(one, ast.For))
+        loops = (one for one in ast.walk(self.tree) if isinstance(one, ast.For | ast.comprehension))
+        targets = (one.target for one in loops)
         return {getattr(node, "id", "") for target in targets for node in ast.walk(target)}
 
     @cached_property
@@ -280,6 +282,9 @@ class Draft:
         for kind, text, *quotes in guesses:
             if text != site.text:
                 fault = (kind, *(quotes or [site.text]))
+                # Such an edit of a test may only switch its branch off.
+                if kind in _BLUNT and isinstance(site.statement, ast.If | ast.While):
+                    fault = ("condition", site.source(site.statement.test))
                 yield from (self.replace(dict.fromkeys(one, text), fault, rank) for one in groups)
 
     def replace(self, texts: Mapping[Site, str], fault: Fault = (), rank: int = 0) -> Edit:

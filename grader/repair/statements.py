@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product
 from typing import Any
 
 from grader.repair.expressions import MEANT, SIGNS
@@ -19,6 +19,7 @@ _STEPS = {
     "module": ("eval", "train", "zero_grad"),
     "parameter": ("grad.zero_",),
 }
+_EMPTY = re.compile(r"0$|0\.0$|\[\]$|\{\}$|\w+\.zeros|.*\binf\b")
 _WORD = re.compile(r"\w+")
 _INTEGER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 
@@ -160,6 +161,27 @@ def moves(draft: Draft) -> Edits:
             yield rewrite(
                 owner, owner, _shifted(span(body[0]), -1) + lines, body[0], "inside_block"
             )
+
+
+def _items(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple) else [node]
+
+
+def resets(draft: Draft) -> Edits:
+    """Totals or lists that are set up once, and are needed afresh in each turn of a loop."""
+    starts = [
+        (ast.unparse(target), f"{ast.unparse(target)} = {ast.unparse(value)}", one)
+        for one in _all(draft)
+        if isinstance(one, ast.Assign)
+        for target, value in zip(_items(one.targets[0]), _items(one.value), strict=False)
+        if _EMPTY.match(ast.unparse(value))
+    ]
+    for loop in (one for one in _all(draft) if isinstance(one, _LOOPS)):
+        earlier = [start for start in starts if start[2].lineno < loop.lineno][:4]
+        for some in (*combinations(earlier, 1), *combinations(earlier, 2)):
+            line = draft.line(loop.body[0], "; ".join(text for _, text, _ in some))
+            edit = _inserted(draft, loop.lineno, line, ["never_reset", some[0][0]])
+            yield edit._replace(number=draft.lines[some[0][2].lineno - 1].number, is_placed=True)
 
 
 def shadows(draft: Draft) -> Edits:

@@ -1,7 +1,7 @@
 """Ruling lines out, by spoiling the value that each assigns and seeing which results change."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from grader.protocol.search import Fault
 from grader.repair.bench import Bench
@@ -51,7 +51,7 @@ def fixed_sizes(drafts: Sequence[Draft]) -> list[tuple[Function, int]]:
     ]
 
 
-def lost_work(drafts: Sequence[Draft]) -> Fault | None:
+def lost_work(drafts: Sequence[Draft]) -> Iterator[Fault]:
     """An array that is computed, and then never read."""
     for draft in drafts:
         for owner, body in draft.blocks:
@@ -60,11 +60,13 @@ def lost_work(drafts: Sequence[Draft]) -> Fault | None:
                     case ast.Assign([ast.Name(name)]), ast.For(ast.Name(item)) if name == item:
                         later = (s for s in draft.all_sites if s.index >= one.lineno and s.is_read)
                         if all(site.text != name for site in later):
-                            return "loop_variable", name
+                            yield "loop_variable", name
                     case ast.Assign([ast.Name(name)]), _ if name in draft.unused:
                         if draft.variables[name].shape:
-                            return "never_read", name
-    return None
+                            yield "never_read", name
+        for name in (one for one in draft.unused if one in draft.items and one[0] != "_"):
+            if draft.variables[name].shape:
+                yield "never_read", name
 
 
 def _can_tell(probe: Input, fit: Fit) -> bool:
