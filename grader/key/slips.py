@@ -12,6 +12,7 @@ from grader.key.omissions import OPTIONS, STEPS
 
 _MOST = 150
 _OPTIONS = [(key, hint) for key, hint in OPTIONS.items() if hint and "keepdim" not in key]
+_CALLS = ("log", "exp", "sign", "tanh", "sigmoid", "relu")
 _FORMULAS = ("sqrt", "log", "log2", "exp", "tanh", "abs")
 # By the kind of edit that gives the behaviour, the more telling kinds first.
 _HINTS = {
@@ -47,19 +48,17 @@ _HINTS = {
     "transpose": ("transposed", "A transpose is missing, or there is one too many."),
     "product": ("transposed", "A matrix product has its factors swapped, or one transposed."),
     **{f"option {key}": ("wrong_option", f"{hint} Look at `{key}`.") for key, hint in _OPTIONS},
-    "abs": ("missing_abs", "An absolute value is missing: negative values keep their sign."),
-    "sqrt": ("missing_root", "A square root is missing."),
-    "power": ("missing_power", "A square, or another power, is missing."),
+    "abs": ("missing_abs", STEPS["abs"]),
+    "sqrt": ("missing_root", STEPS["sqrt"]),
+    "power": ("missing_power", STEPS["square"]),
     "slice": (
         "missing_slice",
         "All of an array is used where only a part should be. Should an entry be left out?",
     ),
     "start": ("wrong_slice", "A slice or a loop starts one too late. Python counts from 0."),
     "end": ("wrong_slice", "A slice or a loop ends one too soon. It already stops before its end."),
-    "log": ("missing_call", "A logarithm is missing."),
-    "exp": ("missing_call", "An exponential is missing."),
-    **{f"step {name}": ("missing_step", hint) for name, hint in STEPS.items()},
-    "function": ("missing_call", "A function of the formula is never applied."),
+    **{f"step {name}": ("missing_call", STEPS[name]) for name in _CALLS},
+    **{f"step {name}": ("missing_step", STEPS[name]) for name in STEPS if name not in _CALLS},
     "combination": (
         "wrong_reduction",
         "Values are combined in the wrong way: a sum, a mean, a product and a maximum differ.",
@@ -114,7 +113,10 @@ def slips(
             )
         hints[kind] = cause, hint
     ordered = ((kind, text) for kind in hints for its, text in found if its == kind)
-    return [(hints[kind][0], hints[kind][1], text) for kind, text in ordered][:_MOST]
+    distinct: dict[str, str] = {}
+    for kind, text in ordered:
+        distinct.setdefault(text, kind)
+    return [(*hints[kind], text) for text, kind in distinct.items()][:_MOST]
 
 
 def _edits(graded: Collection[str], parameters: Collection[str], node: ast.AST) -> Iterator[Edit]:
@@ -148,8 +150,6 @@ def _edits(graded: Collection[str], parameters: Collection[str], node: ast.AST) 
         case ast.Call(ast.Name(name), [argument], []) if name in graded:
             yield f"call {name}", argument
         case ast.Call(ast.Attribute(owner, name), args, keywords):
-            if name in ("log", "exp") and args:
-                yield name, args[0]
             if name in ("argsort", "sort") and args:
                 negated = ast.UnaryOp(ast.USub(), args[0])
                 yield "order", ast.Call(node.func, [negated, *args[1:]], keywords)

@@ -97,7 +97,7 @@ _BEFORE_NARROWING = 3
 _FEW_ROUNDS = 5
 _MOST_EDITS = 4
 # After one of these, a second edit can build a right result out of nonsense.
-_NEVER_ON_TRUST = ("extra_", "step", "operator", "value", "counts_nan")
+_NEVER_ON_TRUST = ("extra_", "step", "operator", "value", "counts_nan", "missing_reduction")
 
 
 class _Step(NamedTuple):
