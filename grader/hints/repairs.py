@@ -163,7 +163,12 @@ _FACTS = re.compile(
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
-_UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right_start", "unfilled")
+_UNSAID = ("exception", "wrong_part", "wrong_labels", "right_start", "unfilled")
+# A cause, and a kind of fault that would only say it again.
+_REPEATS = re.compile(
+    "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
+    "offset missing_term|reordered direction"
+)
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
 _OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")
@@ -183,7 +188,8 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
         return Diagnosis(FROM_REPAIR, told, "")
     # Edits of several kinds may add up to a right result and still be nonsense.
     is_sure = finding.rests_on_repair and (is_one or old.id == "shape_error")
-    is_fact = is_sure and _FACTS.fullmatch(old.id) and "`ddof`" not in old.message
+    is_repeat = _REPEATS.fullmatch(f"{old.id} {faults[0][0]}") or "`ddof`" in old.message
+    is_fact = is_sure and _FACTS.fullmatch(old.id) and not is_repeat
     # A guess gives way only to a hint that can say where the fault is.
     is_guess = faults[0][1:] and _GUESSES.fullmatch(old.id)
     if old.from_results is not None or not (is_fact or is_guess):

@@ -141,8 +141,8 @@ def _edits(graded: Collection[str], parameters: Collection[str], node: ast.AST) 
         case ast.BinOp(left, ast.Div() as op, right):
             yield "fraction", ast.BinOp(right, op, left)
             yield "division", left
-        case ast.BinOp(left, ast.Pow()):
-            yield "power", left
+        case ast.BinOp(left, ast.Pow(), right):
+            yield "sqrt" if ast.unparse(right) == "0.5" else "power", left
         case ast.Slice(ast.Constant(int(start)), upper, None):
             yield "start", ast.Slice(ast.Constant(start + 1), upper)
             if not upper:

@@ -2,6 +2,6 @@
 
 `functions` holds that code as text and swaps edited versions in, cheaply where `holes` can. `bench`
 runs them, and `fit` says how near they come. `sites` lists the places to edit, and `suspects` rules
-some out. `expressions` and `statements` make the edits, `search` tries them in turn, and `session`
-names the line.
+some out. `expressions`, `calls` and `statements` make the edits, `search` tries them in turn, and
+`session` names the line and the kind of fault.
 """

@@ -31,7 +31,7 @@ _CONFUSED = {
     "empty_like: zeros_like",
     "log_base": "log2 log10 log1p: log, log: log2",
     "rounding": "floor ceil round, int round, int: float",
-    "product": "dot multiply outer, matmul multiply",
+    "product": "multiply outer: dot, multiply dot: outer, outer: multiply, multiply: matmul",
     "logic": "any all, logical_and logical_or",
     "counts_nan": """mean: nanmean, sum: nansum, std: nanstd, median: nanmedian, max: nanmax,
         min: nanmin, size count""",
@@ -151,6 +151,8 @@ def functions(site: Site, draft: Draft) -> Guesses:
             yield "function", call.text(call.owner + one), name
     for fault, other in _MEANT_FOR.get(name, ()):
         yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
+    if name in ("dot", "matmul", "mm") and len(call.operands) == 2:
+        yield "product", " * ".join(map(site.atom, call.operands)), name
     if name == "abs" and call.arguments:
         yield "function", f"{NP}.maximum({call.arguments[0]}, 0)", name
     if name in ("reshape", "view") and call.is_method and site.ndim > 1:
