@@ -94,7 +94,7 @@ def _broadcasting(
                 f"{(*small, 1)}, with `keepdims=True` or `[:, None]`. If not, an earlier line "
                 "made a wrong shape."
             )
-    elif len(small) == 2 and is_product and len({*one} & {*other}) == 1:
+    elif len(small) == 2 and is_product and len({*one} ^ {*other}) == 2 < len({*one, *other}):
         advice = "`*` needs equal shapes. Is a size wrong, or do you mean the matrix product `@`?"
     elif len(small) == 2 and one == other[::-1]:
         advice = "One is the transpose of the other."

@@ -56,7 +56,11 @@ def empty_result(evidence: Evidence) -> Diagnosis | None:
 
 def nan_result(evidence: Evidence) -> Diagnosis | None:
     def has_nan(verdict: Verdict) -> bool:
-        return any(np.isnan(part).any() for part in numbers_of(verdict.outcome) or ())
+        got, expected = (
+            sum(np.isnan(part).sum() for part in numbers_of(one) or ())
+            for one in (verdict.outcome, Outcome(verdict.trial.expected))
+        )
+        return bool(got and not expected)
 
     if not evidence.failures or not all(map(has_nan, evidence.failures)):
         return None

@@ -22,13 +22,10 @@ def derived_mistake(evidence: Evidence) -> Diagnosis | None:
     found = _matches(evidence, False, _agrees)
     found = (one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA))
     first = next(found, None)
-    # Labels and rankings come out alike for many a slip, so a second match may be the true one.
-    if (
-        first
-        and first.id == "wrong_axis"
-        and not any(has_fractions(v.outcome) for v in evidence.failures)
-    ):
-        return next((one for one in found if one.id.startswith("missing_")), first)
+    # Many a slip only switches a branch off, or leaves labels as they would be without a step.
+    is_coarse = not any(has_fractions(one.outcome) for one in evidence.failures)
+    if first and first.id in ("wrong_axis", "sign") and is_coarse:
+        return next((one for one in found if one.id in ("special_case", "missing_division")), first)
     return first
 
 

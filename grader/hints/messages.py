@@ -301,6 +301,11 @@ EXPLANATIONS = (
         "wrong_type",
         "Call `super().__init__()` before you assign layers.",
     ),
+    (
+        r"InvalidParameterError: The '(\w+)' parameter",
+        "signature",
+        r"The value that is given for the option `\1` is not a valid one.",
+    ),
     (r"NotFittedError", "not_fitted", "The model is used before its `fit` was called."),
     (
         r"Expected (a )?2(D array|-dimensional)",

@@ -298,8 +298,7 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     for axis, line in ((-1, "row"), (0, "column")) if is_long and is_telling else ():
         sentence = "has the same number in every entry"
         sentence += f" of a {line}" if wrong[0].got.ndim > 1 else ""
-        advice = "Is an `axis` missing, or is one value stored everywhere?"
-        yield "all_equal", f"{sentence}. {advice}", partial(_is_level, axis)
+        yield "all_equal", f"{sentence}.", partial(_is_level, axis)
     yield from sorted((*ends, *_of_entries(pairs)), key=lambda one: one[0] == "right_start")
 
 
@@ -441,7 +440,8 @@ def _of_shapes() -> Iterator[Relation]:
         yield "length", f"lacks its {end} entry.", partial(_longer, rest, True)
     yield (
         "cut_short",
-        "is right as far as it goes, but ends too soon. Does a loop stop early?",
+        "is right as far as it goes, but ends too soon. "
+        "Does a loop stop early, or is an array too short?",
         lambda p: (
             p.got.size < p.expected.size
             and p.gets(p.expected[: p.got.size // p.expected[0].size].squeeze())

@@ -135,7 +135,7 @@ _FAULTS = {
     "dropped_result": "The result of {0} is thrown away. It does not work in place.",
     "no_return": "The result is never returned.",
     "never_updated": "{0} is never updated in the loop, so each iteration uses its first value.",
-    "never_read": "{0} is computed, but never used.",
+    "never_read": "{0} is given a value, but never used.",
     "loop_variable": "Assigning to the loop variable {0} changes nothing in the list.",
     "returns_none": "{0} stores None: the method works in place, and returns nothing.",
     "shadowed": "The loop variable {0} overwrites (shadows) another variable of that name.",
@@ -151,7 +151,7 @@ _FAULTS = {
 }
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
-    "sign|operator|missing_(term|factor|division|slice|step)|wrong_slice|special_case|one_size"
+    "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|one_size"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -163,7 +163,7 @@ _FACTS = re.compile(
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
-_UNSAID = ("exception", "wrong_part", "wrong_labels", "right_start", "unfilled")
+_UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right_start", "unfilled")
 # A cause, and a kind of fault that would only say it again.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
@@ -187,14 +187,14 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
     # Edits of several kinds may add up to a right result and still be nonsense.
-    is_sure = finding.rests_on_repair and (is_one or old.id == "shape_error")
+    is_sure = finding.rests_on_repair and is_one
+    sentences = _SENTENCE_END.split(old.message)
     is_repeat = _REPEATS.fullmatch(f"{old.id} {faults[0][0]}") or "`ddof`" in old.message
-    is_fact = is_sure and _FACTS.fullmatch(old.id) and not is_repeat
+    is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat
     # A guess gives way only to a hint that can say where the fault is.
     is_guess = faults[0][1:] and _GUESSES.fullmatch(old.id)
     if old.from_results is not None or not (is_fact or is_guess):
         return old
-    sentences = _SENTENCE_END.split(old.message)
     openings = [one for one in sentences if one.startswith(_OPENINGS)]
     remarks = [one for one in sentences if one.startswith(_REMARKS)]
     fact = sentences[len(openings) :][: bool(is_fact) and old.id not in _UNSAID]

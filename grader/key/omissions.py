@@ -19,7 +19,9 @@ STEPS = _by_name(
         "sign": "A value is used where only its sign should count.",
         "complement": "A value is used where one minus it is needed.",
         "reciprocal inv pinv": "A value is used where its inverse is needed.",
-        "tanh sigmoid relu": "An activation function is never applied.",
+        "tanh sigmoid": "An activation function is never applied.",
+        "relu": "Negative values are not cut off at zero: a ReLU or a hinge is missing.",
+        "groupby": "The rows are not grouped, so those of different groups are mixed.",
         "softmax log_softmax": "Raw scores (logits) are used without a softmax.",
         "shift_by_max": "`exp` overflows on large values. It is not made numerically stable.",
         "centre": "The data is not centred: its mean is never subtracted.",
@@ -57,7 +59,7 @@ OPTIONS = _by_name(
         "keepdims keepdim": "An axis is dropped or kept wrongly, so broadcasting goes wrong.",
         "ascending descending reverse increasing largest": "An order is reversed.",
         "dtype": "An array has the wrong dtype. One of integers drops fractions.",
-        "how": "The wrong rows are kept.",
+        "how": "The wrong rows are kept: look at the kind of join, inner or left.",
         "keep": "The wrong one of several duplicates is kept.",
         "dropna skipna fill_value na_position": "Missing values are treated wrongly.",
         "normalize density": "Counts and proportions are mixed up.",
@@ -73,9 +75,11 @@ OPTIONS = _by_name(
         "right side inclusive include_lowest endpoint closed": "A boundary is on the wrong side.",
         "drop ignore_index as_index": "The index is kept or dropped wrongly.",
         "aggfunc": "The values of each group are combined with the wrong function.",
+        "scoring": "The model is scored with the wrong metric.",
+        "cv": "The cross-validation has the wrong folds.",
         "ord": "It is the wrong norm.",
         """bias fit_intercept with_mean with_std include_bias drop_first handle_unknown strategy
-        full_matrices indexing method mode sort subset weights labels scoring padding stride
+        full_matrices indexing method mode sort subset weights labels num_classes padding stride
         errors equal_var test_size p""": "",
     }
 )

@@ -47,7 +47,7 @@ _HINTS = {
     "minus": ("sign", "A product has the wrong sign. Look for a minus too many, or too few."),
     "transpose": ("transposed", "A transpose is missing, or there is one too many."),
     "product": ("transposed", "A matrix product has its factors swapped, or one transposed."),
-    **{f"option {key}": ("wrong_option", f"{hint} Look at `{key}`.") for key, hint in _OPTIONS},
+    **{f"option {key}": ("missing_option", hint) for key, hint in _OPTIONS},
     "abs": ("missing_abs", STEPS["abs"]),
     "sqrt": ("missing_root", STEPS["sqrt"]),
     "power": ("missing_power", STEPS["square"]),
@@ -218,8 +218,8 @@ def _without_statements(source: str, owners: set[str]) -> Iterator[tuple[str, st
     """Those whose loss leaves every name with a value."""
     tree = ast.parse(source)
     bodies = (node for node in tree.body if getattr(node, "name", "") in owners)
-    blocks = [n.body for one in bodies for n in ast.walk(one) if isinstance(n, _BLOCKS)]
-    for block in blocks:
+    holders = [node for one in bodies for node in ast.walk(one) if isinstance(node, ast.stmt)]
+    for block in (getattr(one, field, []) for one in holders for field in ("body", "orelse")):
         for at, old in enumerate(block):
             new: ast.stmt = ast.Pass()
             match old:
@@ -239,7 +239,6 @@ def _without_statements(source: str, owners: set[str]) -> Iterator[tuple[str, st
 
 
 _MODULES = ("np", "torch", "pd", "F", "linalg", "math")
-_BLOCKS = (ast.FunctionDef, ast.For, ast.While, ast.With, ast.If)
 _CONFUSED = {
     "max": [("combination", "mean"), ("combination", "sum")],
     "prod": [("combination", "sum"), ("combination", "mean")],

@@ -99,10 +99,13 @@ def operators(site: Site, draft: Draft) -> Guesses:
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in SIGNS:
             sign, a, b = SIGNS[type(op)], atom(left), atom(right)
             for fault, other in MEANT[sign]:
-                if not ((other == "@" and site.ndim == 0) or (other == "//" and site.ndim > 0)):
+                is_summed = site.ndim == 0 or (site.ndim == 1 and site.is_inside("sum"))
+                if not ((other == "@" and is_summed) or (other == "//" and site.ndim > 0)):
                     # `a / 2 / m` mends `a / 2 * m`, but `a / (2 * m)` is what was meant.
                     is_divisor = other == "/" and isinstance(getattr(left, "op", 0), ast.Div)
                     yield "brackets" if is_divisor else fault, f"{a} {other} {b}"
+            if sign == "+" and site.value.kind in ("list", "str"):
+                yield "order", f"{b} + {a}"
             if sign in _SWAPPED:
                 yield _SWAPPED[sign], f"{b} {sign} {a}"
             # Whole numbers that are raised to a power in a loop grow without limit.
@@ -248,7 +251,7 @@ def order(site: Site, draft: Draft) -> Guesses:
     elif isinstance(node, ast.Slice):
         low, high = (site.source(one) if one else "" for one in (node.lower, node.upper))
         texts = [f"{high}:{low}", f"{low}:", f":{high}"]
-        texts += [f"-{site.atom(node.upper)}:"] if node.upper else []
+        texts += [f"-{site.atom(node.upper)}:"] if node.upper else [f":{low.removeprefix('-')}"]
         yield from (("slice", text, site.subscript) for text in texts)
 
 
@@ -486,8 +489,18 @@ def steps(site: Site, draft: Draft) -> Guesses:
         texts["normalise"] = f"{value} / {value}.sum(axis=-1, keepdims=True)"
     if _is_term(site):
         yield from _all("missing_term", f"{value} + 1", f"{value} - 1")
-        texts |= {"maximum": f"{value} * ({value} > 0)", "reciprocal": f"1 / {value}"}
-    yield from (("step", text, site.text, name) for name, text in texts.items())
+        texts |= {"relu": f"{value} * ({value} > 0)", "reciprocal": f"1 / {value}"}
+    for name, text in texts.items():
+        # A step that undoes its neighbour shows that the neighbour is one too many.
+        undone = {"log": "exp", "exp": "log"}.get(name, "")
+        is_undoing = any(
+            isinstance(one, ast.Call) and _name(one) == undone for one in (site.node, site.outer)
+        )
+        yield (
+            ("extra_call", text, undone)
+            if undone and is_undoing
+            else ("step", text, site.text, name)
+        )
 
 
 def thresholds(site: Site, draft: Draft) -> Guesses:

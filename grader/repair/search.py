@@ -87,7 +87,10 @@ _ROUNDS: list[list[Kind]] = [
     [_each(expressions.thresholds), _STEPS],
     [_repeated(expressions.removals, expressions.counts, expressions.names, expressions.shapes)],
 ]
-_LAST_ROUND = [_each(expressions.operands, _rank_for_step), _repeated(expressions.multiples)]
+_LAST_ROUND = [
+    _each(expressions.operands, _rank_for_step),
+    _repeated(expressions.multiples, expressions.steps),
+]
 # There are so many of these that one might hit a few labels or counts by chance.
 _LONG_SHOTS = [_STEPS, *_LAST_ROUND]
 _COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]

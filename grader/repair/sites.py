@@ -92,6 +92,12 @@ class Site:
         is_whole = isinstance(self.outer, ast.Subscript)
         return self.parent.subscript if self.parent and not is_whole else self.around
 
+    def is_inside(self, function: str) -> bool:
+        """Whether a call of that function or method is applied to what it is part of."""
+        called = getattr(self.outer, "func", None)
+        is_call = function in (getattr(called, "attr", ""), getattr(called, "id", ""))
+        return is_call or bool(self.parent and self.parent.is_inside(function))
+
     def overlaps(self, other: "Site") -> bool:
         return self.index == other.index and self.start < other.end and other.start < self.end
 

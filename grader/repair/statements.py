@@ -168,7 +168,7 @@ def _items(node: ast.expr) -> list[ast.expr]:
 
 
 def resets(draft: Draft) -> Edits:
-    """Totals or lists that are set up once, and are needed afresh in each turn of a loop."""
+    """Totals or lists that are set up once, and are needed afresh in a loop or a branch."""
     starts = [
         (ast.unparse(target), f"{ast.unparse(target)} = {ast.unparse(value)}", one)
         for one in _all(draft)
@@ -176,12 +176,13 @@ def resets(draft: Draft) -> Edits:
         for target, value in zip(_items(one.targets[0]), _items(one.value), strict=False)
         if _EMPTY.match(ast.unparse(value))
     ]
-    for loop in (one for one in _all(draft) if isinstance(one, _LOOPS)):
+    for loop in (one for one in _all(draft) if isinstance(one, (*_LOOPS, ast.If))):
         earlier = [start for start in starts if start[2].lineno < loop.lineno][:4]
         for some in (*combinations(earlier, 1), *combinations(earlier, 2)):
             line = draft.line(loop.body[0], "; ".join(text for _, text, _ in some))
             edit = _inserted(draft, loop.lineno, line, ["never_reset", some[0][0]])
-            yield edit._replace(number=draft.lines[some[0][2].lineno - 1].number, is_placed=True)
+            number = draft.lines[some[0][2].lineno - 1].number
+            yield edit._replace(number=number, rank=1 - len(some), is_placed=True)
 
 
 def shadows(draft: Draft) -> Edits:

@@ -64,6 +64,9 @@ def lost_work(drafts: Sequence[Draft]) -> Iterator[Fault]:
                     case ast.Assign([ast.Name(name)]), _ if name in draft.unused:
                         if draft.variables[name].shape:
                             yield "never_read", name
+            match owner:
+                case ast.For(ast.Name(name), ast.Name(items)) if items in draft.parameters:
+                    yield from [("never_read", name)] * (name in draft.unused and name != "_")
         for name in (one for one in draft.unused if one in draft.items and one[0] != "_"):
             if draft.variables[name].shape:
                 yield "never_read", name

@@ -15,7 +15,7 @@ HINTS = {
         "The identity is sized": "`len(X)` is the wrong size",
         "The bias gradient is": "`dj_db += f - y[i]` is inside a loop",
         "The best distance": "`best` is never updated in the loop",
-        "The model is fitted on all": "`X_train` is computed, but never used.",
+        "The model is fitted on all": "`X_train` is given a value, but never used.",
         "np.delete has no axis": "`np.delete(X, idx)` is given no axis",
         "The intercept is penalised": "The first entry, such as an intercept",
     },
