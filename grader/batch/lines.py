@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.batch.student import StudentResult
 from grader.files import write_atomically
 from grader.grading.grade import Grader
-from grader.grading.lines import wrong_answers
+from grader.grading.lines import seems_unwritten, wrong_answers
 from grader.results.store import Results
 from grader.scorecard import Graded, StaffNote, to_json
 from grader.submission import Bundle, Refused, fetch
@@ -73,6 +73,7 @@ class LinesUpdater(NamedTuple):
             (result.place, one.staff.get(result.name, StaffNote()).edit)
             for one in saved
             for result in wrong_answers(one.scorecard)
+            if not seems_unwritten(result)
         ]
         with_line = sum(bool(place and not place.is_definition) for place, _ in wrong)
         return Tally(len(wrong), with_line, sum(edit is not None for _, edit in wrong))

@@ -36,12 +36,18 @@ _LONGEST_EDIT = 1000
 
 
 def wrong_answers(card: Scorecard) -> list[ExerciseResult]:
+    """Those to search. One that seems unwritten may be an attempt that has no effect."""
     return list(filter(_is_wrong, card.exercises))
 
 
+def seems_unwritten(result: ExerciseResult) -> bool:
+    diagnosis = result.diagnosis
+    return bool(diagnosis and diagnosis.id == "not_attempted" and diagnosis.from_results is None)
+
+
 def _is_wrong(result: ExerciseResult) -> bool:
-    # An edit might only make up for a helper's fault, and an untouched template has no faulty line.
-    if result.diagnosis and result.diagnosis.id in ("helper_fails", "not_attempted"):
+    # An edit might only make up for a helper's fault.
+    if result.diagnosis and result.diagnosis.id == "helper_fails":
         return False
     failure = result.first_failure
     return result.status in _WRONG and failure is not None and failure.status in _WRONG
@@ -122,7 +128,8 @@ class _Exercise:
     def target(self) -> Target:
         timed_out = any(check.status == "timeout" for check in self.result.checks)
         cases = tuple(map(_case, self.trials))
-        return Target(self.key.name, cases, self.explained == ARGUMENTS_TITLE, timed_out)
+        is_changed = self.explained == ARGUMENTS_TITLE
+        return Target(self.key.name, cases, is_changed, timed_out, seems_unwritten(self.result))
 
 
 @lru_cache(maxsize=512)

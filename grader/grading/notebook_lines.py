@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.errors import CourseError
-from grader.grading.lines import SECONDS, with_findings, wrong_answers
+from grader.grading.lines import SECONDS, seems_unwritten, with_findings, wrong_answers
 from grader.grading.notebook import NotebookMarker, files_beside
 from grader.grading.notebook_feedback import Feedback
 from grader.key.records import Key
@@ -102,6 +102,7 @@ def search_job(script: Script, folder: str, chosen: Chosen, card: Scorecard) -> 
         one.name
         for one in wrong_answers(card)
         if one.name in failing
+        and not seems_unwritten(one)
         and (can_end or all(c.status != "timeout" or c.hidden for c in one.checks))
     ]
     return SearchJob(

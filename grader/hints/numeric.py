@@ -352,11 +352,14 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
             and not any(right_in(axis, one, p) for one in later)
         )
 
+    # Two or three values in another order are often one place off, too.
+    is_long = any(len(pair.got) > 3 for pair in wrong)
     yield (
         "shifted",
         "holds the right values, one place off. Look at when and where you store each one.",
         lambda p: (
-            len(p.got) > 1
+            is_long
+            and len(p.got) > 1
             and (p.close(p.got[1:], p.expected[:-1]) or p.close(p.got[:-1], p.expected[1:]))
         ),
     )

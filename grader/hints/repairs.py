@@ -63,6 +63,7 @@ _FAULTS = {
     # Numbers, names and indices.
     "number": "The number {0} in {1} is wrong.",
     "percent": "A percentage and a fraction are mixed up at {0}.",
+    "by_key": "{0} compares the keys of the dictionary, not its values.",
     "keys_and_values": "The keys and the values of {0} are swapped.",
     "not_a_mask": "{0} holds integers, so it picks positions. It is not a boolean mask.",
     "word": "{0} is the wrong choice in {1}.",
@@ -130,6 +131,7 @@ _FAULTS = {
     "accumulates": "{0} adds to the old value, which should be replaced.",
     "overwrites": "{0} overwrites the value so far, instead of accumulating.",
     "in_place": "{0} works in place, on an array that is shared or has another dtype or shape.",
+    "rebinds": "{0} makes a new tensor, with no gradient. The parameter must change in place.",
     "repeated_indices": "{0} counts an index only once, however often it is repeated.",
     "break_or_continue": "{0} ends the loop, or one iteration, when it should not.",
     "dropped_result": "The result of {0} is thrown away. It does not work in place.",
@@ -160,6 +162,7 @@ _FACTS = re.compile(
     "(missing|extra)_(reduction|axis)|wrong_(part|labels)|step_count|off_by_one|unchanged|"
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
+    "not_attempted|none_used|number_as_array|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
@@ -168,6 +171,11 @@ _UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
     "offset missing_term|reordered direction"
+)
+_SUPPOSITIONS = re.compile(
+    r" (Is the `return` inside the loop\?|Does each iteration overwrite the one before\?"
+    r"|Is a variable never reset between iterations\?|Look at when and where you store each one\."
+    r"|Does your loop end in its first iteration, or start afresh in each\?)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
@@ -181,7 +189,7 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     """`code` is the learner's, as it was handed in. A cause keeps its id, and so its marks."""
     faults = finding.faults
     if not faults or not (told := _told(faults[0], code)):
-        return old
+        return old and _without_refuted_advice(old, finding)
     if not (is_one := len({fault[:1] for fault in faults}) == 1):
         told += " That is not the only fault."
     if not old:
@@ -199,6 +207,14 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     remarks = [one for one in sentences if one.startswith(_REMARKS)]
     fact = sentences[len(openings) :][: bool(is_fact) and old.id not in _UNSAID]
     return Diagnosis(old.id, " ".join([*openings, *fact, told, *remarks]), old.message)
+
+
+def _without_refuted_advice(old: Diagnosis, finding: Finding) -> Diagnosis:
+    """Had the fault been what the advice supposes, one edit would have repaired it."""
+    if finding.rests_on_repair or old.from_results is not None:
+        return old
+    message = _SUPPOSITIONS.sub("", old.message)
+    return old if message == old.message else Diagnosis(old.id, message, old.message)
 
 
 def _told(fault: Fault, code: str) -> str | None:

@@ -33,6 +33,8 @@ class Target(Struct, frozen=True):
     # That failure is a changed argument.
     explains_arguments: bool
     timed_out: bool
+    # It may be an untouched template, which has no faulty line.
+    seems_unwritten: bool = False
 
 
 class Ask(Struct, frozen=True, tag=True):

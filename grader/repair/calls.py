@@ -88,6 +88,7 @@ _ALONG_AN_AXIS = {
     *("softmax", "log_softmax", "cat", "concat", "flip", "percentile", "quantile", "div"),
     *("split", "array_split", "chunk", "delete", "take", "repeat", "roll", "topk", "normalize"),
 }
+_AXIS_PAIRS = ((0, 1), (1, 2), (-2, -1), (0, 2, 3))
 _NUMPY = frozenset(np.__all__)
 # The steps that a value may lack, by its type. Each is named after its last call.
 _TABLE_STEPS = """dropna() fillna(0) reset_index(drop=True) sort_index() reset_index()
@@ -133,6 +134,8 @@ def functions(site: Site, draft: Draft) -> Guesses:
     if isinstance(site.node, ast.Attribute) and not site.is_called:
         for fault, other in _MEANT_FOR.get(site.node.attr, ()):
             yield fault, f"{site.atom(site.node.value)}.{other}", site.node.attr
+        if site.value.kind.endswith("method"):
+            yield "not_called", f"{site.text}()"
         if site.node.attr == "T" and site.ndim > 2:
             yield "all_axes_reversed", f"{site.atom(site.node.value)}.swapaxes(-1, -2)"
     if not isinstance(site.node, ast.Call):
@@ -153,6 +156,8 @@ def functions(site: Site, draft: Draft) -> Guesses:
         yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
     if name in ("dot", "matmul", "mm") and len(call.operands) == 2:
         yield "product", " * ".join(map(site.atom, call.operands)), name
+    if call.function in ("max", "min", "sorted") and len(call.arguments) == 1 and not call.options:
+        yield "by_key", call.text(key=f"{site.atom(site.node.args[0])}.get")
     if name == "abs" and call.arguments:
         yield "function", f"{NP}.maximum({call.arguments[0]}, 0)", name
     if name in ("reshape", "view") and call.is_method and site.ndim > 1:
@@ -187,7 +192,7 @@ def _axes(call: Call, site: Site, draft: Draft) -> Guesses:
     fault = "axis" if has_axis else "no_axis"
     is_kept = keep in call.options
     for kept in (is_kept or None, not is_kept or None)[: 1 + is_reduction]:
-        for axis in (0, 1, -1):
+        for axis in (0, 1, -1, *_AXIS_PAIRS * draft.has_many_axes(call.operands[:1])):
             text = call.text(function, given, **{word: axis, keep: kept})
             is_same = str(axis) in (call.options.get(word), *call.arguments[len(given) :])
             yield ("option", text, call.name, keep) if is_same else (fault, text)

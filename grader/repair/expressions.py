@@ -438,8 +438,6 @@ def shapes(site: Site, draft: Draft) -> Guesses:
             yield from _all("missing_reduction", *(f"{value}.{name}(axis={at})" for at in (0, 1)))
     elif is_list:
         yield "not_an_array", f"{NP}.array({value})"
-    elif site.value.kind.endswith("method") and isinstance(site.node, ast.Attribute):
-        yield "not_called", f"{value}()"
     if site.ndim > 0:
         yield from _all("missing_reduction", f"{value}.sum()", f"{value}.mean()")
         yield "missing_copy", f"{value}.copy()"

@@ -145,6 +145,10 @@ class Search:
                 return found
         return self._guess() if depth == 1 else []
 
+    def plain_repair(self) -> list[Edit]:
+        """One of the likeliest edits, which change code and add none."""
+        return next(filter(None, map(self._round, _ROUNDS[:2])), [])
+
     def _guess(self) -> list[Edit]:
         """Two slips in one value hide each other, so a first edit has to be taken on trust."""
         steps = [step for step in self._steps if step.edit not in self._gains]

@@ -89,7 +89,12 @@ def _examine(
         version = edit.on(version)
     if target.explains_arguments and (probe := bench.changing_input(version)):
         result = _changed_argument(bench, version, own, probe)
-    elif failure := bench.failure(version):
+    elif (failure := bench.failure(version)) and target.seems_unwritten:
+        edits = Search(bench, own, version, *failure).plain_repair()
+        result = (
+            Result(edits[0].place, edits, True, faults=(edits[0].fault,)) if edits else Result()
+        )
+    elif failure:
         result = wrong_result(Search(bench, own, version, *failure), failure[1])
         if not result.edits:
             return Result(is_broken=True) if any(one.is_broken for one in helpers) else result

@@ -253,6 +253,9 @@ class Draft:
     def is_flat(self, nodes: list[Any]) -> bool:
         return any(one.node in nodes and one.ndim in (0, 1) for one in self.all_sites)
 
+    def has_many_axes(self, nodes: list[Any]) -> bool:
+        return any(one.node in nodes and one.ndim > 2 for one in self.all_sites)
+
     def is_module(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Attribute):
             node = node.value

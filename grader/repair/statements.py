@@ -81,8 +81,14 @@ def _stores(draft: Draft, one: ast.Assign) -> Edits:
         texts = [f"{target} {sign}= {value}" for sign in "+-"]
         texts += [f"{target} = {name}.get(({key}), 0) + ({value})"] * (held.kind == "dict")
         yield from (_swap(draft, one, text, "overwrites") for text in texts)
+    is_untracked = held.type == "Tensor" and f"{name}.grad" in value
     match one.value:
-        case ast.Call(ast.Attribute(owner)) if held.kind == "NoneType":
+        case ast.BinOp(ast.Name(same), operator, step) if same == target and is_untracked:
+            sign = SIGNS.get(type(operator), "+")
+            yield _swap(draft, one, f"{target} {sign}= {ast.unparse(step)}", "rebinds")
+        case ast.Call(ast.Attribute(owner)) if (
+            held.kind == "NoneType" or ast.unparse(owner) == target
+        ):
             kept = ast.unparse(owner)
             text = f"{name} = {kept}; {name}{value.removeprefix(kept)}"
             yield _swap(draft, one, text, "returns_none")

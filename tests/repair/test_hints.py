@@ -110,3 +110,28 @@ def test_the_sandbox_process_cannot_put_its_own_words_into_a_hint(tmp_path):
         "quote": "The axis in one expression is wrong.",
         "option": "An option of `double` is left at its default, which is wrong here.",
     }
+
+
+WITHOUT_EFFECT = """
+def double(x):
+    total = 0 * x
+    for step in (x, x):
+        if len(step) > len(x):
+            total = total + step
+    return total
+"""
+
+
+def test_an_attempt_with_no_effect_gets_its_line_and_a_template_gets_none(tmp_path):
+    work = {
+        "attempt": WITHOUT_EFFECT,
+        "template": "def double(x):\n    result = 0 * x\n    return result\n",
+    }
+    course, source = toy_course(tmp_path / "course"), write_class(tmp_path / "class", work)
+    cards = batch("toy", source, tmp_path / "out", "--jobs", 1, cwd=course, lines=True)
+    tried, blank = (exercise(cards[name], "double") for name in work)
+    assert tried["diagnosis"]["id"] == blank["diagnosis"]["id"] == "not_attempted"
+    assert "The comparison in `len(step) > len(x)` is wrong" in tried["diagnosis"]["message"]
+    assert tried["place"]["code"] == "if len(step) > len(x):"
+    assert "not written yet" in blank["diagnosis"]["message"]
+    assert blank["place"]["code"] == "def double(x):"
