@@ -1,5 +1,6 @@
 """Causes that need no authoring, seen in a result as a whole."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -126,6 +127,9 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
                 would_pass(one.trial, Outcome(one.outcome.value[index])) for one in failures
             ):
                 return Diagnosis("extra_returns", "The right value is returned along with others.")
+    if all(map(_has_swapped_shapes, failures)):
+        hint = "The values come in the wrong order, going by their shapes."
+        return Diagnosis("swapped_returns", hint)
     for index in range(len(expected)) if isinstance(expected, tuple) else ():
         if all(_is_part(one, index) for one in failures):
             return Diagnosis(
@@ -134,6 +138,15 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
     if all(map(_passes_transposed, failures)):
         return Diagnosis("transposed", "The result is transposed.")
     return None
+
+
+def _has_swapped_shapes(verdict: Verdict) -> bool:
+    """This shows the order even where a second fault has made a value wrong."""
+    pair = verdict.outcome.value, verdict.trial.expected
+    if not all(isinstance(one, tuple) for one in pair):
+        return False
+    have, want = ([getattr(numbers_in(part), "shape", None) for part in one] for one in pair)
+    return None not in (*have, *want) and have != want and Counter(have) == Counter(want)
 
 
 def _passes_transposed(verdict: Verdict) -> bool:

@@ -230,10 +230,15 @@ EXPLANATIONS = (
         "`minimum`, and the methods `.max` and `.min`.",
     ),
     (
-        r"truth value of|Boolean value of Tensor",
+        r"(truth value of|Boolean value of Tensor).*\n.*\b(if|elif|while|assert)\b",
         "array_as_number",
         "An `if` or a `while` tests one value, and is given a whole array. Use a boolean mask, "
         "`where`, `.any()` or `.all()`.",
+    ),
+    (
+        r"truth value of|Boolean value of Tensor",
+        "array_as_number",
+        "An array is given where one value, True or False, is needed.",
     ),
     (
         r"(converted to Python scalars|must be real number, not|"

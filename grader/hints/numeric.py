@@ -269,6 +269,14 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
             "has lost its fractions. Is it stored in an array of integers, or divided with `//`?",
             lambda p: p.gets(np.trunc(p.expected)) or p.gets(np.floor(p.expected)),
         )
+    if sum(p.got.size for p in wrong) > 5 and any(np.any(p.expected % 1) for p in wrong):
+        yield (
+            "not_scores",
+            "holds only 0 and 1, where probabilities are needed. Is it turned into labels?",
+            lambda p: (
+                bool(np.all((p.expected >= 0) & (p.expected <= 1))) and p.gets(p.expected.round())
+            ),
+        )
     # An accuracy of 0.8 is seldom 0.75 rounded.
     places = range(2 * (len(wrong) == 1 and _is_simple(wrong[0].expected)), 9)
     yield (

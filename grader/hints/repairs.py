@@ -172,15 +172,16 @@ _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
     "offset missing_term|reordered direction"
 )
-_SUPPOSITIONS = re.compile(
-    r" (Is the `return` inside the loop\?|Does each iteration overwrite the one before\?"
-    r"|Is a variable never reset between iterations\?|Look at when and where you store each one\."
-    r"|Does your loop end in its first iteration, or start afresh in each\?)"
+# The advice after these facts supposes a slip that one edit would repair.
+_SUPPOSING = re.compile(
+    "one_entry|right_start|shifted|unfilled|last_only|cut_short|step_count|transformed|"
+    "(rows|items|column)_missed|(missing|extra)_reduction"
 )
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
 _OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")
 _REMARKS = ("It calls `", "Also, it changes", "Shapes: ")
+_ADVICE = ("Look at wh", "Look at your", "Look at how", "Python counts")
 _LONGEST_QUOTE = 60
 _LAYOUT = re.compile(r"""[\s()'"\\]|(?<=\d)\.0*(?!\d)|(?<![\w.])0(?=\.\d)|(?<=e-)0""")
 
@@ -189,7 +190,7 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     """`code` is the learner's, as it was handed in. A cause keeps its id, and so its marks."""
     faults = finding.faults
     if not faults or not (told := _told(faults[0], code)):
-        return old and _without_refuted_advice(old, finding)
+        return old and _without_advice(old, finding)
     if not (is_one := len({fault[:1] for fault in faults}) == 1):
         told += " That is not the only fault."
     if not old:
@@ -209,12 +210,13 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     return Diagnosis(old.id, " ".join([*openings, *fact, told, *remarks]), old.message)
 
 
-def _without_refuted_advice(old: Diagnosis, finding: Finding) -> Diagnosis:
-    """Had the fault been what the advice supposes, one edit would have repaired it."""
-    if finding.rests_on_repair or old.from_results is not None:
+def _without_advice(old: Diagnosis, finding: Finding) -> Diagnosis:
+    """Had the fault been what the advice supposes, the search would have found it."""
+    if finding.rests_on_repair or old.from_results is not None or not _SUPPOSING.fullmatch(old.id):
         return old
-    message = _SUPPOSITIONS.sub("", old.message)
-    return old if message == old.message else Diagnosis(old.id, message, old.message)
+    sentences = _SENTENCE_END.split(old.message)
+    kept = [one for one in sentences if not one.startswith(_ADVICE) and not one.endswith("?")]
+    return old if kept == sentences else Diagnosis(old.id, " ".join(kept), old.message)
 
 
 def _told(fault: Fault, code: str) -> str | None:

@@ -317,7 +317,8 @@ def removals(site: Site, draft: Draft) -> Guesses:
         items = [site.source(one) for one in node.elts]
         for at in range(len(items)):
             rest = ", ".join(items[:at] + items[at + 1 :])
-            yield "extra_item", f"[{rest}]" if isinstance(node, ast.List) else rest or "()"
+            fault = "index" if isinstance(site.outer, ast.Subscript) else "extra_item"
+            yield fault, f"[{rest}]" if isinstance(node, ast.List) else rest or "()"
 
 
 def _is_number(site: Site) -> bool:
@@ -397,7 +398,10 @@ def _indices(draft: Draft) -> list[str]:
 def selections(site: Site, draft: Draft) -> Guesses:
     """A whole array in place of some of its rows, or a position in place of what stands there."""
     if _is_variable(site, draft) and site.ndim > 0:
-        yield from _all("missing_selection", *(f"{site.text}[{one}]" for one in _indices(draft)))
+        # `a[rows][i]` is `a[rows[i]]`, so there it is the index that is wrong.
+        is_indexed = isinstance(site.outer, ast.Subscript) and site.outer.value is site.node
+        fault = ("index", site.source(site.outer)) if is_indexed else ("missing_selection",)
+        yield from ((fault[0], f"{site.text}[{one}]", *fault[1:]) for one in _indices(draft))
     counters = [name for name, one in draft.variables.items() if one == Value.of(0)][:6]
     if _is_variable(site, draft) and site.ndim > 0 and not isinstance(site.outer, ast.Subscript):
         yield from _all("missing_index", *(f"{site.text}[{one}]" for one in counters))

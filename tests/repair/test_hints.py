@@ -6,7 +6,7 @@ import re
 
 import pytest
 from blind_samples import graded_samples, unseen_course
-from commands import SAMPLES, batch, exercise, grader, toy_course, write_class
+from commands import SAMPLES, batch, exercise, grader, sampled, toy_course, write_class
 
 # By assignment: a wrong answer's label, and what its hint must say.
 HINTS = {
@@ -32,12 +32,20 @@ HINTS = {
         "k is not passed": "`k` is never used.",
         "The inner loop variable": "The loop variable `doc` overwrites",
     },
+    "survey": {
+        "The maximum is taken over": "The axis in `windows.max(axis=(0, 1))` is wrong.",
+        "w is rebound": "makes a new tensor, with no gradient.",
+    },
+    "methods2": {
+        "The emission is indexed": "The index in `B[t]` is wrong.",
+        "Two slips: log base 2": "The values come in the wrong order",
+        "Predicted labels are returned": "holds only 0 and 1, where probabilities are needed.",
+        "The MSELoss class": "An array is given where one value",
+    },
 }
 
 
-@pytest.mark.parametrize(
-    "name", ["classic", *(pytest.param(n, marks=pytest.mark.thorough) for n in ("deep", "data"))]
-)
+@pytest.mark.parametrize("name", sampled(HINTS, "classic"))
 def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
     text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
     sections = re.split(r"(?m)^(?=# %% )", text)
