@@ -87,7 +87,7 @@ def results(
         # Gradescope keeps the total back for as long as one test is, and `verify` demands one.
         "score": card.score,
         "output": "\n".join(_summary(public, card, disclosure.notice(earlier))),
-        # The default for `output` is HTML, and learners' text must stay text.
+        # The default for `output` is HTML, and students' text must stay text.
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",

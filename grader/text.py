@@ -1,4 +1,4 @@
-"""Bytes as text, and learners' text made harmless for a terminal or a page."""
+"""Bytes as text, and students' text made harmless for a terminal or a page."""
 
 import difflib
 import re

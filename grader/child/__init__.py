@@ -1,1 +1,1 @@
-"""What runs beside a learner's code. It imports nothing of ours but `grader.protocol`."""
+"""What runs beside a student's code. It imports nothing of ours but `grader.protocol`."""

@@ -30,11 +30,11 @@ class Origin(Protocol):
 
 
 class Interrupted(BaseException):
-    """The test ended while the learner's code was waiting for one of its functions."""
+    """The test ended while the student's code was waiting for one of its functions."""
 
 
 class _Flood(BaseException):
-    """Not an `Exception`, so that a learner's `except Exception` does not carry on printing."""
+    """Not an `Exception`, so that a student's `except Exception` does not carry on printing."""
 
 
 class Printout(io.TextIOBase):
@@ -111,7 +111,7 @@ def call(
 def attempt(
     action: Callable[[], bytes], origin: Origin, printout: Printout
 ) -> tuple[Outcome, bytes]:
-    """Run something that runs a learner's code, and say how it ended."""
+    """Run something that runs a student's code, and say how it ended."""
     outcome, value = Outcome(), NO_VALUE
     with printout:
         try:
@@ -143,7 +143,7 @@ def raised_by(error: BaseException, origin: Origin) -> Raised:
             break
     try:
         text = one_line(str(error))
-    except BaseException:  # A learner's own __str__ may raise anything.
+    except BaseException:  # A student's own __str__ may raise anything.
         text = ""
     kind = one_line(type(error).__name__, 60)
     return Raised(kind, text, place, shapes, origin.explain(error), lineage(type(error)))
@@ -152,7 +152,7 @@ def raised_by(error: BaseException, origin: Origin) -> Raised:
 def _shape(value: Any) -> tuple[int, ...]:
     try:
         return tuple(map(int, value.shape))
-    except Exception:  # A learner's own class may bear such a name.
+    except Exception:  # A student's own class may bear such a name.
         return ()
 
 

@@ -180,7 +180,7 @@ def _silence() -> None:
 def _prepare(start: Start) -> Confinement:
     os.chdir(start.setup.scratch)
     preload(start.imports, start.setup.scratch)
-    if start.role in ("learner", "notebook"):
+    if start.role in ("student", "notebook"):
         prepare_interpreter()
         # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
         BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
@@ -204,9 +204,9 @@ def _live(
             confinement.enter(parent)
         except Exception as error:
             failure = _cause(error)
-        # Until this frame, any failure is ours and not the learner's.
+        # Until this frame, any failure is ours and not the student's.
         write_frames(outbox, failure.encode())
-        if not failure and start.role == "learner":
+        if not failure and start.role == "student":
             serve(inbox, outbox, start.setup)
         elif not failure and start.role == "notebook":
             sys.modules[start.imports[0]].serve(inbox, outbox, start.setup)

@@ -1,4 +1,4 @@
-"""A learner's objects during one test. Plain values leave as copies, and the rest stay here."""
+"""A student's objects during one test. Plain values leave as copies, and the rest stay here."""
 
 import builtins
 import inspect
@@ -61,7 +61,7 @@ class Objects:
         self._has_called = self._has_ended = False
 
     def serve(self, message: bytes) -> Any:
-        """Until the test ends, or answers the call that the learner's code is waiting for."""
+        """Until the test ends, or answers the call that the student's code is waiting for."""
         while message != END:
             step = _STEP.decode(message)
             if step.verb == "answer":

@@ -1,4 +1,4 @@
-"""What a learner has drawn with Matplotlib, as plain data for a test."""
+"""What a student has drawn with Matplotlib, as plain data for a test."""
 
 import sys
 from collections import deque

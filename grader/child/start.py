@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from grader.protocol.messages import Setup
 
-# A learner's code, a course's code that came in a kit, or that of a course which the user trusts.
+# A student's code, a course's code that came in a kit, or that of a course which the user trusts.
 # A `notebook` process is served by the first module that it imports.
-Role = Literal["learner", "kit", "course", "notebook"]
+Role = Literal["student", "kit", "course", "notebook"]
 # Ids that systemd keeps free of accounts, and that a rootless container still maps.
 SANDBOX_USERS = range(61_803, 62_827)
 _PR_SET_PDEATHSIG = 1

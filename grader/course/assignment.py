@@ -67,7 +67,7 @@ class LoadedAssignment:
 
     @cached_property
     def data(self) -> dict[str, bytes]:
-        """The files that a learner's code finds in its working folder."""
+        """The files that a student's code finds in its working folder."""
         answers = {one.name for one in self.exercises}
         own = {name: path for name, path in self.source.assets.items() if path.name not in answers}
         paths = {name: self.files.data / name for name in self.settings.data} | own
@@ -131,7 +131,7 @@ class LoadedAssignment:
 
     @cached_property
     def wanted(self) -> dict[str, Wanted]:
-        """What a learner is asked for, by name."""
+        """What a student is asked for, by name."""
         return {item.name: wanted_for(self, item) for item in self.items}
 
     @property
@@ -142,7 +142,7 @@ class LoadedAssignment:
 
     @cached_property
     def libraries(self) -> frozenset[str]:
-        """Those that the solution or the checks use, which a learner's process will need too."""
+        """Those that the solution or the checks use, which a student's process will need too."""
         own = [vars(self.source.package)[name] for name in ("public", "hidden")]
         return libraries_of([*self.modules, *own], self.files)
 

@@ -196,7 +196,7 @@ class Exercise:
     def test(
         self, function: Function | None = None, *, trials: int | None = None, weight: float = 1
     ) -> Function:
-        """Register a test, which takes the learner's `work`, and any other fixtures."""
+        """Register a test, which takes the student's `work`, and any other fixtures."""
 
         def register(function: Function) -> Function:
             if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):

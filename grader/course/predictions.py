@@ -1,7 +1,7 @@
 """A table of predictions: an id, and one or more values, in each row.
 
 It is held as a dict of columns, the ids first. The course's own table says which rows and columns
-there are, and a learner's is read into the same order.
+there are, and a student's is read into the same order.
 """
 
 import math
@@ -66,7 +66,7 @@ def without_values(reference: Columns) -> dict[str, np.ndarray]:
 
 
 def read_predictions(data: bytes, source: str, reference: Columns) -> dict[str, np.ndarray]:
-    """Raises `InputError` with a message for the learner, which quotes no reference value."""
+    """Raises `InputError` with a message for the student, which quotes no reference value."""
     _require_small(data, source)
     names, lines = list(reference), data.count(b"\n") + data.count(b"\r")
     wanted = set(map(heading, names))

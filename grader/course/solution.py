@@ -81,7 +81,7 @@ class Solution:
         return next((path for path in paths if path in self.texts), None)
 
     def module(self, name: str) -> ModuleType | None:
-        """By the name that a learner would import."""
+        """By the name that a student would import."""
         path, inner = self.path_of(name), f"{name.replace('.', '/')}/"
         if not name or path == self.main_path:
             return self.main
@@ -100,7 +100,7 @@ class Solution:
         if full not in sys.modules:
             module = ModuleType(full)
             is_folder = not name or path.endswith(("/", "/__init__.py"))
-            # As a learner's does, it leads to the folder where the data files are.
+            # As a student's does, it leads to the folder where the data files are.
             module.__file__ = str((self.place or self.folder) / path)
             module.__package__ = full if is_folder else full.rpartition(".")[0]
             with self.working_folder(), redirect_stdout(io.StringIO()), _without_windows():
@@ -163,7 +163,7 @@ class Solution:
 
     @cached_property
     def place(self) -> Path | None:
-        """A folder like a learner's, if the solution may read or write any file."""
+        """A folder like a student's, if the solution may read or write any file."""
         declares = re.search(r"\bdata\s*=", read_text(self._files.folder / "public.py"))
         with course_faults(self._files.root, str(self._files.solution)):
             acts = any(_acts(text, self.folder / path) for path, text in self.texts.items())
@@ -186,7 +186,7 @@ class Solution:
 
     @contextmanager
     def working_folder(self) -> Iterator[None]:
-        """While the solution's code runs, it finds its data files as a learner's code does."""
+        """While the solution's code runs, it finds its data files as a student's code does."""
         with ExitStack() as stack:
             if self.place:
                 stack.enter_context(_in_folder)

@@ -1,4 +1,4 @@
-"""What an assignment asks a learner for, and how its exercises build on each other."""
+"""What an assignment asks a student for, and how its exercises build on each other."""
 
 import ast
 import inspect

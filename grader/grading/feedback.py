@@ -44,7 +44,7 @@ def opening_examples(key: Key) -> list[Trial]:
 @dataclass(eq=False)
 class Failure:
     marked: Marked
-    # The run with right helpers, where they make a difference. Otherwise the learner's own.
+    # The run with right helpers, where they make a difference. Otherwise the student's own.
     evidence: Evidence
     # A wrong helper that may be the cause, since no right one could be tried.
     suspect: str | None = None
@@ -164,7 +164,7 @@ def _like(case: Verdict, examples: Sequence[Verdict]) -> Verdict | None:
 def _complete(one: Failure, examples: Sequence[Verdict], outcomes: Mapping[Trial, Outcome]) -> None:
     evidence, changed = one.evidence, argument_changed(one.evidence)
     if not one.found:
-        if evidence.sealed:  # The examples and probes ran with the learner's own helpers.
+        if evidence.sealed:  # The examples and probes ran with the student's own helpers.
             crashes = (verdict for verdict in evidence.failures if verdict.outcome.error)
             examples, outcomes = list(filter(None, (_like(v, examples) for v in crashes))), {}
         one.found = diagnose_further(evidence, examples, outcomes)

@@ -1,4 +1,4 @@
-"""Exercises whose answer is a file. It is read here, and no learner's code has a part in it."""
+"""Exercises whose answer is a file. It is read here, and no student's code has a part in it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Pointing at faulty lines, once the marks are settled. `grader.repair` is the child's side.
 
-The child is given only inputs that a learner may see, and names its lines before it gets any other.
+The child is given only inputs that a student may see, and names its lines before it gets any other.
 The graded trials can then withdraw a line, and never move it.
 """
 
@@ -106,7 +106,7 @@ def _to_its_helper(result: ExerciseResult, results: dict[str, ExerciseResult]) -
 
 
 class _Exercise:
-    """One that lost marks, with the trials that its learner may see."""
+    """One that lost marks, with the trials that its student may see."""
 
     def __init__(self, key: ExerciseKey, result: ExerciseResult, show_examples: bool) -> None:
         self.key, self.result = key, result
@@ -188,8 +188,8 @@ def _outcomes(child: Child, trials: Sequence[Trial], key: Key) -> dict[Trial, Ou
         if (left := deadline - child.spent) <= 0:
             raise Stopped("timeout")
         if test := trial.check.test:
-            learner = partial(child.play, trial.call.name, left)
-            outcomes[trial] = test.run(trial.call.request, key.limits, learner)
+            student_side = partial(child.play, trial.call.name, left)
+            outcomes[trial] = test.run(trial.call.request, key.limits, student_side)
         else:
             outcomes[trial] = child.outcome(left, trial.entries)
     return outcomes

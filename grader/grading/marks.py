@@ -174,7 +174,7 @@ def tidy(place: Place | None) -> Place | None:
 
 @dataclass(eq=False)
 class Marked:
-    """One exercise: the evidence of the learner's own code, and the result so far."""
+    """One exercise: the evidence of the student's own code, and the result so far."""
 
     evidence: Evidence
     result: ExerciseResult

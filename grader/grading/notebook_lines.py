@@ -19,7 +19,7 @@ from grader.key.records import Key
 from grader.master.script import Item, Script, Slot
 from grader.notebook.align import Alignment
 from grader.notebook.choose import Chosen, choose
-from grader.notebook.messages import Found, LearnerJob, SearchJob
+from grader.notebook.messages import Found, SearchJob, StudentJob
 from grader.notebook.run import Notebook, preloaded, run_notebook
 from grader.protocol.search import Finding
 from grader.protocol.work import Source, Work
@@ -55,8 +55,11 @@ def search(
     materials, found = notebook.materials, list[Found]()
     job = search_job(notebook.script, materials.folder, chosen, card)
     if job.targets:
-        learners = sandbox.sibling("cells", "notebook", preloaded(materials))
-        with suppress(Stopped), learners.child(materials.placed(files | materials.files)) as child:
+        student_sandbox = sandbox.sibling("cells", "notebook", preloaded(materials))
+        with (
+            suppress(Stopped),
+            student_sandbox.child(materials.placed(files | materials.files)) as child,
+        ):
             child.write(msgspec.msgpack.encode(job))
             while len(found) < len(job.targets):
                 found.append(child.read(_FOUND, SECONDS))
@@ -106,7 +109,7 @@ def search_job(script: Script, folder: str, chosen: Chosen, card: Scorecard) -> 
         and (can_end or all(c.status != "timeout" or c.hidden for c in one.checks))
     ]
     return SearchJob(
-        LearnerJob(chosen.path, work.cells, folder),
+        StudentJob(chosen.path, work.cells, folder),
         _for_students(script),
         work.turns,
         {at: slots[cell] for at, cell in cells if cell in slots},

@@ -1,4 +1,4 @@
-"""A learner's functions, as something that trials can be run against."""
+"""A student's functions, as something that trials can be run against."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from grader.scorecard import Place, Stop
 _IMPATIENCE = 6
 _STOPS_PER_RUN = 3
 _STOPS_IN_ALL = 4
-# A large library is slow to import through no fault of the learner's.
+# A large library is slow to import through no fault of the student's.
 _IMPORT_SECONDS = 20
 _MOST_RELOADS = 24
 _MOST_STOPPED = 50
@@ -266,8 +266,8 @@ class SandboxRunner:
     def _outcome(self, child: Child, trial: Trial, seconds: float) -> Outcome:
         if not trial.check.test:
             return child.outcome(seconds, trial.entries)
-        learner = partial(child.play, trial.call.name, seconds)
-        outcome = trial.check.test.run(trial.call.request, self._limits, learner)
+        student_side = partial(child.play, trial.call.name, seconds)
+        outcome = trial.check.test.run(trial.call.request, self._limits, student_side)
         if outcome.stop:
             raise Stopped(outcome.stop)
         return outcome

@@ -85,7 +85,7 @@ class Evidence:
 
 
 def known_kind(error: Raised) -> str:
-    """The name of an exception's class is the learner's text too."""
+    """The name of an exception's class is the student's text too."""
     is_known = error.kind in vars(builtins) or error.kind in ("LinAlgError", "AxisError")
     return error.kind if is_known else "Exception"
 

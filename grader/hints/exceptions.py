@@ -1,4 +1,4 @@
-"""An exception in the learner's terms."""
+"""An exception in the student's terms."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def headline(error: Raised) -> str:
 
 
 def as_diagnosis(problem: Problem) -> Diagnosis:
-    """The loader runs beside the learner's code, so its words are as untrusted as theirs."""
+    """The loader runs beside the student's code, so its words are as untrusted as theirs."""
     return Diagnosis(one_line(problem.id, 40), one_line(problem.message, 500))
 
 

@@ -35,7 +35,7 @@ def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:
         return None
     if found := _only(_matches(evidence, True, _first_parts_agree)):
         return found
-    # What a check's script returns is not what the learner's code does.
+    # What a check's script returns is not what the student's code does.
     is_own = evidence.failures[0].trial.check.parameters == evidence.key.wanted.parameters
     for found in _matches(evidence, False, _first_parts_agree):
         return Diagnosis(found.id, "Look at the first value returned. " * is_own + found.message)

@@ -2,7 +2,7 @@
 
 _SHAPES = "shape_error"
 # A pattern, its cause and its hint, which may quote the pattern's groups. The first that is found
-# in "Kind: text" wins. After a line break, a pattern goes on in the learner's line of code.
+# in "Kind: text" wins. After a line break, a pattern goes on in the student's line of code.
 EXPLANATIONS = (
     (
         r"(operand.*'tuple'|'tuple' object cannot be interpreted).*\n.*\.shape\b(?!\[)",

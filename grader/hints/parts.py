@@ -152,7 +152,7 @@ def _compared(evidence: Evidence) -> Iterator[tuple[_Part, list[Pair]]]:
 
 
 def _parts(evidence: Evidence) -> list[_Part]:
-    """A key or a label may be data, so it is named only where a learner may see it."""
+    """A key or a label may be data, so it is named only where a student may see it."""
     shown = [one for one in evidence.verdicts if not one.trial.secret]
     is_function = evidence.key.wanted.kind == "function"
     expected = (shown or evidence.failures)[0].trial.expected

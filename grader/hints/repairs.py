@@ -1,4 +1,4 @@
-"""A hint from an edit of the learner's own code that makes the checks pass.
+"""A hint from an edit of the student's own code that makes the checks pass.
 
 The sandbox process sends only a kind of fault and pieces of that code. The sentence is ours, and
 it tells what is wrong without giving the edit.
@@ -187,7 +187,7 @@ _LAYOUT = re.compile(r"""[\s()'"\\]|(?<=\d)\.0*(?!\d)|(?<![\w.])0(?=\.\d)|(?<=e-
 
 
 def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis | None:
-    """`code` is the learner's, as it was handed in. A cause keeps its id, and so its marks."""
+    """`code` is the student's, as it was handed in. A cause keeps its id, and so its marks."""
     faults = finding.faults
     if not faults or not (told := _told(faults[0], code)):
         return old and _without_advice(old, finding)
@@ -235,7 +235,7 @@ def _told(fault: Fault, code: str) -> str | None:
 
 
 def _quoted(text: str, code: str) -> str | None:
-    """Only what stands in the learner's code, apart from its layout."""
+    """Only what stands in the student's code, apart from its layout."""
     bare = _LAYOUT.sub("", text)
     if not bare or bare not in _LAYOUT.sub("", code):
         return None

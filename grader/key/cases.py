@@ -145,8 +145,8 @@ def _run(
         if test is None:
             with edit():
                 return call_in_process(entry(wanted, owner), request, limits)
-        learner = tests.in_this_process(assignment.look_up, limits, _origin(answer), edit)
-        return tests.run_here(assignment.functions[test], request, limits, learner)
+        student_side = tests.in_this_process(assignment.look_up, limits, _origin(answer), edit)
+        return tests.run_here(assignment.functions[test], request, limits, student_side)
 
 
 def test_table(
@@ -155,8 +155,8 @@ def test_table(
     """A test of a file that was handed in, which it finds as `work.NAME`."""
     test = assignment.functions[tests.function_of(request) or 0]
     edit = partial(_replaced, *assignment.owner(name), table)
-    learner = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
-    return tests.run_here(test, request, limits, learner)
+    student_side = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
+    return tests.run_here(test, request, limits, student_side)
 
 
 def values_for(

@@ -1,4 +1,4 @@
-"""Authors' judges. They see what a learner returned, so they run in a course process."""
+"""Authors' judges. They see what a student returned, so they run in a course process."""
 
 import hashlib
 import pickle

@@ -17,7 +17,7 @@ from grader.protocol.messages import Outcome
 def mistakes(
     runner: ExerciseRunner, exercise: Exercise, trials: Sequence[Trial]
 ) -> list[KnownMistake]:
-    """None of them is run until a learner's results are compared with it."""
+    """None of them is run until a student's results are compared with it."""
     found: list[KnownMistake] = []
 
     def add(cause: str, hint: str, catalogued: bool, run: Callable[[Trial], Outcome]) -> None:

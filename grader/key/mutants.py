@@ -50,7 +50,7 @@ def mutants(
     given: Collection[str] = (),
     edits: Callable[[ast.AST], Iterator[Edit]] | None = None,
 ) -> Iterator[Mutant]:
-    """Edits to `owners`, except to their `given` methods, which the learner does not write.
+    """Edits to `owners`, except to their `given` methods, which the student does not write.
 
     A top-level statement that defines no function or class goes by its `statement_name`.
     """

@@ -1,6 +1,6 @@
-"""What it means to leave out a common step or option, in the words that a learner can search for.
+"""What it means to leave out a common step or option, in the words that a student can search for.
 
-Both a slip in the solution and a repair of the learner's code are told with these.
+Both a slip in the solution and a repair of the student's code are told with these.
 """
 
 

@@ -1,4 +1,4 @@
-"""The solution with one common slip in it, and a hint for a learner whose results are the same.
+"""The solution with one common slip in it, and a hint for a student whose results are the same.
 
 A hint names the kind of slip and never the solution's code.
 """

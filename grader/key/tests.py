@@ -1,4 +1,4 @@
-"""The grader's side of an author's test: it carries steps from the course process to a learner."""
+"""The grader's side of an author's test: it carries steps from the course process to a student."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
@@ -20,12 +20,12 @@ from grader.testing import run
 from grader.testing.run import Conversation, Request, Result
 
 _NEXT = msgspec.msgpack.Decoder(bytes | Result)
-# Plays the learner's part: it is given the test's first step, and a way to get each next one.
-Learner = Callable[[bytes, Callable[[Reply], bytes]], None]
+# Plays the student's part: it is given the test's first step, and a way to get each next one.
+StudentSide = Callable[[bytes, Callable[[Reply], bytes]], None]
 
 
 def request_for(function: int, case: int, seed: int, objects: frozenset[str] | None) -> bytes:
-    """In the form of a call with no arguments. It never goes to a learner's process."""
+    """In the form of a call with no arguments. It never goes to a student's process."""
     return wire.encode(({"function": function, "seed": seed, "objects": objects, "case": case}, ()))
 
 
@@ -41,7 +41,7 @@ class Test:
     def __init__(self, process: CourseProcess, function: int | bytes) -> None:
         self.process, self.function = process, function
 
-    def run(self, request: bytes, limits: Limits, learner: Learner) -> Outcome:
+    def run(self, request: bytes, limits: Limits, student_side: StudentSide) -> Outcome:
         """Raises `Stopped` if either side passes a limit."""
         self.process.ask(run.prepare, self.function, seconds=SET_UP_SECONDS)
         deadline = self.process.spent + 2 * self.process.seconds
@@ -55,7 +55,7 @@ class Test:
             first = ask(run.start, self.function, msgspec.msgpack.encode(asked))
             return first, lambda reply: ask(run.resume, msgspec.msgpack.encode(reply))
 
-        return _outcome(_result(request, limits, begin, learner))
+        return _outcome(_result(request, limits, begin, student_side))
 
 
 def in_this_process(
@@ -63,10 +63,10 @@ def in_this_process(
     limits: Limits,
     origin: Origin,
     answer: Callable[[], AbstractContextManager[object]] = nullcontext,
-) -> Learner:
+) -> StudentSide:
     """`answer` edits the solution. The test may call the solution too, and must find it right."""
 
-    def learner(first: bytes, exchange: Callable[[Reply], bytes]) -> None:
+    def student_side(first: bytes, exchange: Callable[[Reply], bytes]) -> None:
         def tests_turn(reply: Reply) -> bytes:
             edit.close()
             step = exchange(reply)
@@ -77,24 +77,26 @@ def in_this_process(
             edit.enter_context(answer())
             Objects(look_up, tests_turn, limits, origin).serve_test(first)
 
-    return learner
+    return student_side
 
 
-def run_here(test: Callable[..., Any], request: bytes, limits: Limits, learner: Learner) -> Outcome:
+def run_here(
+    test: Callable[..., Any], request: bytes, limits: Limits, student_side: StudentSide
+) -> Outcome:
     """For the course's own answers, inside the course process."""
 
     def begin(asked: Request) -> tuple[bytes, Callable[[Reply], bytes]]:
         conversation = Conversation(test, arguments_of(test), asked)
         return conversation.start(), conversation.resume
 
-    return _outcome(_result(request, limits, begin, learner))
+    return _outcome(_result(request, limits, begin, student_side))
 
 
 def _result(
     request: bytes,
     limits: Limits,
     begin: Callable[[Request], tuple[bytes, Callable[[Reply], bytes]]],
-    learner: Learner,
+    student_side: StudentSide,
 ) -> Result:
     """Work that passes with the help of something that could fool a test must pass without it too.
 
@@ -103,14 +105,14 @@ def _result(
     """
     fields = wire.decode(request, revive=False)[0]
     asked = Request(fields["seed"], limits, fields["objects"], case=fields.get("case", 0))
-    result = _converse(*begin(asked), learner)
+    result = _converse(*begin(asked), student_side)
     if result.is_surprised and result.ruling.credit:
-        again = _converse(*begin(msgspec.structs.replace(asked, copies_back=False)), learner)
+        again = _converse(*begin(msgspec.structs.replace(asked, copies_back=False)), student_side)
         return again if again.ruling.credit < result.ruling.credit else result
     return result
 
 
-def _converse(first: bytes, resume: Callable[[Reply], bytes], learner: Learner) -> Result:
+def _converse(first: bytes, resume: Callable[[Reply], bytes], student_side: StudentSide) -> Result:
     results: list[Result] = []
 
     def step_in(message: bytes) -> bytes:
@@ -123,7 +125,7 @@ def _converse(first: bytes, resume: Callable[[Reply], bytes], learner: Learner) 
         return END if isinstance(step, Result) else step
 
     if (step := step_in(first)) != END:
-        learner(step, lambda reply: END if results else step_in(resume(reply)))
+        student_side(step, lambda reply: END if results else step_in(resume(reply)))
     return results[0]
 
 

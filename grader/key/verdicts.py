@@ -130,7 +130,7 @@ def _as_chosen(value: Any, choices: Sequence[Any], expected: Any) -> Any:
 
 
 def would_pass(trial: Trial, outcome: Outcome) -> bool:
-    """For a result that no learner returned, so that a judge's fault on it costs only a hint."""
+    """For a result that no student returned, so that a judge's fault on it costs only a hint."""
     if trial.check.judge and trial.check.judge.stops >= _JUDGE_STOPS_FOR_HINTS:
         return False
     try:

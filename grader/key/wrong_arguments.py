@@ -14,7 +14,7 @@ from grader.protocol import wire
 
 Change = Callable[[Any, int], Any]
 _TERM = "Look at the term that uses it."
-# What the learner's results are right for, with a gap for the argument, and what to look at.
+# What the student's results are right for, with a gap for the argument, and what to look at.
 _SCALINGS: dict[str, Change] = {
     f"2 * {{}}`. {_TERM}": lambda value, m: value * 2,
     f"{{}} / 2`. {_TERM}": lambda value, m: value / 2,

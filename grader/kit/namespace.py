@@ -1,4 +1,4 @@
-"""What can be told of a learner's live functions without calling them."""
+"""What can be told of a student's live functions without calling them."""
 
 import linecache
 import os

@@ -173,9 +173,9 @@ class _InNotebook:
             if run.definitions[name].problem:
                 continue
             if test := trial.check.test:
-                learner = in_this_process(namespace.look_up, limits, namespace)
+                student_side = in_this_process(namespace.look_up, limits, namespace)
                 try:
-                    run.outcomes[trial] = test.run(request, limits, learner)
+                    run.outcomes[trial] = test.run(request, limits, student_side)
                 except Stopped as stopped:
                     run.outcomes[trial] = Outcome(stop=stopped.stop)
             else:

@@ -1,5 +1,5 @@
-"""Turns a learner's text into functions, as Python would, but carrying on past what fails.
+"""Turns a student's text into functions, as Python would, but carrying on past what fails.
 
 `parse` finds the top-level statements, `select` those that cannot be skipped, and `run` executes
-them. `load` then reports on each exercise. All this runs beside the learner's code, in the sandbox.
+them. `load` then reports on each exercise. All this runs beside the student's code, in the sandbox.
 """

@@ -1,4 +1,4 @@
-"""What stops a right idea, in the learner's terms."""
+"""What stops a right idea, in the student's terms."""
 
 import ast
 import errno
@@ -119,7 +119,7 @@ def departure(error: BaseException, place: Place | None) -> Problem | None:
 
 
 def _text(error: BaseException | None) -> str:
-    """The message, without running a learner's own `__str__`."""
+    """The message, without running a student's own `__str__`."""
     return error.args[0] if error and error.args and isinstance(error.args[0], str) else ""
 
 

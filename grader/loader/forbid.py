@@ -1,6 +1,6 @@
 """Finds the shortcuts that an exercise forbids, by reading the code and by watching it run.
 
-This is a teaching rule and not a defence: a learner who sets out to hide a shortcut can.
+This is a teaching rule and not a defence: a student who sets out to hide a shortcut can.
 """
 
 import ast
@@ -99,9 +99,9 @@ def may_evade(reach: Reach, rules: Sequence[str], words: set[str]) -> bool:
 class Tripwire:
     """Catches a shortcut that is reached by a name made up while the code runs."""
 
-    def __init__(self, is_learners: Callable[[str], bool]) -> None:
+    def __init__(self, is_students: Callable[[str], bool]) -> None:
         self._rules: Sequence[str] = ()
-        self._is_learners_file = is_learners
+        self._is_students_file = is_students
 
     def arm(self, rules: Sequence[str]) -> None:
         """Watching slows every call, so only code that gives cause is armed against."""
@@ -116,9 +116,9 @@ class Tripwire:
         return getattr(owner, name, *default)
 
     def _watch(self, frame: FrameType, event: str, callee: Any) -> None:
-        if event == "c_call" and self._is_learners(frame):
+        if event == "c_call" and self._is_students(frame):
             self._check(f"{getattr(callee, '__module__', None) or ''}.{callee.__name__}")
-        elif event == "call" and self._is_learners(frame.f_back) and not self._is_learners(frame):
+        elif event == "call" and self._is_students(frame.f_back) and not self._is_students(frame):
             module, function = frame.f_globals.get("__name__"), frame.f_code.co_name
             if function in ("import_module", "_find_and_load") and "name" in frame.f_locals:
                 self._check(str(frame.f_locals["name"]))
@@ -128,7 +128,7 @@ class Tripwire:
         if rule := broken_rule(path, self._rules):
             raise Shortcut(rule)
 
-    def _is_learners(self, frame: FrameType | None) -> bool:
+    def _is_students(self, frame: FrameType | None) -> bool:
         while frame and frame.f_code.co_filename == "<string>":  # Code that `eval` was given.
             frame = frame.f_back
-        return frame is not None and self._is_learners_file(frame.f_code.co_filename)
+        return frame is not None and self._is_students_file(frame.f_code.co_filename)

@@ -1,4 +1,4 @@
-"""What a learner's `import` finds beside the installed libraries: their files, or a stand-in."""
+"""What a student's `import` finds beside the installed libraries: their files, or a stand-in."""
 
 import ast
 import dis
@@ -29,7 +29,7 @@ _ENDINGS = ("/__init__.py", ".py", ".ipynb")
 
 
 class Importer:
-    """A finder and loader for `sys.meta_path`. `run` executes one of the learner's files."""
+    """A finder and loader for `sys.meta_path`. `run` executes one of the student's files."""
 
     def __init__(self, main: str, paths: Collection[str], run: Callable[[str], None]) -> None:
         self.modules: dict[str, ModuleType] = {}
@@ -65,7 +65,7 @@ class Importer:
             self.exec_module(sys.modules[name])
 
     def imported(self, name: str) -> ModuleType | None:
-        """The learner's module or folder of this name, if it has been imported."""
+        """The student's module or folder of this name, if it has been imported."""
         module = sys.modules.get(name) if name in self._names else None
         return None if isinstance(module, _StandIn) else module
 
@@ -79,13 +79,13 @@ class Importer:
         return len(self._paths) > 1 and (package == MAIN or self.locate(package) is not None)
 
     def locate(self, name: str) -> str | None:
-        """The path of the learner's file with this dotted name, or an empty one for a folder."""
+        """The path of the student's file with this dotted name, or an empty one for a folder."""
         tail = name.removeprefix(f"{MAIN}.").replace(".", "/")
         package = name.partition(".")[0]
         if package in sys.modules and package not in self._names:
             return None
         home = posixpath.dirname(self._main)
-        # Learners add other folders to `sys.path`, so any folder will do after the nearest.
+        # Students add other folders to `sys.path`, so any folder will do after the nearest.
         for folder in (home, *self._other_folders()):
             stem = posixpath.join(folder, tail)
             files = (stem + ending for ending in _ENDINGS if stem + ending in self._paths)

@@ -1,4 +1,4 @@
-"""Loading a learner's work: its functions, a report on each, and explanations of their errors."""
+"""Loading a student's work: its functions, a report on each, and explanations of their errors."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -78,7 +78,7 @@ class Loaded:
         raise NameError(f"name {name!r} is not defined", name=name)
 
     def code_of(self, name: str) -> list[OwnFunction]:
-        """The learner's functions that exercise `name` may run."""
+        """The student's functions that exercise `name` may run."""
         return self._reach([self.values.get(name)]).code
 
     def answers_but(self, name: str) -> list[Any]:

@@ -22,7 +22,7 @@ _MOST_PARTS, _DEEPEST = 200, 3
 
 
 class OwnFunction(NamedTuple):
-    """One of the learner's functions, and the variables that it can see."""
+    """One of the student's functions, and the variables that it can see."""
 
     node: ast.AST
     names: Names
@@ -32,11 +32,11 @@ class OwnFunction(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """How to find the learner's own code."""
+    """How to find the student's own code."""
 
     # The statements of a file by its name in tracebacks, or none if the file is a library's.
     statements: Callable[[str], Sequence[Statement]]
-    # The learner's module with a dotted name, if there is one.
+    # The student's module with a dotted name, if there is one.
     module: Callable[[str], ModuleType | None]
     # The statements of a file, by its path, that should have bound a name which has no value.
     binders: Callable[[str, str], Sequence[Statement]] = lambda path, name: ()
@@ -54,7 +54,7 @@ class Reach:
     ) -> None:
         """`owner` is the class of a method, whose other methods it calls through `self`."""
         self.code: list[OwnFunction] = []
-        # The graded names that it reaches, directly or through the learner's helpers.
+        # The graded names that it reaches, directly or through the student's helpers.
         self.calls: set[str] = set()
         self.library_uses: list[tuple[str, Place | None]] = []
         # The globals that are neither functions nor modules, with the function that reads each.
@@ -122,7 +122,7 @@ class Reach:
             self.library_uses.append((".".join((path, *attributes)), place))
 
     def _enter(self, value: Any, depth: int) -> bool:
-        """Take in the learner's code that a value is or holds. True if it is theirs itself."""
+        """Take in the student's code that a value is or holds. True if it is theirs itself."""
         if isinstance(value, ModuleType | np.ndarray | str | int | float) or value is None:
             return False
         if isinstance(value, FunctionType | type):

@@ -86,7 +86,7 @@ class File:
 
 
 class Program:
-    """A learner's files. `provided` are right helpers, which replace the learner's own."""
+    """A student's files. `provided` are right helpers, which replace the student's own."""
 
     def __init__(
         self, work: Work, wanted: Sequence[Wanted], plan: Plan, provided: Mapping[str, object]
@@ -167,7 +167,7 @@ class Program:
         return self.files.get(self.importer.locate(wanted.module) or "")
 
     def place(self, filename: str, line: int) -> Place | None:
-        """The learner's own line behind a frame of a traceback."""
+        """The student's own line behind a frame of a traceback."""
         statements = self.by_filename.get(filename)
         return statements[0].text.place(line) if statements else None
 

@@ -51,7 +51,7 @@ _IMMUTABLE = (
 
 
 class Selector:
-    """The statements of all the learner's files together, as if the files shared their names."""
+    """The statements of all the student's files together, as if the files shared their names."""
 
     def __init__(self, statements: Sequence[Statement], importer: Importer) -> None:
         self._is_own, self._is_installed = cache(importer.is_own), importer.is_installed

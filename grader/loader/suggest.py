@@ -1,4 +1,4 @@
-"""What a learner may have meant by a name. One is suggested only if it is in scope and fits."""
+"""What a student may have meant by a name. One is suggested only if it is in scope and fits."""
 
 import ast
 import builtins
@@ -20,7 +20,7 @@ _OTHER_SPELLINGS = {"ln": "log", "len": "size", "power2": "square", "avg": "mean
 
 
 def in_scope(name: str, code: str, frames: Sequence[FrameType]) -> str | None:
-    """`frames` are the learner's, and `code` is the line of the last one."""
+    """`frames` are the student's, and `code` is the line of the last one."""
     frame, call = frames[-1], _call_of(name, code)
     running = {one.f_code for one in frames}
     values = {**(vars(builtins) if call else {}), **frame.f_globals, **frame.f_locals}
@@ -103,7 +103,7 @@ def converted_size(code: str, scope: Mapping[str, Any]) -> int | None:
             case _:
                 continue
         names = {one.id for one in ast.walk(value) if isinstance(one, ast.Name)} & scope.keys()
-        # The learner's own functions are not run a second time.
+        # The student's own functions are not run a second time.
         if any(inspect.isfunction(scope[name]) for name in names):
             return None
         with suppress(Exception):

@@ -1,6 +1,6 @@
-"""Which names a test gets from the learner, and which it must not.
+"""Which names a test gets from the student, and which it must not.
 
-A test that took `assert_allclose` or `np` from the learner's process could be handed anything. So
+A test that took `assert_allclose` or `np` from the student's process could be handed anything. So
 the tests' process runs the master's own imports and helpers, and asks only for the work.
 """
 
@@ -58,7 +58,7 @@ def plan(script: Script) -> Script:
         own = [one for one in work if one.slot is slot]
         others = [one.names for one in own if one not in shared]
         released = set[str]().union(*(names.binds | names.binds_later for names in others))
-        # What a test has made, the learner's cell may now change in place.
+        # What a test has made, the student's cell may now change in place.
         released |= by_tests & set[str]().union(*(names.reads for names in others))
         later = [one for one in work if one.slot.number > slot.number]
         tests = tuple(replace(test, leaves=_leaves(test, later)) for test in slot.tests)

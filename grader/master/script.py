@@ -31,7 +31,7 @@ class MasterTest(Struct, frozen=True, omit_defaults=True):
     # The rest is learnt by running the solution.
     # Such as which results it gave as objects. None until it has run.
     facts: frozenset[str] | None = None
-    # It works only in the learner's own process, and this is how it failed outside.
+    # It works only in the student's own process, and this is how it failed outside.
     beside: str = ""
     # Its last value is the points earned, also where that is a NumPy number.
     gives_points: bool = False
@@ -69,7 +69,7 @@ class Slot(Struct, frozen=True, omit_defaults=True):
     tests: tuple[MasterTest, ...] = ()
     # Its statements that the tests' process runs for itself, such as imports and helpers.
     shared: tuple[str, ...] = ()
-    # From this cell on, tests get these names from the learner.
+    # From this cell on, tests get these names from the student.
     released: frozenset[str] = frozenset()
 
 
@@ -96,9 +96,9 @@ class Script(Struct, frozen=True, omit_defaults=True):
     # Names that the solution's answer cells bind, and those that its other cells bind too.
     answers: frozenset[str] = frozenset()
     bound: frozenset[str] = frozenset()
-    # Names that the learner's functions may rightly depend on, so a hidden test may change them.
+    # Names that the student's functions may rightly depend on, so a hidden test may change them.
     globals: frozenset[str] = frozenset()
-    # Imports that the learner has to write. Once they have, tests use a copy of their own.
+    # Imports that the student has to write. Once they have, tests use a copy of their own.
     imports: dict[str, str] = {}
     # What running the solution's cells showed. None until it has run.
     facts: frozenset[str] | None = None

@@ -1,1 +1,1 @@
-"""Running a learner's notebook by a master's script: cells in one process, tests in another."""
+"""Running a student's notebook by a master's script: cells in one process, tests in another."""

@@ -1,7 +1,7 @@
-"""Matching a learner's cells to the master's, and from that, what runs in which order.
+"""Matching a student's cells to the master's, and from that, what runs in which order.
 
 Their own cells run as they stand. Tests and locked cells come from the master, in its order,
-whatever has become of them in the learner's copy.
+whatever has become of them in the student's copy.
 """
 
 import re
@@ -25,10 +25,10 @@ _MOST_COMPARED = 50
 
 @dataclass
 class Alignment:
-    # What the learner's process runs, and the order of that and the tests.
+    # What the student's process runs, and the order of that and the tests.
     cells: list[Cell] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
-    # The learner's cells that stand for each slot, by its position.
+    # The student's cells that stand for each slot, by its position.
     answers: dict[int, list[SavedCell]] = field(default_factory=lambda: defaultdict(list))
     # How many cells were recognised, and the locked ones that had been changed.
     matched: int = 0
@@ -39,7 +39,7 @@ class Alignment:
         return replace(self, turns=self.turns[: max(turns, default=-1) + 1])
 
     def written(self, script: Script, slots: Iterable[int]) -> list[SavedCell]:
-        """What the learner has written in these places."""
+        """What the student has written in these places."""
         return [
             cell
             for at in slots
@@ -95,7 +95,7 @@ def _in_order(
     for at, slot in sorted(known.items()):
         length = bisect_left(chains, slot, key=lambda chain: chain[0])
         is_copy = length < len(chains) and chains[length][0] == slot
-        # A changed copy of a test is where the learner has put code of their own.
+        # A changed copy of a test is where the student has put code of their own.
         if is_copy and slots[slot].kind != "answer" and not _is_unchanged(cells[at], slots[slot]):
             continue
         chains[length : length + 1] = [(slot, at, chains[length - 1] if length else None)]
@@ -150,7 +150,7 @@ class _Builder:
         self.result = Alignment()
 
     def between(self, free: range, missing: range) -> None:
-        """What the master gives goes before the learner's cells, and its tests after them."""
+        """What the master gives goes before the student's cells, and its tests after them."""
         slots = self._slots
         late = next((at for at in missing if slots[at].kind in ("answer", "test")), missing.stop)
         is_empty = not any(self._cells[at].is_code for at in free)

@@ -48,7 +48,7 @@ class Examiner:
         self._tests = job.script.tests
         self._timeouts = 0
         self._is_secret = self._is_hidden_now = False
-        # Names that the learner's process is yet to get, and all that this test has given it.
+        # Names that the student's process is yet to get, and all that this test has given it.
         self._unsent: dict[str, None] = {}
         self._sent: dict[str, None] = {}
         main = sys.modules["__main__"] = ModuleType("__main__")
@@ -104,7 +104,7 @@ class Examiner:
         self._space.release(slot.released)
         self._scope = self._space
         for source in slot.shared:
-            # A name that this leaves unbound is asked of the learner.
+            # A name that this leaves unbound is asked of the student.
             with suppress(Exception, Abandoned), redirect_stdout(io.StringIO()):
                 exec(source, self._space)
                 self._note_public(statements(source)[0])
@@ -124,7 +124,7 @@ class Examiner:
             verdict = self._beside(test) if test.beside else self._outside(test)
         except Abandoned:
             raise
-        except BaseException:  # The learner's process failed at what only serves the test.
+        except BaseException:  # The student's process failed at what only serves the test.
             raise Abandoned("crashed") from None
         return verdict
 
@@ -157,7 +157,7 @@ class Examiner:
         return verdict
 
     def _patch(self, owner: Any, name: str, value: Any) -> None:
-        """`np.linalg.solve = None` is meant for the learner's code, which is to do without it."""
+        """`np.linalg.solve = None` is meant for the student's code, which is to do without it."""
         if type(owner) is not ModuleType or owner.__name__ in ("sys", "__main__"):
             setattr(owner, name, value)
         else:
@@ -165,7 +165,7 @@ class Examiner:
             self._link.call(kernel.patch, owner, name, *[value] * (not is_original))
 
     def _repeat(self, node: ast.stmt) -> None:
-        """A public import or definition is the learner's too, as it is in their own notebook."""
+        """A public import or definition is the student's too, as it is in their own notebook."""
         binds = Names(node).binds
         for name in binds:
             self._unsent.pop(name, None)
@@ -176,7 +176,7 @@ class Examiner:
                     self._note_public(node)
 
     def _note_changes(self) -> None:
-        """What a hidden region binds stays here, unless the learner's code may rightly use it."""
+        """What a hidden region binds stays here, unless the student's code may rightly use it."""
         changed = self._space.changed
         for name in changed:
             may_see = not self._is_hidden_now or name in self._script.globals

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-# Data alone. A module or a pickle of the learner's would run in the process that judges it.
+# Data alone. A module or a pickle of the student's would run in the process that judges it.
 _DATA = re.compile(
     r"(\w[\w -]*/)*\w[\w .-]*"
     r"\.(txt|csv|tsv|json|xml|html|md|dat|log|out|png|jpe?g|svg|pdf|np[yz]|xlsx)"

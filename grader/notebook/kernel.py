@@ -1,4 +1,4 @@
-"""The learner's process: it runs cells as Jupyter does, when the tests' process says so.
+"""The student's process: it runs cells as Jupyter does, when the tests' process says so.
 
 The functions at the end of this file are those that the tests' process calls here.
 """
@@ -25,7 +25,7 @@ from grader.loader.dialects import parse_cell
 from grader.loader.imports import COSMETIC, Importer, Inert
 from grader.master.script import MasterTest
 from grader.notebook.folder import Folder
-from grader.notebook.messages import LearnerJob
+from grader.notebook.messages import StudentJob
 from grader.notebook.tests import run_test
 from grader.protocol.messages import Raised
 from grader.protocol.work import Cell, Problem
@@ -46,7 +46,7 @@ class OutOfTime(BaseException):
 class Kernel:
     current: "Kernel"
 
-    def __init__(self, job: LearnerJob) -> None:
+    def __init__(self, job: StudentJob) -> None:
         Kernel.current = self
         self.job, self.module = job, ModuleType("__main__")
         self.space = vars(self.module)
@@ -103,7 +103,7 @@ class Kernel:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Only within the learner's code, so that no message between the processes is cut short."""
+    """Only within the student's code, so that no message between the processes is cut short."""
     stack = (one.f_code.co_filename for one, _ in traceback.walk_stack(frame))
     names = (name for name in stack if name.startswith(("<cell", "<test", grader.__path__[0])))
     if next(names, "").startswith("<"):

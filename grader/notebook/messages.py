@@ -12,14 +12,14 @@ from grader.scorecard import Stop
 class Turn(Struct, frozen=True, array_like=True):
     """One thing to run: a code cell, or one of a slot's tests. Any of the three may be absent."""
 
-    # Its position among the cells that the learner's process runs.
+    # Its position among the cells that the student's process runs.
     cell: int | None
     slot: int | None
     # Its position among all the script's tests.
     test: int | None = None
 
 
-class LearnerJob(Struct, frozen=True, tag=True):
+class StudentJob(Struct, frozen=True, tag=True):
     path: str
     cells: list[Cell]
     # Below the scratch folder, so that a path such as `../data` has somewhere to lead.
@@ -31,13 +31,13 @@ class TestJob(Struct, frozen=True, tag=True):
     turns: list[Turn]
     folder: str
     seed: int
-    # The words of the learner's code. A name that is not among them need not be sent.
+    # The words of the student's code. A name that is not among them need not be sent.
     words: frozenset[str]
     # Turns that ended an earlier process, and are passed over.
     stopped: dict[int, Stop]
     # Cells whose figures a person will want to see.
     drawn: frozenset[int]
-    # Whether tests may get the files that the learner writes, and those that stay the master's.
+    # Whether tests may get the files that the student writes, and those that stay the master's.
     shares_files: bool
     given_files: frozenset[str]
 
@@ -45,7 +45,7 @@ class TestJob(Struct, frozen=True, tag=True):
 class SearchJob(Struct, frozen=True, tag=True):
     """To look for faulty lines. The script has no hidden test."""
 
-    work: LearnerJob
+    work: StudentJob
     script: Script
     turns: list[Turn]
     # The slot of each cell that is the student's, by its position.
@@ -80,14 +80,14 @@ class TurnResult(Struct, frozen=True, tag=True, omit_defaults=True):
     value: float | None = None
     is_numpy_value: bool = False
     message: str = ""
-    # The learner's own exception.
+    # The student's own exception.
     error: Raised | None = None
     stop: Stop | None = None
     # What it failed at is hidden, and all that is public in it has passed.
     is_hidden_failure: bool = False
-    # The learner's process had seen something hidden, so no text of this may be shown.
+    # The student's process had seen something hidden, so no text of this may be shown.
     is_secret: bool = False
-    # The learner's numbers and the expected ones, in the wire format.
+    # The student's numbers and the expected ones, in the wire format.
     compared: bytes = b""
     printed: str = ""
     # What the solution's run found.

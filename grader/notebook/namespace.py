@@ -1,4 +1,4 @@
-"""The notebook's variables as a test sees them: its own, and behind those the learner's."""
+"""The notebook's variables as a test sees them: its own, and behind those the student's."""
 
 import builtins
 import dis
@@ -22,7 +22,7 @@ from grader.testing.handles import Handle, plain, state
 from grader.testing.sending import Sender
 from grader.testing.session import Ended, Session
 
-# These look at or change the process that they are in, so a test gets the learner's.
+# These look at or change the process that they are in, so a test gets the student's.
 _OF_THE_PROCESS = (
     "matplotlib.pyplot",
     "pylab",
@@ -39,7 +39,7 @@ _SIMPLE = (int, float, complex, str, ModuleType, np.generic, np.ufunc, types.Bui
 
 
 class _Sender(Sender):
-    """`public` are the master's functions and classes of which the learner has a copy."""
+    """`public` are the master's functions and classes of which the student has a copy."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,7 +109,7 @@ class Link(Session):
         return _Items(result) if is_no_list and type(result) is list else result
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Run a function of `kernel` or of a library in the learner's process."""
+        """Run a function of `kernel` or of a library in the student's process."""
         return self.ask("beside", f"<{function.__name__}>", function, [], *arguments)
 
     def vetted(self, value: Any, origin: str, arguments: Sequence[Any] = ()) -> Any:
@@ -117,7 +117,7 @@ class Link(Session):
 
 
 class _Items(Sequence[Any]):
-    """What a learner's iterator gave. Like the iterator, it is no list and equals none."""
+    """What a student's iterator gave. Like the iterator, it is no list and equals none."""
 
     def __init__(self, items: list[Any]) -> None:
         self._items = items
@@ -139,7 +139,7 @@ class TestGlobals(dict[str, Any]):
         super().__init__(__name__="__main__")
         self._link, self._bound, self._imports = link, bound, imports
         self.fetched: dict[str, Any] = {}
-        # What a test has bound or deleted, which the learner's code may have to see.
+        # What a test has bound or deleted, which the student's code may have to see.
         self.changed: dict[str, None] = {}
         self._deleted: set[str] = set()
         super().__setitem__("__builtins__", _Builtins(self, link))
@@ -198,7 +198,7 @@ class TestGlobals(dict[str, Any]):
 
 
 class _Builtins(dict[str, Any]):
-    """Those that ask about an object get their answer from the learner's object."""
+    """Those that ask about an object get their answer from the student's object."""
 
     def __init__(self, space: TestGlobals, link: Link) -> None:
         super().__init__(vars(builtins))

@@ -12,17 +12,17 @@ from grader.child.calls import Printout
 from grader.child.objects import Objects
 from grader.notebook.examiner import Examiner
 from grader.notebook.kernel import Kernel
-from grader.notebook.messages import LearnerJob, SearchJob, TestJob
+from grader.notebook.messages import SearchJob, StudentJob, TestJob
 from grader.notebook.search import search
 from grader.protocol.messages import Setup, frame, read_frame
 from grader.protocol.steps import Reply, Step, read_reply, reply_frames
 from grader.testing.session import Ended
 
-_JOB = msgspec.msgpack.Decoder(LearnerJob | TestJob | SearchJob)
+_JOB = msgspec.msgpack.Decoder(StudentJob | TestJob | SearchJob)
 
 
 class _Objects(Objects):
-    """A test that replaces the learner's `sys.stdout` in one step expects that to last."""
+    """A test that replaces the student's `sys.stdout` in one step expects that to last."""
 
     _stdout: Any = None
 
@@ -46,7 +46,7 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
     def to_the_judge(message: object) -> None:
         send(frame(msgspec.msgpack.encode(message)))
 
-    def to_the_learner(step: bytes) -> Reply:
+    def to_the_student(step: bytes) -> Reply:
         to_the_judge(step)
         reply = read_reply(io.BytesIO(read_frame(inbox)), setup.limits)
         if reply.stop:
@@ -57,7 +57,7 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
     os.makedirs(job.folder, exist_ok=True)
     os.chdir(job.folder)
     if isinstance(job, TestJob):
-        Examiner(job, setup.limits, to_the_learner, to_the_judge).run()
+        Examiner(job, setup.limits, to_the_student, to_the_judge).run()
         read_frame(inbox)
     elif isinstance(job, SearchJob):
         for found in search(job, Kernel(job.work).space, setup.limits):

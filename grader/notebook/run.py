@@ -14,7 +14,7 @@ from grader.limits import Limits
 from grader.master.script import Materials, Script
 from grader.notebook.align import Alignment
 from grader.notebook.folder import UNPICKLES
-from grader.notebook.messages import Began, LearnerJob, TestJob, TurnResult
+from grader.notebook.messages import Began, StudentJob, TestJob, TurnResult
 from grader.protocol import wire
 from grader.protocol.messages import read_frame
 from grader.protocol.steps import read_reply, reply_frames
@@ -30,7 +30,7 @@ _PRELOADED = re.compile(
     r"|hashlib|json|csv|inspect|statistics|fractions|decimal)(\.(?!tests\b|conftest|setup)[a-zA-Z]\w*)*"
 )
 _MOST_RESTARTS = 4
-# Time for the learner's own timer to go off first, which costs one cell and not the process.
+# Time for the student's own timer to go off first, which costs one cell and not the process.
 _GRACE_SECONDS = 2
 
 
@@ -82,7 +82,7 @@ def run_notebook(
         {**files, **materials.files, **(materials.test_files if is_beside else {})}
     )
     imports = preloaded(materials)
-    learners, examiners = (
+    student_sandbox, examiners = (
         sandbox.sibling(name, "notebook", imports) for name in ("cells", "tests")
     )
     testing = [*(one.source for one in script.tests), *_modules(materials.test_files)]
@@ -102,12 +102,14 @@ def run_notebook(
             frozenset(materials.test_files),
         )
         with (
-            learners.child(own) as learner,
+            student_sandbox.child(own) as student_side,
             examiners.child(materials.placed(materials.test_files)) as examiner,
         ):
-            learner.write(msgspec.msgpack.encode(LearnerJob(path, work.cells, materials.folder)))
+            student_side.write(
+                msgspec.msgpack.encode(StudentJob(path, work.cells, materials.folder))
+            )
             examiner.write(msgspec.msgpack.encode(job))
-            failure = _relay(learner, examiner, len(work.turns), limits or sandbox.limits, run)
+            failure = _relay(student_side, examiner, len(work.turns), limits or sandbox.limits, run)
         if not failure or failure[0] in stopped:
             break
         turn, stop = failure
@@ -116,14 +118,14 @@ def run_notebook(
 
 
 def _relay(
-    learner: Child, examiner: Child, turns: int, limits: Limits, run: NotebookRun
+    student_side: Child, examiner: Child, turns: int, limits: Limits, run: NotebookRun
 ) -> tuple[int, Stop] | None:
     """The turn that could not be finished, if there is one."""
     before, turn, start, allowed = run.seconds, -1, 0.0, limits.cpu_seconds
     try:
         while turns:
             message = _read(examiner, limits, allowed)
-            spent = learner.spent + examiner.spent
+            spent = student_side.spent + examiner.spent
             run.seconds, run.longest = before + spent, max(run.longest, spent - start)
             if isinstance(message, Began):
                 turn, start, allowed = message.turn, spent, message.seconds + _GRACE_SECONDS
@@ -133,14 +135,14 @@ def _relay(
                 left = min(allowed, limits.submission_seconds - run.seconds)
                 if left <= 0 or spent - start > 2 * allowed:
                     raise Stopped("timeout")
-                learner.write(message)
+                student_side.write(message)
                 examiner.write(
-                    reply_frames(learner.receive(partial(read_reply, limits=limits), left))
+                    reply_frames(student_side.receive(partial(read_reply, limits=limits), left))
                 )
     except Stopped as stopped:
         if turn < 0:
             raise CourseError(f"The tests' process could not start ({stopped.stop}).") from None
-        run.seconds = before + learner.spent + examiner.spent
+        run.seconds = before + student_side.spent + examiner.spent
         run.is_out_of_time = run.seconds >= limits.submission_seconds
         run.by_wall_clock |= stopped.by_wall_clock
         return turn, stopped.stop

@@ -45,9 +45,9 @@ def run_test(
         type(error), "raised", None
     ),
 ) -> TurnResult:
-    """`answers` are the learner's names, and `before` is called for each top-level statement.
+    """`answers` are the student's names, and `before` is called for each top-level statement.
 
-    `patch` sets an attribute, and `blame` gives an exception as the learner's, if it is theirs.
+    `patch` sets an attribute, and `blame` gives an exception as the student's, if it is theirs.
     """
     body = parse_cell(test.source).body
     linecache.cache[FILENAME] = (0, None, test.source.splitlines(True), FILENAME)
@@ -274,13 +274,13 @@ class _Failure:
                 yield from [] if is_told else [f"{one_line(code, 80)} is {shown}"]
 
     def _compared(self) -> bytes:
-        """Only where it is plain which of two sides is the learner's."""
-        is_learners = [bool(Names(part).reads & self._answers) for part, _ in self._sides]
+        """Only where it is plain which of two sides is the student's."""
+        is_students = [bool(Names(part).reads & self._answers) for part, _ in self._sides]
         is_equality = not re.search("[<>]|!=|\\bnot\\b|\\bin\\b", "".join(self._claim()))
-        if sorted(is_learners) != [False, True] or not is_equality:
+        if sorted(is_students) != [False, True] or not is_equality:
             return b""
         with suppress(Exception):
-            sides = [value for _, value in self._sides][:: 1 if is_learners[0] else -1]
+            sides = [value for _, value in self._sides][:: 1 if is_students[0] else -1]
             pair = [numbers_in(wire.decode(wire.encode(one), revive=False)) for one in sides]
             if all(one is not None and one.size <= _MOST_COMPARED for one in pair):
                 return wire.encode(pair)

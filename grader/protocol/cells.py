@@ -55,7 +55,7 @@ class Mismatch(Exception):
 class Kind(Struct, frozen=True):
     """A library's value as plain fields, so that comparing it needs no import of the library.
 
-    A record may come from a learner. Its `__post_init__` must refuse whatever `revive` or a
+    A record may come from a student. Its `__post_init__` must refuse whatever `revive` or a
     comparison could not safely take.
     """
 

@@ -64,7 +64,7 @@ class Call(Struct, frozen=True, array_like=True):
 
 
 class Raised(Struct, frozen=True):
-    """An exception, at the deepest line of the learner's own code."""
+    """An exception, at the deepest line of the student's own code."""
 
     kind: str
     text: str
@@ -94,8 +94,8 @@ class Outcome(Struct, omit_defaults=True):
     printed: str = ""
     # The call was stopped, or never made, because the whole submission had used up its time.
     out_of_time: bool = False
-    # For a test, whose outcome no learner's process writes: its ruling, and the results that were
-    # objects. Its `value` holds the first numbers that the learner's code returned.
+    # For a test, whose outcome no student's process writes: its ruling, and the results that were
+    # objects. Its `value` holds the first numbers that the student's code returned.
     ruling: Ruling | None = None
     objects: frozenset[str] = frozenset()
 

@@ -14,7 +14,7 @@ Fault = tuple[str, ...]
 
 
 class Case(Struct, frozen=True, array_like=True):
-    """An input that the learner may see, and the right result. A test has neither."""
+    """An input that the student may see, and the right result. A test has neither."""
 
     request: bytes = b""
     expected: bytes = b""

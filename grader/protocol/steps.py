@@ -1,4 +1,4 @@
-"""What a test and a learner's objects say to each other."""
+"""What a test and a student's objects say to each other."""
 
 from typing import IO, Literal
 
@@ -11,7 +11,7 @@ from grader.protocol.messages import Raised, frame, read_frame, read_record
 from grader.scorecard import Stop
 
 Verb = Literal[
-    # A name in the learner's files, and a function of the test's to run beside them.
+    # A name in the student's files, and a function of the test's to run beside them.
     "look_up",
     "beside",
     # On an object behind a handle. `apply` is a function of `operator` or a builtin, by name.
@@ -23,7 +23,7 @@ Verb = Literal[
     "plots",
     # The changes to `tmp_path`, each way.
     "files",
-    # What a function of the test's returned to the learner's code, which called it.
+    # What a function of the test's returned to the student's code, which called it.
     "answer",
 ]
 END = b""
@@ -50,7 +50,7 @@ class Step(Struct, frozen=True, array_like=True):
 
 
 class Reply(Struct, frozen=True, array_like=True):
-    """From the learner's process, so nothing in it is trusted.
+    """From the student's process, so nothing in it is trusted.
 
     `value` holds the result, the number under which it is kept, and the arguments that were
     changed. With `is_callback` it holds the number of a test's function, and its arguments and

@@ -60,7 +60,7 @@ class TooLarge(WireError):
 
 
 def encode(value: object, limits: Limits | None = None, refer: Refer | None = None) -> bytes:
-    """With `limits`, the value is a learner's result. Without, it is the course's own.
+    """With `limits`, the value is a student's result. Without, it is the course's own.
 
     With `refer`, every value keeps its exact type or is referred to. Without, an object becomes
     the nearest plain value, such as a list for an iterator.
@@ -170,7 +170,7 @@ class _Writer:
         is_recipe = not self.limits and isinstance(value, Code | Imported | Seeded)
         record = as_record(value)
         if is_recipe or isinstance(record, Kind):
-            # The parts of a record are not the learner's nesting.
+            # The parts of a record are not the student's nesting.
             fields = msgspec.structs.astuple(record)
             return [type(record).__name__, *(self.outline(part, depth) for part in fields)]
         if isinstance(value, Mapping):

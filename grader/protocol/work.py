@@ -1,4 +1,4 @@
-"""A learner's code as text, and what the loader found in it."""
+"""A student's code as text, and what the loader found in it."""
 
 from typing import Literal
 
@@ -34,12 +34,12 @@ class Work(Struct, frozen=True):
         return cls(Source(path, (Cell(None, text),)))
 
 
-# What the grader lacks or refuses, and Python on the learner's own computer may not.
+# What the grader lacks or refuses, and Python on the student's own computer may not.
 Departure = Literal["library", "stand_in", "file", "version", "sandbox"]
 
 
 class Problem(Struct, frozen=True):
-    """A cause in the learner's terms. `id` is a stable word such as `syntax_error`."""
+    """A cause in the student's terms. `id` is a stable word such as `syntax_error`."""
 
     id: str
     message: str
@@ -55,11 +55,11 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     problem: Problem | None = None
     # Its body is still the starter's, or only `pass`, `...` or a bare `return`.
     blank: bool = False
-    # The other graded names that it reaches, directly or through the learner's helpers.
+    # The other graded names that it reaches, directly or through the student's helpers.
     calls: tuple[str, ...] = ()
     # A likely cause should its results prove wrong: a notebook variable read for an argument.
     likely_cause: Problem | None = None
-    # Where the statements that it needs did not run as they would for the learner.
+    # Where the statements that it needs did not run as they would for the student.
     departures: tuple[Problem, ...] = ()
     # It uses a library on which a skipped statement might have had an effect.
     unsure: bool = False

@@ -1,4 +1,4 @@
-"""Finds a faulty line by trying small edits. All this runs beside the learner's code, sandboxed.
+"""Finds a faulty line by trying small edits. All this runs beside the student's code, sandboxed.
 
 `functions` holds that code as text and swaps edited versions in, cheaply where `holes` can. `bench`
 runs them, and `fit` says how near they come. `sites` lists the places to edit, and `suspects` rules

@@ -24,7 +24,7 @@ from grader.scorecard import Place
 # each byte of input, each turn of a loop, each call or return, and each question to the judge.
 _BUDGET = 1_500_000
 _RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 5, 1, _BUDGET / MOST_ASKS
-# The turns that one run may take, and the same where the learner's own code does not return.
+# The turns that one run may take, and the same where the student's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500
 
 
@@ -226,7 +226,7 @@ class Bench:
 
 
 def _is_plain(value: Any) -> bool:
-    """Comparing it runs none of the learner's code, and needs no conversion."""
+    """Comparing it runs none of the student's code, and needs no conversion."""
     if type(value) in (tuple, list):
         return all(map(_is_plain, value))
     return type(value) in PLAIN

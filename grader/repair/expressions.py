@@ -451,7 +451,7 @@ def shapes(site: Site, draft: Draft) -> Guesses:
 
 
 def helpers(site: Site, draft: Draft) -> Guesses:
-    """A missing call of one of the learner's own functions."""
+    """A missing call of one of the student's own functions."""
     for name in draft.helpers(1) if _is_real(site) else ():
         yield "missing_helper", f"{name}({site.text})", site.text, name
 

@@ -1,4 +1,4 @@
-"""A learner's function as lines of text, and putting an edited version in its place."""
+"""A student's function as lines of text, and putting an edited version in its place."""
 
 import ast
 import builtins
@@ -15,7 +15,7 @@ from grader.loader.parse import Text
 from grader.protocol.search import Fault
 from grader.scorecard import Place
 
-# What an edit calls NumPy, whatever the learner does.
+# What an edit calls NumPy, whatever the student does.
 NP = "__np__"
 _FOR = re.compile(r"^( *for .*? in )(.*):$", re.MULTILINE)
 _WHILE = re.compile(r"^( *while )(.*):$", re.MULTILINE)
@@ -23,7 +23,7 @@ _IDLE = re.compile(r" *(\w+) = \1")
 
 
 class Line(NamedTuple):
-    """One statement, or the head of a block, and the number of the learner's line that holds it."""
+    """One statement, or the head of a block, and the number of the student's line that holds it."""
 
     text: str
     number: int
@@ -132,7 +132,7 @@ Version = Mapping[Function, Lines]
 
 
 class Edit(NamedTuple):
-    """A function's new lines, and the learner's line to blame if they prove right."""
+    """A function's new lines, and the student's line to blame if they prove right."""
 
     function: Function
     lines: Lines
@@ -166,7 +166,7 @@ class Edit(NamedTuple):
 
 
 class OutOfFuel(BaseException):
-    """Not an `Exception`, so that a learner's `except Exception` does not carry on."""
+    """Not an `Exception`, so that a student's `except Exception` does not carry on."""
 
 
 class Fuel:

@@ -215,7 +215,7 @@ class Draft:
         return [*found.values(), *(f"len({name})" for name in lists)][:3]
 
     def helpers(self, arguments: int) -> list[str]:
-        """Some of the learner's functions that take so many."""
+        """Some of the student's functions that take so many."""
         return [
             name
             for name, value in self.function.space.items()

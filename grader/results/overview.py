@@ -102,7 +102,7 @@ class MistakeGroup:
     id: str
     mark: MistakeMark | None
     rows: list[StudentRow] = field(default_factory=list)
-    # One cause is worded in many ways when its hint quotes the learner's names or numbers.
+    # One cause is worded in many ways when its hint quotes the student's names or numbers.
     wordings: Counter[str] = field(default_factory=Counter)
 
     @property

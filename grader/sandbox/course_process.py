@@ -29,7 +29,7 @@ from grader.sandbox.sandbox import Child, Sandbox, Stopped
 from grader.text import one_line
 
 Result = TypeVar("Result")
-# For work that no learner's answer can lengthen, such as importing a course or drawing its inputs.
+# For work that no student's answer can lengthen, such as importing a course or drawing its inputs.
 SET_UP_SECONDS = 120.0
 # The thread that started each.
 _open: "weakref.WeakKeyDictionary[CourseProcess, int]" = weakref.WeakKeyDictionary()
@@ -39,7 +39,7 @@ class CourseProcess:
     """It starts on first use, and again after a stop, after `close` and in a forked worker.
 
     It is never forked from the grader, so it inherits no library's threads. A trusted course runs
-    with the user's own access. Any other is confined as a learner is, and replies in plain data.
+    with the user's own access. Any other is confined as a student is, and replies in plain data.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class CourseProcess:
         """`load` runs at each start. `module` holds the functions that will be asked for."""
         self._load, self._module, self._is_trusted = load, module, is_trusted
         self._files, self._imports = files or {}, imports
-        # A course's code is given more than a learner's, as it is a fault if it does not finish.
+        # A course's code is given more than a student's, as it is a fault if it does not finish.
         self.seconds = max(5.0, 2 * limits.cpu_seconds)
         memory = max(2048, 2 * limits.memory_mib) if is_trusted else limits.memory_mib
         self._limits = replace(limits, wall_seconds=10 * SET_UP_SECONDS, memory_mib=memory)

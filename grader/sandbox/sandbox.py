@@ -127,7 +127,7 @@ class Sandbox:
     """Its processes start on first use, and again after `close`, so a closed one may be forked."""
 
     def __init__(
-        self, rules: SandboxRules, limits: Limits, role: Role = "learner", ours: Sequence[str] = ()
+        self, rules: SandboxRules, limits: Limits, role: Role = "student", ours: Sequence[str] = ()
     ) -> None:
         """`ours` names modules of the grader to import while a child can still read them."""
         self.isolation = Isolation(rules.files, rules.seccomp, start_method(), rules.landlock_abi)

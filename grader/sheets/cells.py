@@ -34,7 +34,7 @@ def parse_number(text: str, at_most: float = math.inf) -> float:
 
 
 def text_cell(text: str) -> str:
-    """Text that a learner may have chosen, which no spreadsheet will run as a formula."""
+    """Text that a student may have chosen, which no spreadsheet will run as a formula."""
     # Where the list separator is `;`, a spreadsheet starts a new cell there, even inside quotes.
     pieces = printable(" ".join(text.split())).split(";")
     return ";".join(

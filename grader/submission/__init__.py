@@ -1,6 +1,6 @@
 """From the bytes that a student handed in to the text of their work.
 
-This runs beside the solutions, so it never parses, compiles or imports a learner's code.
+This runs beside the solutions, so it never parses, compiles or imports a student's code.
 """
 
 from grader.submission.bundle import Bundle, fetch, pack

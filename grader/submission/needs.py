@@ -1,4 +1,4 @@
-"""The modules and data that a learner's code needs. `submit` packs them, and grading lays them out.
+"""The modules and data that a student's code needs. `submit` packs them, and grading lays them out.
 
 Patterns decide, and they err towards more, since a missing file costs marks.
 """

@@ -1,1 +1,1 @@
-"""Tests in pytest's style. They run in a course process, and reach a learner through handles."""
+"""Tests in pytest's style. They run in a course process, and reach a student through handles."""

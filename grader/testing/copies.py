@@ -1,4 +1,4 @@
-"""The mutable values that a test holds, while the learner's process holds them too."""
+"""The mutable values that a test holds, while the student's process holds them too."""
 
 import copy
 import sys
@@ -78,9 +78,9 @@ def _contents(array: Any) -> object:
 
 
 class Originals:
-    """What the test's own values were before a learner changed them.
+    """What the test's own values were before a student changed them.
 
-    They may be constants of the test's module, which the next learner must find as they were.
+    They may be constants of the test's module, which the next student must find as they were.
     """
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ class Mirror:
         self.folder, self._theirs, self._received = Folder(), "", 0
 
     def keep_in_step(self, swap: Callable[[Sequence[Change]], Any], has_run: bool) -> None:
-        """`has_run` says that the learner's code has just run, and not the test's."""
+        """`has_run` says that the student's code has just run, and not the test's."""
         ours = () if has_run else self.folder.changes()
         if not (ours or has_run) and self._theirs:
             return
@@ -44,7 +44,7 @@ class Mirror:
             _thread.holds_their_files = True
 
     def translated(self, value: Any) -> Any:
-        """With each path into the test's folder leading into the learner's."""
+        """With each path into the test's folder leading into the student's."""
         if self._is_path(value):
             return type(value)(self._theirs + str(value).removeprefix(str(self.folder.root)))
         if type(value) not in CONTAINERS or not any(map(self._is_path, parts(value))):
@@ -54,7 +54,7 @@ class Mirror:
         return type(value)(map(self.translated, value))
 
     def returned(self, value: Any) -> Any:
-        """A path into the learner's folder, as one into the test's. Anything else as it is."""
+        """A path into the student's folder, as one into the test's. Anything else as it is."""
         is_path = type(value) is Handle and any(
             name.startswith("pathlib") for name in state(value).lineage
         )

@@ -37,7 +37,7 @@ class Capture:
 
 
 class Fixtures:
-    """Those of one run. Each is made afresh, whatever its scope, so no learner meets another's."""
+    """Those of one run. Each is made afresh, whatever its scope, so no student meets another's."""
 
     def __init__(
         self, session: Session, rng: np.random.Generator, out: io.StringIO, stack: ExitStack
@@ -101,7 +101,7 @@ class Fixtures:
 
 
 def _fresh(value: Any) -> Any:
-    """A test may change its case, such as by fitting a model, and the next learner gets it too."""
+    """A test may change its case, such as by fitting a model, and the next student gets it too."""
     try:
         return copy.deepcopy(value)
     except (TypeError, RuntimeError):  # A module, or a tensor within a graph.

@@ -1,4 +1,4 @@
-"""A learner's object as a test sees it.
+"""A student's object as a test sees it.
 
 A handle is *open* only where the reference solution gave an object too. Anywhere else the test
 expects a value, and would be fooled by an object that agrees with whatever it is asked. Such a
@@ -25,7 +25,7 @@ _FORWARDED_DUNDERS = (
     *("__name__", "__doc__", "__dict__"),
     *("__sklearn_clone__", "__sklearn_tags__", "__sklearn_is_fitted__"),
 )
-# What a learner's object may not pass itself off as, since tests compare these as values.
+# What a student's object may not pass itself off as, since tests compare these as values.
 _VALUE_PACKAGES = ("builtins", "numpy", "pandas", "scipy", "datetime", "grader")
 _WITH_MIXINS = ("sklearn.", "torch.nn.modules.", "torch.optim.", "torch.utils.data.dataset")
 # The methods of a parameter that act on the parameter itself, beside those that end in `_`.
@@ -46,7 +46,7 @@ class Connection(Protocol):
 
 
 class State:
-    """Apart from the handle, all of whose own attributes are the learner's object's."""
+    """Apart from the handle, all of whose own attributes are the student's object's."""
 
     def __init__(self, connection: Connection, number: int, lineage: Sequence[str]) -> None:
         self.connection, self.number, self.lineage = connection, number, lineage
@@ -60,7 +60,7 @@ class State:
         return self.is_open and self.connection.reference.did(f"{what} {self.origin}", holds)
 
     def forwards(self, what: str) -> bool:
-        """Whether the learner's object gets to do this. Else its plain value does, here."""
+        """Whether the student's object gets to do this. Else its plain value does, here."""
         is_value = self.connection.reference.is_value
         return self.does(what) or (self.is_open and not is_value(self.origin))
 
@@ -283,7 +283,7 @@ def _signature(function: Handle) -> Signature:
 
 
 def _is_arithmetic(own: State, name: str) -> bool:
-    """Such as `weight.allclose(expected)`, which must not be left to the learner's object."""
+    """Such as `weight.allclose(expected)`, which must not be left to the student's object."""
     if "torch:Tensor" not in own.lineage or name.endswith("_") or name in _OF_THE_PARAMETER:
         return False
     return callable(getattr(sys.modules["torch"].Tensor, name, None))
@@ -322,7 +322,7 @@ def _library_class(lineage: Sequence[str]) -> type:
     own = lineage[0].partition(":")[2]
     if lineage[0] == "builtins:generator" or (len(bases) == 1 and bases[0].__name__ == own):
         return bases[0] if bases else GeneratorType
-    # Deriving from a class runs its code, so the learner may not choose just any.
+    # Deriving from a class runs its code, so the student may not choose just any.
     if all(base.__module__.startswith(_WITH_MIXINS) for base in bases):
         with suppress(Exception):
             return type(own, tuple(bases), {})

@@ -1,4 +1,4 @@
-"""What the solution's run of a test showed, and so what a learner's run is held to.
+"""What the solution's run of a test showed, and so what a student's run is held to.
 
 An ordinary test is easy to fool. An object can agree with whatever it is asked, an empty array is
 close to everything, and one number broadcasts to any shape. So each of these counts only where the
@@ -62,7 +62,7 @@ class Reference:
         return answer
 
     def is_object(self, origin: str) -> bool:
-        """A test may take a turn for a learner's object that it did not take for the solution's."""
+        """A test may take a turn for a student's object that it did not take for the solution's."""
         if self.did(f"get {origin}"):
             return True
         parent = _LAST_STEP.sub("", origin)
@@ -135,7 +135,7 @@ class Reference:
 
 
 def _paths(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    """A position in a list has a star, as the learner's list may be in another order."""
+    """A position in a list has a star, as the student's list may be in another order."""
     yield path, value
     if type(value) is dict:
         for key, item in value.items():

@@ -1,6 +1,6 @@
 """Running a test one step at a time, inside a course process.
 
-The test has a thread of its own, which waits while the grader carries a step to the learner's
+The test has a thread of its own, which waits while the grader carries a step to the student's
 process. `start` and `resume` are requests for `CourseProcess.ask`.
 """
 
@@ -55,7 +55,7 @@ class Request(Struct, frozen=True):
 
 class Result(Struct, frozen=True, tag=True):
     ruling: Ruling
-    # The learner's own exception, if the test did not catch it.
+    # The student's own exception, if the test did not catch it.
     error: Raised | None = None
     stop: Stop | None = None
     observed: bytes = b""
@@ -82,7 +82,7 @@ class Conversation:
         return self._steps.get()
 
     def abandon(self) -> None:
-        """Or its thread would wait for good on a learner's process that was stopped."""
+        """Or its thread would wait for good on a student's process that was stopped."""
         if self._thread.is_alive():
             self._replies.put(Reply(stop="crashed"))
             self._thread.join()

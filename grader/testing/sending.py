@@ -1,4 +1,4 @@
-"""How a test's own objects reach the learner's process, where they are not plain data."""
+"""How a test's own objects reach the student's process, where they are not plain data."""
 
 import io
 import pickle
@@ -30,7 +30,7 @@ class Sender:
     def __init__(self) -> None:
         self.functions: dict[int, Callable[..., Any]] = {}
         self.shared = gradients.SharedTensors()
-        # The test's own generator. From it, a learner could work out the test's other draws.
+        # The test's own generator. From it, a student could work out the test's other draws.
         self.rng: np.random.Generator | None = None
         # The classes of the objects that have twins.
         self.copied: dict[str, None] = {}

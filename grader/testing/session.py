@@ -1,4 +1,4 @@
-"""One run of one test: its side of the conversation with the learner's process."""
+"""One run of one test: its side of the conversation with the student's process."""
 
 import builtins
 import random
@@ -31,7 +31,7 @@ from grader.testing.sending import Sender
 
 _MOST_OBSERVED, _LARGEST_OBSERVED = 8, 2000
 _MOST_PRINTED = 2000
-# In a strict run, it stands for an entry that the solution's dict had and the learner's lacks.
+# In a strict run, it stands for an entry that the solution's dict had and the student's lacks.
 _ABSENT = object()
 
 
@@ -42,7 +42,7 @@ class Ended(BaseException):
 class Session:
     """`objects` is what the reference's run `found`. Without it, this is that run.
 
-    A learner's run is *surprised* by what could fool the test: see `Reference`. Without
+    A student's run is *surprised* by what could fool the test: see `Reference`. Without
     `copies_back` it is strict, and lets the test make no use of such a thing.
     """
 
@@ -113,7 +113,7 @@ class Session:
         raise Ended("crashed")
 
     def _repeat(self, reply: Reply) -> None:
-        """What the learner's code printed and warned of happens again here, for the test to see."""
+        """What the student's code printed and warned of happens again here, for the test to see."""
         out, err = reply.captured or (reply.printed[:_MOST_PRINTED], "")
         sys.stdout.write(out)
         sys.stderr.write(err * self.captures)
@@ -217,7 +217,7 @@ class Session:
 
     def _follow(self, states: dict[Any, Any], tensors: dict[Any, Any], origin: str) -> None:
         for name, new in states.items():
-            # A learner who could choose the state could choose the test's next inputs.
+            # A student who could choose the state could choose the test's next inputs.
             if self.reference.did(f"draw {digest(new)}"):
                 self._random.set(name, new)
             else:
@@ -261,7 +261,7 @@ class Session:
                 },
             )
         except AssertionError:
-            raise  # It is the test's verdict, which the learner's code may neither read nor catch.
+            raise  # It is the test's verdict, which the student's code may neither read nor catch.
         except Exception as error:
             base = next(one for one in type(error).__mro__ if one.__module__ == "builtins")
             return None, None, (base.__name__, str(error))

@@ -14,7 +14,7 @@ running: list[Session] = []
 
 
 class Work:
-    """The learner's functions, classes, variables and modules, by name."""
+    """The student's functions, classes, variables and modules, by name."""
 
     def __init__(self, session: Session) -> None:
         self.__session = session
@@ -29,7 +29,7 @@ class Work:
 
 
 def beside(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
-    """Call a function in the learner's process. It travels as source, so they could read it."""
+    """Call a function in the student's process. It travels as source, so they could read it."""
     origin = f"beside({getattr(function, '__name__', '').strip('<_>')})"
     values = (*arguments, *options.values())
     return _session("beside").ask("beside", origin, pack(function), list(options), *values)

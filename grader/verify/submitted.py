@@ -28,7 +28,7 @@ from grader.scorecard import Scorecard, schema_errors, to_json
 from grader.submission import Bundle
 from grader.verify.answers import loses_marks
 
-# Many mutants never end, and the reference needs a small part of a learner's time.
+# Many mutants never end, and the reference needs a small part of a student's time.
 _MUTANT_TIME_SHARE = 0.2
 _STUDENTS = ("ada", "20261234", "grace.hopper@example.edu")
 

@@ -8,7 +8,7 @@ EXPECTED_MISSES = {
     "zeros_like inherits an integer theta": "The handout says that theta holds floats.",
     "Twenty-five undamped Newton steps": "The handout says that counts are small.",
     "It adds nothing when the first": "The handout says that X has no column of ones.",
-    "It compares indices with is not": "It takes 258 splits of 258 rows, from every learner.",
+    "It compares indices with is not": "It takes 258 splits of 258 rows, from every student.",
 }
 
 

@@ -37,7 +37,7 @@ def test_every_status_of_submission_gets_a_valid_scorecard(tmp_path):
         jsonschema.validate({**cards["graded"], "status": "fine"}, schema)
 
 
-def test_the_terminal_scorecard_names_the_mistake_and_the_learners_line(tmp_path):
+def test_the_terminal_scorecard_names_the_mistake_and_the_students_line(tmp_path):
     path = write_class(tmp_path, {"mine": HALF_FORGOTTEN}) / "mine.py"
     out = tmp_path / "cards" / "mine.json"
     text = grader("grade", "cost_function", path, "--out", out, "--fail-under", 99, expect=1).stdout

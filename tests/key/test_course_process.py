@@ -1,4 +1,4 @@
-"""Whatever a learner returns, the course's own code runs within limits and a mark is given."""
+"""Whatever a student returns, the course's own code runs within limits and a mark is given."""
 
 import os
 import subprocess

@@ -147,7 +147,7 @@ def test_only_marked_earlier_submissions_use_up_the_limit(root, course, tmp_path
     assert last["score"] == too_many["score"] == 30
 
 
-def test_no_hidden_input_is_shown_and_learners_text_is_text(root):
+def test_no_hidden_input_is_shown_and_students_text_is_text(root):
     results, _ = submit(root, RIGHT + LEAKING)
     assert "<b>bold</b>" in visible(results)
     assert "leaked" not in visible(results)

@@ -77,7 +77,7 @@ def test_the_live_functions_are_checked(notebook, step, said):
     assert said in shown(notebook, step)["text/plain"]
 
 
-def test_a_learners_text_stays_text(notebook):
+def test_a_students_text_stays_text(notebook):
     assert "&lt;b&gt;bold" in shown(notebook, "error in another cell")["text/html"]
 
 

@@ -1,4 +1,4 @@
-"""Right work in the forms that learners hand in. Each takes the text of a right file."""
+"""Right work in the forms that students hand in. Each takes the text of a right file."""
 
 import ast
 import json

@@ -153,7 +153,7 @@ WRONG = COST.replace("2 * len", "len")
         {"a.py": "from b import cost as J\n" + STEP.replace("cost(", "J("), "b.py": IMPORT + WRONG},
     ],
 )
-def test_a_provided_helper_replaces_the_learners(files):
+def test_a_provided_helper_replaces_the_students(files):
     alone = loaded(files)
     assert earned(alone) == set()
     assert alone.report.definitions["step"].calls == ("cost",)

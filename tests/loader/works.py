@@ -132,7 +132,7 @@ def earned(work):
 
 
 def cause(work, name="cost"):
-    """What the learner is told about an exercise that cannot be called, or that raises."""
+    """What the student is told about an exercise that cannot be called, or that raises."""
     if problem := work.report.definitions[name].problem:
         return problem
     try:

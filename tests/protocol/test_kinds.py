@@ -95,7 +95,7 @@ def never(value):
 
 
 def copied(value):
-    """As a test gets a learner's result."""
+    """As a test gets a student's result."""
     return wire.decode(wire.encode(value, Limits(), never), Limits(), resolve=never)
 
 

@@ -37,7 +37,7 @@ def make_class(folder, model, people, **download):
 
 
 def saying(card, text, cause="odd"):
-    """The scorecard with `text` wherever a learner can put words."""
+    """The scorecard with `text` wherever a student can put words."""
     result = card.exercises[1]
     result = replace(
         result,
@@ -191,7 +191,7 @@ def test_a_students_page_leads_with_the_final_mark(page, tmp_path):
     assert not (tmp_path / "out" / "e.html").exists()
 
 
-def test_a_learners_markup_stays_text_through_a_real_batch(page, show_report, tmp_path):
+def test_a_students_markup_stays_text_through_a_real_batch(page, show_report, tmp_path):
     name = "<img src=x onerror=alert(1)>.py"
     work = tmp_path / "class" / "student_a"
     work.mkdir(parents=True)

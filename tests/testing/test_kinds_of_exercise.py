@@ -105,7 +105,7 @@ def test_a_failed_assertion_is_explained_and_a_hidden_one_is_not(cards):
     assert "DID NOT RAISE" in exercise(cards["no_refusal"], "Scaler.fit")["checks"][0]["message"]
 
 
-def test_an_exception_in_a_test_points_at_the_learners_line(cards):
+def test_an_exception_in_a_test_points_at_the_students_line(cards):
     result = exercise(cards["crash"], "Scaler.transform")
     assert result["place"]["code"] == "return x - self.mean"
     assert result["checks"][1]["message"] == "An exception on a hidden input."
