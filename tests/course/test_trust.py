@@ -28,7 +28,7 @@ def pose_as_course(folder, ran):
 @pytest.fixture
 def typed_in(monkeypatch):
     """In this process, since none of these commands should get as far as a sandbox."""
-    monkeypatch.setattr("grader.sandbox.launch.head_start", lambda: None)
+    monkeypatch.setattr("grader.sandbox.launch.head_start", lambda modules=(): None)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
 
     def typed(folder, command, expect=0):
