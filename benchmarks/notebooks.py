@@ -17,6 +17,7 @@ import sys
 import tempfile
 from base64 import b64encode
 from pathlib import Path
+from statistics import median
 
 from matplotlib.figure import Figure
 from measuring import seconds, timed
@@ -220,9 +221,11 @@ def write(peer, answers, edits, path):
 
 
 def both(peer, course, paths):
-    """The seconds and the points of mlgrader, then of the peer."""
+    """Our seconds, without and with faulty lines, and our points. Then the peer's."""
     out = paths[0].parent.with_suffix(".results")
-    ours = seconds(*GRADER, "--course", course, "batch", "work", paths[0].parent, "--out", out)
+    batch = [*GRADER, "--course", course, "batch", "work", paths[0].parent, "--out"]
+    marks_only = median(seconds(*batch, f"{out}{n}", "--marks-only") for n in range(3))
+    ours = marks_only, seconds(*batch, out)
     cards = (json.loads(path.read_bytes()) for path in (out / "scorecards").glob("*.json"))
     return (
         ours,
@@ -296,10 +299,11 @@ def measure(path, options, folder):
             write(peer, answers, one, folder / "class" / f"s{n:04}.ipynb")
             for n, one in enumerate(own)
         ]
-        our_time, ours, their_time, theirs = both(peer, course, paths)
+        our_times, ours, their_time, theirs = both(peer, course, paths)
+        here = " and ".join(f"{one:.1f} s ({their_time / one:.1f} times)" for one in our_times)
         print(
-            f"  {len(paths)} students: {our_time:.1f} s here, {their_time:.1f} s by {master.tool}, "
-            f"{their_time / our_time:.1f} times; {len(differences(ours, theirs))} verdicts differ"
+            f"  {len(paths)} students: {their_time:.1f} s by {master.tool}; here {here} with "
+            f"faulty lines; {len(differences(ours, theirs))} verdicts differ"
         )
 
 

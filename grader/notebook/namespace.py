@@ -188,7 +188,8 @@ class TestGlobals(dict[str, Any]):
         return dict.fromkeys([*super().keys(), *names]).keys()
 
     def __contains__(self, name: Any) -> bool:
-        return super().__contains__(name) or name in self.keys()
+        may_be_theirs = type(name) is str and not name.startswith("__")
+        return super().__contains__(name) or (may_be_theirs and name in self.keys())
 
     def get(self, name: str, default: Any = None) -> Any:
         try:

@@ -93,15 +93,20 @@ class RandomStates:
         self._seen: dict[str, int] = {}
 
     def changes(self) -> dict[str, Any]:
-        states = {"random": random.getstate(), "numpy": np.random.get_state()}
+        states: dict[str, Any] = {"random": random.getstate(), "numpy": np.random.get_state()}
         if torch := sys.modules.get("torch"):
             states["torch"] = (torch.get_rng_state().numpy(),)
         before, self._seen = self._seen, {name: digest(one) for name, one in states.items()}
-        return {name: one for name, one in states.items() if before.get(name) != self._seen[name]}
+        changed = {
+            name: one for name, one in states.items() if before.get(name) != self._seen[name]
+        }
+        if own := changed.get("random"):  # Its 625 numbers would be sent one by one.
+            changed["random"] = own[0], np.array(own[1]), own[2]
+        return changed
 
     def set(self, name: str, state: Any) -> None:
         if name == "random":
-            random.setstate(state)
+            random.setstate(state := (state[0], tuple(state[1].tolist()), state[2]))
         elif name == "numpy":
             require(0 <= state[2] <= len(state[1]) == 624)  # NumPy does not check this position.
             np.random.set_state(state)
