@@ -139,6 +139,8 @@ class TestGlobals(dict[str, Any]):
         super().__init__(__name__="__main__")
         self._link, self._bound, self._imports = link, bound, imports
         self.fetched: dict[str, Any] = {}
+        # Once the student has made one of the master's imports, they need not be asked again.
+        self._imported: dict[str, Any] = {}
         # What a test has bound or deleted, which the student's code may have to see.
         self.changed: dict[str, None] = {}
         self._deleted: set[str] = set()
@@ -148,7 +150,7 @@ class TestGlobals(dict[str, Any]):
         """For a doctest, whose names end with it."""
         inner = TestGlobals(self._link, self._bound, self._imports)
         inner.update(dict.items(self))
-        inner.fetched = self.fetched
+        inner.fetched, inner._imported = self.fetched, self._imported
         return inner
 
     def release(self, names: Collection[str]) -> None:
@@ -160,15 +162,16 @@ class TestGlobals(dict[str, Any]):
         is_builtin = name in vars(builtins) and name not in self._bound
         if is_builtin or name in self._deleted or name.startswith("__"):
             raise KeyError(name)
-        if name not in self.fetched:
+        if name not in self.fetched and name not in self._imported:
             try:
                 self.fetched[name] = self._link.ask("look_up", name, name)
             except NameError:
                 raise KeyError(name) from None
             if name in self._imports:
                 exec(self._imports[name], own := {"__builtins__": self["__builtins__"]})
-                self.fetched[name] = own[name]
-        return self.fetched[name]
+                self._imported[name] = own[name]
+                del self.fetched[name]
+        return self._imported[name] if name in self._imported else self.fetched[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)

@@ -33,7 +33,6 @@ ONE_THREAD = {
     "OMP_WAIT_POLICY": "PASSIVE",
 }
 _ENVIRONMENT = ONE_THREAD | {
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A large input then takes far fewer page faults.
     "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process.
     "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MiB of the memory limit.
     "MPLBACKEND": "Agg",
