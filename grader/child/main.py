@@ -112,8 +112,11 @@ def _in_a_fork(work: Callable[[], None], unused: list[socket.socket]) -> None:
 
 
 def _launch_with(orders: socket.socket, modules: list[str]) -> None:
+    gc.disable()  # Imports leave little garbage, and looking for it takes a tenth of their time.
     with tempfile.TemporaryDirectory(prefix="grader-") as home:
         preload(modules, home)
+    gc.freeze()
+    gc.enable()
     _take_orders(orders, modules)
 
 
