@@ -96,8 +96,9 @@ def _is_ours(module: str) -> bool:
 
 def _next_order(orders: socket.socket, chores: Iterator[None]) -> tuple[bytes, list[int]]:
     """The chores are done while no order waits."""
-    while not select.select([orders], [], [], 0)[0] and next(chores, True) is None:
-        pass
+    with suppress(StopIteration):
+        while not select.select([orders], [], [], 0)[0]:
+            next(chores)
     return socket.recv_fds(orders, 1 << 16, 1)[:2]
 
 
@@ -244,7 +245,6 @@ def _serve_course(inbox: IO[bytes], outbox: IO[bytes], is_trusted: bool) -> None
         except Exception as error:
             message = f"The course's code failed with {error!r}."
         write_frames(outbox, message.encode(errors="replace"), *result)
+        # They may be large, and the next request may be long in coming.
         del request, result
-        arguments = value = reply = (
-            None  # They may be large, and the next request may be long in coming.
-        )
+        arguments = value = reply = None

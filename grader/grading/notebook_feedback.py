@@ -1,6 +1,5 @@
 """What is said of a notebook's failures. Nothing that followed a hidden test is quoted."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,7 +21,7 @@ from grader.notebook.run import NotebookRun
 from grader.protocol import wire
 from grader.protocol.messages import Raised
 from grader.scorecard import Diagnosis, ExerciseResult, StaffNote, Stop
-from grader.text import one_line, printable
+from grader.text import closest, one_line, printable
 
 _MOST_LINES = 12
 _UNDEFINED = re.compile(r"^NameError: name '(\w+)' is not defined", re.MULTILINE)
@@ -108,8 +107,8 @@ class Feedback:
         code = (cell.text for at in item.slots for cell in self.work.answers.get(at, ()))
         defined = {one for text in code for one in BOUND.findall(text)}
         advice = "Define it above the test, outside any function."
-        if alike := difflib.get_close_matches(name, sorted(defined - {name}), 1, 0.75):
-            advice = f"You define `{one_line(alike[0], 60)}`. Check the spelling."
+        if alike := closest(name, defined - {name}):
+            advice = f"You define `{one_line(alike, 60)}`. Check the spelling."
         return Diagnosis("missing", f"The test needs `{name}`, which is not defined. {advice}")
 
     def _broken_cell(self, item: Item, test: int, told: TurnResult | None) -> Raised | None:

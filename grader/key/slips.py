@@ -100,11 +100,10 @@ def slips(
     found += [("stale", text) for text in _with_stale_values(source, owners)]
     found += [("axis", text) for text in _with_axes_swapped(source, owners)]
     found += _without_statements(source, owners)
-    calls = {
+    hints = {
         f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
         for name in graded
     }
-    hints = calls
     for kind, (cause, hint) in _HINTS.items():
         for name in parameters if kind in ("factor", "term") else ():
             hints[f"{kind} {name}"] = (

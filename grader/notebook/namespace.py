@@ -162,16 +162,17 @@ class TestGlobals(dict[str, Any]):
         is_builtin = name in vars(builtins) and name not in self._bound
         if is_builtin or name in self._deleted or name.startswith("__"):
             raise KeyError(name)
-        if name not in self.fetched and name not in self._imported:
+        known = self._imported if name in self._imports else self.fetched
+        if name not in known:
             try:
-                self.fetched[name] = self._link.ask("look_up", name, name)
+                value = self._link.ask("look_up", name, name)
             except NameError:
                 raise KeyError(name) from None
             if name in self._imports:
                 exec(self._imports[name], own := {"__builtins__": self["__builtins__"]})
-                self._imported[name] = own[name]
-                del self.fetched[name]
-        return self._imported[name] if name in self._imported else self.fetched[name]
+                value = own[name]
+            known[name] = value
+        return known[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)

@@ -142,9 +142,8 @@ class Replay(Input):
         if level == RIGHT:
             return RIGHT, 0
         total = sum(float(np.abs(one).sum()) for one in self.test.last_reals())
-        return level + self.test.at / len(self.tested.parts), total if math.isfinite(
-            total
-        ) else -1.0
+        distance = total if math.isfinite(total) else -1.0
+        return level + self.test.at / len(self.tested.parts), distance
 
     def suspects(self) -> list[Step]:
         """What the last failure depends on. Points or output may rest on any part of the test."""

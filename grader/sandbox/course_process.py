@@ -123,9 +123,8 @@ class CourseProcess:
     def _exchange(self, child: Child, request: object, seconds: float) -> Any:
         def reply(stream: IO[bytes]) -> tuple[bytes, list[bytes]]:
             message = read_frame(stream, MIB)
-            return message, read_frames(stream) if self._is_trusted else [
-                read_frame(stream, 64 * MIB)
-            ]
+            frames = read_frames(stream) if self._is_trusted else [read_frame(stream, 64 * MIB)]
+            return message, frames
 
         frames = pickled(request)
         try:
