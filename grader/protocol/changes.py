@@ -4,6 +4,7 @@ import random
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,9 @@ def fingerprint(value: Any, depth: int = 0) -> object:
         return value.copy()
     if kind in CONTAINERS and len(value) <= _MOST_ITEMS_APART and depth < 4:
         return [fingerprint(item, depth + 1) for item in (value.items() if kind is dict else value)]
+    if kind.__name__ in ("DataFrame", "Series") and kind_of(kind):
+        with suppress(Exception):  # An entry may be any object, and pandas may drop its shortcut.
+            return _of_table(value)
     try:
         if kind_of(kind) is Tensor:
             return fingerprint(Tensor.of(value).values)
@@ -54,6 +58,22 @@ def fingerprint(value: Any, depth: int = 0) -> object:
         return zlib.crc32(wire.encode(value, None, lambda one: [id(one)])) if is_data else id(value)
     except Exception:  # It has been changed into something that cannot be sent.
         return None
+
+
+def _of_table(table: Any) -> object:
+    """Encoding a table would take longer than most functions of it do."""
+    columns = table._iter_column_arrays() if table.ndim == 2 else [table.array]
+    names = [tuple(axis.names) for axis in table.axes], table.ndim == 1 and table.name
+    return repr(names), list(map(_of_column, (*table.axes, *columns)))
+
+
+def _of_column(column: Any) -> object:
+    plain = np.asarray(column)
+    if plain.dtype.hasobject:
+        entries = plain.tolist()
+        require(_SCALARS.issuperset(map(type, entries)))
+        return type(column.dtype), column.dtype, zlib.crc32(ascii(entries).encode())
+    return type(column.dtype), column.dtype, fingerprint(plain)
 
 
 def overwrite(target: Any, new: Any) -> bool:

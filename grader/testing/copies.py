@@ -2,13 +2,11 @@
 
 import copy
 import sys
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from grader.protocol import gradients
-from grader.protocol.cells import require
 from grader.protocol.changes import CONTAINERS, fingerprint, is_mutable, overwrite, parts
 
 # Each is looked at before every step, so a test that keeps all its results must not pay for all.
@@ -28,11 +26,9 @@ class Ties:
 
     def __init__(self) -> None:
         self._ties: dict[int, tuple[list[Any], object]] = {}
-        self._glances: dict[int, object] = {}
 
     def add(self, number: int, value: Any) -> None:
         self._ties[number] = [value], fingerprint(value)
-        self._glances[number] = _glance(value)
 
     def changes(self) -> tuple[dict[int, Any], list[int]]:
         """The copies that have changed, and those that the test can no longer change."""
@@ -40,8 +36,7 @@ class Ties:
         for number, (holder, before) in list(self._ties.items()):
             # Each part is held by its container, by this list, and perhaps by the test.
             is_held = _most_references(list(filter(is_mutable, parts(holder[0])))) > _UNUSED + 1
-            last, self._glances[number] = self._glances[number], _glance(holder[0])
-            if last != self._glances[number] and (now := fingerprint(holder[0])) != before:
+            if (now := fingerprint(holder[0])) != before:
                 changed[number] = holder[0]
                 del self._ties[number]  # One that is in use is the last to be dropped.
                 self._ties[number] = holder, now
@@ -51,30 +46,7 @@ class Ties:
         while len(self._ties) > _MOST_TIES:
             untied.append(next(iter(self._ties)))
             del self._ties[untied[-1]]
-        for number in untied:
-            del self._glances[number]
         return changed, untied
-
-
-def _glance(value: Any) -> object:
-    """It may differ for no reason, but a table has not changed while this stays the same."""
-    if type(value).__name__ in ("DataFrame", "Series") and is_mutable(value):
-        with suppress(Exception):  # The blocks are private, and an entry may be any object.
-            blocks = value._mgr.blocks
-            labels = [tuple(axis.names) for axis in value.axes], vars(value).get("_name")
-            places = [block.mgr_locs.as_array for block in blocks]
-            arrays = [*value.axes, *places, *(block.values for block in blocks)]
-            return repr(labels), list(map(_contents, arrays))
-    return object()
-
-
-def _contents(array: Any) -> object:
-    plain = np.asarray(array)
-    if not plain.dtype.hasobject:
-        return type(array.dtype), array.dtype, fingerprint(plain)
-    entries = plain.ravel().tolist()
-    require({str, float, type(None)}.issuperset(map(type, entries)))  # These are immutable.
-    return type(array.dtype), array.dtype, entries
 
 
 class Originals:

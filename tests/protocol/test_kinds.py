@@ -350,6 +350,31 @@ def test_a_forged_record_is_refused_or_is_safe_to_use(value, data):
             assert len(leaves(standard(got))) == len(leaves(expected))
 
 
+@pytest.mark.parametrize(
+    ("statement", "is_change"),
+    [
+        ("t.loc[1, 'city'] = 'z'", True),
+        ("t.loc[0, 'city'] = None", True),
+        ("t.loc[1, 'price'] = 0", True),
+        ("t['count'] = t['count'].astype(float)", True),
+        ("t['more'] = 1", True),
+        ("t.index += 1", True),
+        ("t.index.name = 'row'", True),
+        ("t.columns = t.columns.str.upper()", True),
+        ("t.loc[3] = t.loc[0]", True),
+        ("t.groupby('city')['price'].mean(); t.to_numpy(); t.T", False),
+        ("t['more'] = 1.5; del t['more']", False),
+        ("t['price'] = t['price'] + 0; t['city'] = t['city'].str.lower()", False),
+    ],
+)
+@pytest.mark.parametrize("notes", [0.5, [["a"], [], {}]], ids=["plain", "with objects"])
+def test_a_table_has_changed_when_its_labels_types_or_entries_have(statement, is_change, notes):
+    columns = {"city": ["a", "b", None], "price": [1.5, 2, np.nan], "count": 1, "notes": notes}
+    before = fingerprint(table := pd.DataFrame(columns))
+    exec(statement, {"t": table})
+    assert (fingerprint(table) != before) == is_change
+
+
 @pytest.mark.parametrize("size", [2, 200])
 def test_an_entry_that_was_changed_and_put_back_is_no_change(size):
     argument = {"weights": [1.5] * size}
