@@ -129,7 +129,7 @@ class _Reader:
             raise Malformed(cell.number, f"{problem} Move that to an answer cell.")
         starter, points = self._for_students(cell), _points(cell) if name else 0
         source = autotest.as_asserts(cell.text, f"cell {cell.number}")
-        if source != cell.text:
+        if is_automatic := source != cell.text:
             starter = autotest.DIRECTIVE.sub(r"# `grader check` tests\2", starter)
             self.reading.note(
                 cell,
@@ -141,7 +141,9 @@ class _Reader:
         if name:
             self.reading.items.append(Item(name, tuple(self._answers)))
             self._are_tested = True
-        test = MasterTest(name, title, points, source, hidden_lines=hidden)
+        test = MasterTest(
+            name, title, points, source, hidden_lines=hidden, is_automatic=is_automatic
+        )
         return cell.slot("test", starter, tests=(test,))
 
 

@@ -7,8 +7,6 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.master import autotest
-
 
 class MasterTest(Struct, frozen=True, omit_defaults=True):
     """One of nbgrader's test cells or one of Otter's cases. It passes or fails as a whole."""
@@ -27,6 +25,8 @@ class MasterTest(Struct, frozen=True, omit_defaults=True):
     failure_message: str = ""
     # What it binds in a hidden region that a later cell needs.
     leaves: frozenset[str] = frozenset()
+    # It was made from nbgrader's AUTOTEST directives.
+    is_automatic: bool = False
 
     # The rest is learnt by running the solution.
     # Such as which results it gave as objects. None until it has run.
@@ -37,11 +37,6 @@ class MasterTest(Struct, frozen=True, omit_defaults=True):
     gives_points: bool = False
     # Why the solution itself does not pass, if it does not.
     fault: str = ""
-
-    @property
-    def is_automatic(self) -> bool:
-        """It was made from nbgrader's AUTOTEST directives."""
-        return f"{autotest.NAME}((" in self.source
 
     @property
     def public_source(self) -> str:

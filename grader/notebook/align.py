@@ -19,6 +19,8 @@ from grader.submission.notebook import SavedCell
 
 _CHECK = re.compile(r"""\s*(?:#.*\s*)*grader\.check\(.*?["']([^"']+)["']\s*\)\s*""")
 _DECORATION = re.compile(r"<!--.*?-->|_Points:_.*|\s+", re.DOTALL)
+# What nbgrader gives students in place of an AUTOTEST, and what we do.
+_FROM_AUTOTEST = re.compile(r"^(assert |from hashlib import sha1|print\('Success|#).*", re.M)
 _ALIKE = 0.6
 _MOST_COMPARED = 50
 
@@ -137,9 +139,10 @@ def _likeness(cell: SavedCell, slot: Slot) -> float:
 
 
 def _is_unchanged(cell: SavedCell, slot: Slot) -> bool:
-    # nbgrader gives students other code for an AUTOTEST than we do.
-    is_made = any(test.is_automatic for test in slot.tests) or _CHECK.fullmatch(cell.text[:500])
-    return essence(cell.text) == essence(slot.starter) or bool(is_made)
+    own, given = cell.text, slot.starter
+    if any(test.is_automatic for test in slot.tests):
+        own, given = (_FROM_AUTOTEST.sub("", text) for text in (own, given))
+    return essence(own) == essence(given) or bool(_CHECK.fullmatch(cell.text[:500]))
 
 
 class _Builder:

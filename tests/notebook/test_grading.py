@@ -270,10 +270,13 @@ def test_autotest_compares_types_and_values_with_the_solutions(tmp_path):
         "word": ("rosebud", "tulip"),
     }
     work = {name: filled(starter, work=right.replace(*slip)) for name, slip in slips.items()}
-    work["from_nbgrader"] = filled(work["right"], plain="assert str(half(1)) == '0.5'")
+    work["from_nbgrader"] = filled(work["right"], plain="x = 1\nassert str(half(x)) == '0.5'")
+    # The answer is typed into a copy of a test's cell, which keeps that cell's metadata.
+    copied = next(one for one in starter if "x = 1" in "".join(one["source"]))
+    work["in_a_copy"] = [{**copied, "id": "copy", "source": right}, *starter[1:]]
     cards = graded_class(course, "auto", work)
     assert {name: points(card) for name, card in cards.items()} == {
-        **{name: [1, 1, 1] for name in ("right", "rounded", "from_nbgrader")},
+        **{name: [1, 1, 1] for name in ("right", "rounded", "from_nbgrader", "in_a_copy")},
         "whole": [1, 1, 0],
         "value": [0, 1, 0],
         "word": [1, 0, 1],
