@@ -38,16 +38,18 @@ def test_the_built_in_course_does_not_regrade_a_private_one(tmp_path):
     source = write_class(tmp_path / "class", {"a": solution("softmax")})
     arguments = ["batch", "softmax", source, "--out", out]
     said = grader(*arguments, cwd=course).stdout
+    cards, before = scorecards(out), contents(out)
+    refusal = grader(*arguments, cwd=tmp_path, expect=None)
+    assert scorecards(out) == cards
+    assert contents(out) == before
+    assert refusal.returncode == 2
+    assert str(course) in refusal.stderr and "the built-in course" in refusal.stderr
+
     assert f"Graded with the course in {course}." in said
-    before = contents(out)
     seed = (course / "assignments" / "seed.txt").read_bytes()
     for secret in (seed, seed.strip()):
         for form in (secret[:12], hashlib.sha256(secret).hexdigest()[:12].encode()):
             assert form not in b"".join([said.encode(), *before.values()])
-
-    refusal = grader(*arguments, cwd=tmp_path, expect=2).stderr
-    assert str(course) in refusal and "the built-in course" in refusal
-    assert contents(out) == before
 
     said = grader(*arguments, "--change-course", cwd=tmp_path).stdout
     assert "1 graded" in said and "Graded with the built-in course." in said
@@ -104,13 +106,14 @@ def test_another_version_of_a_library_grades_again(tmp_path, run):
     (site / "somelib-1.0.dist-info").mkdir(parents=True)
     run(course, env=env)
     assert "0 graded" in run(course, env=env)
-    (site / "somelib-1.0.dist-info").rename(site / "somelib-1.1.dist-info")
-    said = run(course, env=env)
-    assert "1 graded" in said and "Changed since the last run: somelib (1.0 -> 1.1)." in said
     patches = "numpy.__version__ = '9.0.0'; platform.python_version = lambda: '3.99.0'"
     append(site / "sitecustomize.py", f"import numpy, platform; {patches}")
     said = run(course, env=env)
-    assert "1 graded" in said and "-> 9.0.0)" in said and "-> 3.99.0)" in said
+    assert "1 graded" in said
+    assert "-> 9.0.0)" in said and "-> 3.99.0)" in said
+    (site / "somelib-1.0.dist-info").rename(site / "somelib-1.1.dist-info")
+    said = run(course, env=env)
+    assert "1 graded" in said and "Changed since the last run: somelib (1.0 -> 1.1)." in said
 
 
 def test_marks_given_with_no_sandbox_are_given_again_with_one(tmp_path, run):

@@ -47,11 +47,13 @@ def typed_in(monkeypatch):
         *("list", "start toy out", "release toy --out out", "new other"),
     ],
 )
-def test_a_course_that_is_only_found_is_not_run(typed_in, tmp_path, ran, command):
+def test_a_course_that_is_only_found_is_not_run(tmp_path, ran, command):
     hand_in = pose_as_course(tmp_path / "hand in", ran)
     for folder in (hand_in, hand_in / "solutions"):
-        assert f"grader trust '{hand_in}'" in typed_in(folder, command, expect=2)
-    assert not ran.exists()
+        done = grader(*command.split(), cwd=folder, expect=None)
+        assert not ran.exists()
+        assert done.returncode == 2
+        assert f"grader trust '{hand_in}'" in done.stderr
 
 
 def test_nor_does_the_api_run_it(tmp_path, ran, monkeypatch, capsys):

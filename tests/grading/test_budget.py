@@ -1,6 +1,7 @@
 """A whole submission has a time budget, and keeps what it earned within it."""
 
 import os
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -46,6 +47,16 @@ def test_a_slow_exercise_leaves_a_quick_one_its_time(cards):
 def test_the_default_allows_for_an_assignment_with_long_calls():
     assert Limits().submission_seconds == 60
     assert Limits(cpu_seconds=30).submission_seconds == 360
+
+
+@pytest.mark.thorough
+def test_a_submission_ends_after_a_minute_when_the_assignment_sets_no_limit(tmp_path):
+    work = (DOUBLE + TOTAL).replace("0.3", "4.7")
+    course, start = course_with(tmp_path / "course", "cpu_seconds=5"), time.monotonic()
+    card = grade("toy", write_class(tmp_path, {"a": work}) / "a.py", cwd=course)
+    assert time.monotonic() - start < 90
+    assert 0 < card["score"] < 20
+    assert "used up its 60 s" in card["review"][0]
 
 
 def test_what_only_the_wall_clock_stopped_is_flagged_for_another_run(tmp_path):

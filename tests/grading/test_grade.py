@@ -108,3 +108,19 @@ def test_a_broken_course_gives_no_grade(tmp_path, files, words):
     done = grader("grade", "toy", path, "--json", cwd=toy_course(tmp_path / "c", **files), expect=3)
     assert words in done.stderr
     assert done.stdout == ""
+
+
+def test_a_large_integer_must_be_exact(tmp_path):
+    public = """
+        from grader import Exercise
+        double = Exercise("double", points=10)
+
+        @double.check
+        def million(rng):
+            "Doubles a million."
+            return (1_000_000,)
+    """
+    course = toy_course(tmp_path / "course", public=public, hidden="")
+    work = {"right": "def double(x): return x + x", "near": "def double(x): return 2 * x + 1"}
+    cards = batch("toy", write_class(tmp_path / "class", work), tmp_path / "out", cwd=course)
+    assert (cards["right"]["score"], cards["near"]["score"]) == (10, 0)

@@ -7,7 +7,7 @@ import textwrap
 
 import msgspec
 import pytest
-from commands import exercise, grader, scorecards, toy_course, write_class
+from commands import exercise, grade, grader, sampled, scorecards, toy_course, write_class
 
 from grader.course.course import Course
 from grader.key.make import make_key
@@ -24,7 +24,7 @@ SOLUTION = """
             if abs(x * x - a) < tol:
                 return x
             x = (x + a / x) / 2
-            assert step < 1e8
+            assert step < 1e10
 
     def centre(x, by):
         return x - (getattr(np, by)(x) if isinstance(by, str) else by)
@@ -163,6 +163,20 @@ def test_wrong_answers_get_marks_though_diagnosis_meets_endless_loops_and_mixed_
     cards, _, _ = graded
     assert [cards[f"wrong{number}"]["score"] for number in range(3)] == [0, 0, 0]
     assert exercise(cards["wrong0"], "root")["example"]
+
+
+@pytest.mark.parametrize("name", sampled(["root", "centre"], "centre"))
+def test_an_endless_loop_or_mixed_types_alone_withhold_no_mark(tmp_path, name):
+    """With no known mistake or judge in the course, only diagnosis can be what fails."""
+    checks = [part for part in PUBLIC.split("\n\n") if part.startswith(f"    @{name}.check")]
+    opening = f"""
+    from grader import Assignment, Exercise, Limits
+    assignment = Assignment(limits=Limits(cpu_seconds=0.5))
+    {name} = Exercise("{name}", points=10)"""
+    public = "\n".join([opening, *checks])
+    course = toy_course(tmp_path / "course", solution=SOLUTION, public=public, hidden="")
+    card = grade("toy", write_class(tmp_path, {"a": WRONG}) / "a.py", cwd=course)
+    assert (card["status"], card["score"]) == ("graded", 0)
 
 
 def test_a_mistake_that_is_stopped_runs_once_and_the_others_still_match(graded):

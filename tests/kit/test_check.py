@@ -85,6 +85,7 @@ def test_the_engine_of_a_kit_that_is_found_never_runs(kit):
     pose_as_newer(kit)
     (kit / "lines.py").write_text(NO_HALF)
     said = run(GRADER, "check", cwd=kit, expect=1).stdout
+    assert not (kit / "ran").exists()
     assert HINT in said
     assert "newer than the installed" in said
     run(GRADER, "submit", kit / "lines.py", cwd=kit.parent)

@@ -163,6 +163,15 @@ SIGNALS = {
 }
 
 
+@pytest.mark.thorough  # The next test sends this signal among others.
+def test_an_argument_that_is_changed_only_when_large_fails_no_visible_check(root):
+    line, signal = SIGNALS["changes an argument"]
+    results, _ = submit(root, RIGHT.replace(line, f"{signal}\n    {line}"))
+    failed = [test for test in results["tests"] if test["status"] == "failed"]
+    assert [test["name"] for test in failed if test["visibility"] == "visible"] == []
+    assert failed
+
+
 def test_nothing_visible_depends_on_a_hidden_input(root, course):
     key = make_key(Course(course).assignment("lines"), public_only=True)
     trials = [

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
 import zipfile
 
 import pytest
@@ -98,6 +99,23 @@ def test_kits_install_beside_each_other_and_beside_the_full_package(installed, w
     assert len(run(grader, "list", cwd=alone).stdout.splitlines()) == 2 + len(Course(ROOT).names)
     assert "100 / 100" in run(grader, "grade", "softmax", "softmax.py", cwd=alone).stdout
     assert HINT in run(env / "bin/python", "-c", script, cwd=alone).stdout
+
+
+@pytest.mark.thorough
+def test_a_kit_that_is_installed_over_the_full_package_takes_nothing_away(kit, wheel, tmp_path):
+    """The dependencies are borrowed from this environment, so that no network is needed."""
+    env = tmp_path / "env"
+    run(sys.executable, "-m", "venv", "--without-pip", env)
+    (packages,) = env.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    install = (env / "bin/python", "-m", "pip", "install", "--no-deps", "--no-build-isolation")
+    for package in (wheel, kit):
+        run(*install, package, env=QUICK_PIP)
+    listed = run(env / "bin/grader", "list", cwd=tmp_path, expect=None).stdout
+    assert [name for name in (*Course(ROOT).names, "lines") if name not in listed.split()] == []
+    (tmp_path / "work.py").write_text(solution("softmax"))
+    graded = run(env / "bin/grader", "grade", "softmax", "work.py", cwd=tmp_path)
+    assert "100 / 100" in graded.stdout
 
 
 def renamed(kit, folder, name):

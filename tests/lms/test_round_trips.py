@@ -86,6 +86,8 @@ def test_moodle(tmp_path):
     assert rows(out) == expected
     assert overrides.read_text().endswith("See me</b>\n")
     returned = feedback(tmp_path)
+    # Before 4.1, Moodle ignores a folder whose name lacks the last underscore.
+    assert {name.split("/")[0].partition("_assign")[2] for name in returned} == {"submission_file_"}
     assert "1 day late" in returned["Étudiant Deux_70412_assignsubmission_file_/feedback.html"]
     assert "&lt;b&gt;See me" in returned["Student Same_70414_assignsubmission_file_/feedback.html"]
 
@@ -161,7 +163,9 @@ def test_the_later_of_two_copies_is_graded_and_flagged(tmp_path):
     source = unzipped(
         tmp_path / "class", {"bob.py": WRONG, "bob (1).py": WRONG, "bob (2).py": RIGHT}
     )
-    (card,) = batch("cost_function", source, tmp_path / "results").values()
+    cards = batch("cost_function", source, tmp_path / "results")
+    assert list(cards) == ["bob"]
+    card = cards["bob"]
     assert (card["student"], card["score"]) == ("bob", 100)
     assert "bob (2).py was graded" in card["review"][0]
 

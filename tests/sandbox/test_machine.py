@@ -12,7 +12,17 @@ from pathlib import Path
 
 import psutil
 import pytest
-from commands import ROOT, batch, exercise, grade, grader, toy_course, wait_for, write_class
+from commands import (
+    ROOT,
+    batch,
+    exercise,
+    grade,
+    grader,
+    scorecards,
+    toy_course,
+    wait_for,
+    write_class,
+)
 from installs import private_python
 from misbehaviour import GRADER, HONEST, WITHOUT_LANDLOCK
 from msgspec.structs import replace
@@ -234,13 +244,31 @@ def _is_alive(process):
         return False
 
 
+@pytest.fixture
+def open_class():
+    """`a` runs the file of `b`. Pytest's own folders would keep a stranger out unaided."""
+    with tempfile.TemporaryDirectory() as name:
+        copier = f"""
+            def theirs():
+                exec(open({f"{name}/class/b.py"!r}).read(), scope := {{}})
+                return scope
+            def double(x): return theirs()["double"](x)
+            def total(x): return theirs()["total"](x)
+        """
+        Path(name).chmod(0o755)
+        yield write_class(Path(name, "class"), {"a": copier, "b": HONEST})
+
+
 @NEEDS_ROOT
-def test_work_that_cannot_be_closed_to_others_is_a_refusal(tmp_path):
-    course, source = toy_course(tmp_path / "course"), write_class(tmp_path / "class", {"a": HONEST})
+def test_work_that_cannot_be_closed_to_others_is_a_refusal(open_class):
+    course, source = toy_course(open_class.with_name("course")), open_class
+    course.chmod(0o700)
+    out = source.with_name("out")
     done = run(
         [*WITHOUT_LANDLOCK, *without("chmod", "fchmod", "fchmodat"), *GRADER],
-        *("--course", course, "batch", "toy", source, "--out", tmp_path / "out"),
+        *("--course", course, "batch", "toy", source, "--out", out),
     )
+    assert {name: card["score"] for name, card in scorecards(out).items()} == {}
     assert done.returncode == 2
     # The built-in course is closed too, and may come first.
     named = Path(re.search("because (.+) cannot be closed to other users", done.stderr)[1])
@@ -248,16 +276,15 @@ def test_work_that_cannot_be_closed_to_others_is_a_refusal(tmp_path):
 
 
 @NEEDS_ROOT
-def test_the_probe_finds_a_classmates_work_in_a_shared_folder(tmp_path):
-    with tempfile.TemporaryDirectory() as name:
-        source = write_class(Path(name), {"a": HONEST, "b": HONEST})
-        source.chmod(0o1777)
-        course = toy_course(tmp_path / "course")
-        done = run(
-            [*WITHOUT_LANDLOCK, *GRADER], "--course", course, "grade", "toy", source / "a.py"
-        )
+def test_the_probe_finds_a_classmates_work_in_a_shared_folder(tmp_path, open_class):
+    open_class.chmod(0o1777)
+    course = toy_course(tmp_path / "course")
+    done = run(
+        [*WITHOUT_LANDLOCK, *GRADER], "--course", course, "grade", "toy", open_class / "a.py"
+    )
+    assert "20 / 20" not in done.stdout
     assert done.returncode == 2
-    assert f"read {source / 'b.py'}" in done.stderr
+    assert f"read {open_class / 'b.py'}" in done.stderr
 
 
 def test_a_missing_seccomp_is_a_refusal(tmp_path):

@@ -146,9 +146,10 @@ def test_a_given_helper_that_passes_an_exercise_is_found_however_it_is_written(c
 
 def test_no_command_writes_a_starter_that_holds_an_answer(course):
     edit(course, PUBLIC, "Assignment(", 'Assignment(given=["double"],')
-    for command in (["verify"], ["build"], ["start", "toy", "a"], ["release", "toy", "--out", "b"]):
-        done = grader(*command, cwd=course, expect=None)
-        assert done.returncode
-        assert "`given` names double, which is an exercise" in done.stdout + done.stderr
+    commands = ("build", "verify", "start toy a", "release toy --out b")
+    runs = [grader(*command.split(), cwd=course, expect=None) for command in commands]
     holders = [path for path in course.rglob("toy.*") if b"2 * x" in path.read_bytes()]
     assert holders == [course / SOLUTION]
+    for done in runs:
+        assert done.returncode
+        assert "`given` names double, which is an exercise" in done.stdout + done.stderr
