@@ -29,7 +29,7 @@ from grader.text import printable
 _REPLY = msgspec.json.Decoder(Ask | Finding)
 _WRONG = ("failed", "partial", "error", "timeout")
 _CHECKS_SHOWN = 2
-_SMALL_BYTES, _LARGE_BYTES = 2000, MIB
+_SMALL_BYTES, _TRACED_BYTES, _LARGE_BYTES = 2000, 10_000, MIB
 # The child's budget is a count that takes under a second. This ends code that escapes the count.
 SECONDS = 5.0
 _LONGEST_EDIT = 1000
@@ -127,19 +127,20 @@ class _Exercise:
 
     def target(self) -> Target:
         timed_out = any(check.status == "timeout" for check in self.result.checks)
-        cases = tuple(map(_case, self.trials))
+        cases = tuple(_case(trial, self.key) for trial in self.trials)
         is_changed = self.explained == ARGUMENTS_TITLE
         return Target(self.key.name, cases, is_changed, timed_out, seems_unwritten(self.result))
 
 
 @lru_cache(maxsize=512)
-def _case(trial: Trial) -> Case:
+def _case(trial: Trial, key: ExerciseKey) -> Case:
     assert not trial.secret
     if (check := trial.check).test:
         return Case()
     options = check.exact_shape, check.any_size, check.any_order
     expected = wire.encode(trial.expected)
-    return Case(trial.call.request, expected, check.tolerance, options, bool(check.judge))
+    steps = () if check.judge or trial.size > _TRACED_BYTES else tuple(key.intermediates(trial))
+    return Case(trial.call.request, expected, check.tolerance, options, bool(check.judge), steps)
 
 
 def _confirmed(child: Child, wrong: Sequence[_Exercise], key: Key) -> Iterator[Finding]:

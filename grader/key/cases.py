@@ -204,10 +204,15 @@ def run_altered(
         return call_in_process(function, request, limits)
 
 
+def empty_namespace(assignment: LoadedAssignment) -> dict[str, Any]:
+    """In which an edited copy of the solution imports what the solution does."""
+    namespace = {key: vars(assignment.solution)[key] for key in ("__builtins__", "__file__")}
+    return namespace | {"__name__": "mutant"}
+
+
 @cache
 def _edited(assignment: LoadedAssignment, source: str, name: str) -> Function:
-    namespace = {key: vars(assignment.solution)[key] for key in ("__builtins__", "__file__")}
-    namespace["__name__"] = "mutant"
+    namespace = empty_namespace(assignment)
 
     def function(*args: Any, **options: Any) -> Any:
         if name not in namespace:

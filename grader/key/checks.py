@@ -35,6 +35,7 @@ from grader.protocol.cells import Compound
 from grader.protocol.compare import Tolerance, conform, default_tolerance
 from grader.protocol.kinds import Tensor
 from grader.protocol.messages import LARGE_REQUEST, Call, Outcome
+from grader.protocol.search import Intermediate
 from grader.protocol.stored import StoredCall
 from grader.sandbox.course_process import SET_UP_SECONDS
 from grader.sandbox.sandbox import Stopped
@@ -81,6 +82,7 @@ class Maker:
             helpers=cache(self._helpers),
             mistakes=cache(lambda: mistakes(self.runner, exercise, self.trials)),
             examples=examples,
+            intermediates=self._intermediates,
             probes=cache(
                 lambda: self._probes(
                     [one for c in checks for one in examples(c)[-1 - (len(checks) == 1) :]]
@@ -290,6 +292,13 @@ class Maker:
         return self._trial(
             base.check, request, b"", self.runner.altered(request, stop_at_nan=False), False
         )
+
+    def _intermediates(self, trial: Trial) -> Sequence[Intermediate]:
+        """They go to a sandbox process only where the solution's helpers may."""
+        if self.public_only or not (self.assignment.settings.follow_through and self.runner.source):
+            return ()
+        work = partial(self.runner.intermediates, trial.call.request)
+        return self.runner.optional("intermediates", work) or ()
 
     def _helpers(self) -> dict[str, bytes]:
         if self.public_only or not self.assignment.settings.follow_through:

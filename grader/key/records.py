@@ -14,6 +14,7 @@ from grader.protocol import wire
 from grader.protocol.compare import Tolerance, size_of
 from grader.protocol.messages import Call, Outcome
 from grader.protocol.recipes import Code, Imported, Seeded
+from grader.protocol.search import Intermediate
 from grader.protocol.stored import StoredCall
 from grader.protocol.work import Wanted
 from grader.submission.candidates import Asked
@@ -144,6 +145,8 @@ class ExerciseKey:
     rubric: Mapping[str, float] = field(default_factory=dict)
     # For a file: the table whose rows and columns it must have. A kit's holds no values.
     table: Mapping[str, Any] = field(default_factory=dict)
+    # The solution's values on the way to its result. A kit has none.
+    intermediates: Callable[[Trial], Sequence[Intermediate]] = lambda trial: ()
 
     @property
     def name(self) -> str:

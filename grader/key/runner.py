@@ -11,6 +11,7 @@ from grader.errors import CourseError
 from grader.key import cases, tests
 from grader.protocol.compare import Mismatch, standard
 from grader.protocol.messages import Outcome
+from grader.protocol.search import Intermediate
 from grader.sandbox.sandbox import Child, Stopped
 
 Result = TypeVar("Result")
@@ -111,6 +112,12 @@ class ExerciseRunner:
         return self._process.ask(
             cases.run_altered, *arguments, seconds=seconds, memory_mib=self._limits.memory_mib
         )
+
+    def intermediates(self, request: bytes) -> list[Intermediate]:
+        from grader.key.intermediates import intermediates
+
+        self._warm_up()
+        return self._process.ask(intermediates, self.name, self.source, request, self._limits)
 
     def _warm_up(self) -> None:
         """A new process may have imports to make, which a short limit would take for a hang."""

@@ -4,6 +4,8 @@ The child sends a `Finding` for each target, and before that any number of `Ask`
 sent a secret input, so no secret can decide which line it names.
 """
 
+import ast
+
 from msgspec import Struct
 
 from grader.protocol.cells import Tolerance
@@ -11,6 +13,20 @@ from grader.scorecard import Place
 
 # A kind of fault from `hints.repairs`, then the pieces of code that its hint quotes.
 Fault = tuple[str, ...]
+# The expressions whose values are looked at, and for how many turns of a loop.
+WATCHED = (
+    *(ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare),
+    *(ast.List, ast.ListComp, ast.IfExp, ast.BoolOp),
+)
+MOST_EVALUATIONS = 200
+
+
+class Intermediate(Struct, frozen=True, array_like=True):
+    """One expression of the solution: its operation, the numbers of its operands, its values."""
+
+    step: str
+    operands: tuple[int, ...]
+    values: tuple[bytes, ...]
 
 
 class Case(Struct, frozen=True, array_like=True):
@@ -23,6 +39,7 @@ class Case(Struct, frozen=True, array_like=True):
     options: tuple[bool, bool, bool] = (False, False, False)
     # Other results than the expected one may be right too, and only the judge can tell.
     is_judged: bool = False
+    intermediates: tuple[Intermediate, ...] = ()
 
 
 class Target(Struct, frozen=True):

@@ -17,7 +17,7 @@ from grader.protocol.search import MOST_ASKS, Case
 from grader.repair.fit import PLAIN, RAISED, RIGHT, SHAPED, Fit, Input
 from grader.repair.functions import Fuel, Function, Lines, Version, text_of
 from grader.repair.holes import Holes
-from grader.repair.sites import UNKNOWN, Draft, Value
+from grader.repair.sites import UNKNOWN, Draft, Site, Value
 from grader.scorecard import Place
 
 # Work is counted in units of under a microsecond: so much for each run, each character compiled,
@@ -148,29 +148,38 @@ class Bench:
         drafts = [Draft(function, version[function], names) for function in edited]
         frames: list[dict[FrameType, None]] = [{} for _ in drafts]
 
-        def see(number: int, at: int, value: Any) -> Any:
-            if (site := drafts[number].all_sites[at]).value is UNKNOWN:
+        numbers = {site: at for at, draft in enumerate(drafts) for site in draft.all_sites}
+
+        def see(site: Site, value: Any) -> Any:
+            if site.value is UNKNOWN:
                 site.value = Value.of(value)
                 site.sample = value if getattr(site.outer, "value", 0) is site.node else None
-                drafts[number].reached.add(site.index)
-                frames[number][sys._getframe(1)] = None
+                drafts[numbers[site]].reached.add(site.index)
+                frames[numbers[site]][sys._getframe(2)] = None
             return value
 
-        vars(builtins)["__see__"] = see
         self.install(version)
         if one.case.request and one not in self._turns:
             self._measure(one)
-        for number, draft in enumerate(drafts):
-            text, self._installed[draft.function] = draft.watched(number), None
-            with suppress(SyntaxError, ValueError):
-                self._compile(draft.function, text)
-        self._run(one)
+        self.run_watched(drafts, one, see)
         for draft, own in zip(drafts, frames, strict=True):
             draft.reached |= {index for function, index in fit.raised if function is draft.function}
             for name, value in (item for frame in own for item in frame.f_locals.items()):
                 if name.isidentifier():
                     draft.variables.setdefault(name, Value.of(value))
         return [draft for draft in drafts if draft.reached]
+
+    def run_watched(
+        self, drafts: Sequence[Draft], one: Input, see: Callable[[Site, Any], Any]
+    ) -> Fit:
+        """`see` is given the value of each expression, and returns the one to go on with."""
+        sites = [draft.all_sites for draft in drafts]
+        vars(builtins)["__see__"] = lambda number, at, value: see(sites[number][at], value)
+        for number, draft in enumerate(drafts):
+            self._installed[draft.function] = None
+            with suppress(SyntaxError, ValueError):
+                self._compile(draft.function, draft.watched(number))
+        return self._run(one)
 
     def _measure(self, one: Input) -> None:
         """Counting calls shows how much work a turn hides in helpers and libraries."""

@@ -119,9 +119,9 @@ class Search:
     def __init__(
         self, bench: Bench, edited: Sequence[Function], version: Version, probe: Input, fit: Fit
     ) -> None:
-        self._bench, self._edited, self._version = bench, edited, version
-        self._probe, self._fit = probe, fit
-        self._drafts = bench.watch(version, probe, fit, edited)
+        self.bench, self.edited, self.version = bench, edited, version
+        self.probe, self.fit = probe, fit
+        self.drafts = bench.watch(version, probe, fit, edited)
         self._tried = {(function, text_of(lines)) for function, lines in version.items()}
         self._steps: list[_Step] = []
         self._gains: list[Edit] = []
@@ -129,15 +129,15 @@ class Search:
         self.repaired: set[tuple[Function, int]] = set()
         # Where the repair is as likely as one of another line: what they have in common.
         self.doubt: tuple[Fault, ...] = ()
+        # The student's lines that are known to be right, and so are not edited.
+        self.cleared: dict[Function, set[int]] = {}
         self._suspects: list[tuple[Function, int]] = []
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
         """The first edit is the one to name."""
         for number, kinds in enumerate(_ROUNDS[:rounds]):
             if number == _BEFORE_NARROWING:
-                self._suspects = narrow(
-                    self._bench, self._version, self._probe, self._fit, self._drafts
-                )
+                self._suspects = narrow(self.bench, self.version, self.probe, self.fit, self.drafts)
             if found := self._round(kinds, any_will_do=depth > 1):
                 return found
         for edit in self._gains[:2] if depth < _MOST_EDITS else ():
@@ -153,41 +153,43 @@ class Search:
         """Two slips in one value hide each other, so a first edit has to be taken on trust."""
         steps = [step for step in self._steps if step.edit not in self._gains]
         steps = [step for step in steps if not step.edit.fault[0].startswith(_NEVER_ON_TRUST)]
-        if len(self._bench.inputs) > 2:  # With fewer, homing in on a result would hit it by chance.
+        if len(self.bench.inputs) > 2:  # With fewer, homing in on a result would hit it by chance.
             steps.sort(key=lambda step: sum(step.fit.distances))
         steps = _best_first(steps)
         for number, (edit, fit) in enumerate(steps):
             if number == 3 and (found := self._round(_LAST_ROUND)):
                 return found
-            is_promising = number < 3 and fit.levels > self._fit.levels
+            is_promising = number < 3 and fit.levels > self.fit.levels
             if found := self._after(edit, 1, None if is_promising else _FEW_ROUNDS):
                 return found
         return self._round(_LAST_ROUND)
 
     def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
-        version = edit.on(self._version)
-        if not (failure := self._bench.failure(version)):
+        version = edit.on(self.version)
+        if not (failure := self.bench.failure(version)):
             return [edit]
-        rest = Search(self._bench, self._edited, version, *failure).repair(depth + 1, rounds)
+        rest = Search(self.bench, self.edited, version, *failure).repair(depth + 1, rounds)
         return [edit, *rest] if rest else []
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
-        is_telling = any(map(is_beyond_luck, self._probe.parts))
+        is_telling = any(map(is_beyond_luck, self.probe.parts))
         for kind in (kind for kind in kinds if is_telling or kind not in _LONG_SHOTS):
-            for draft in self._drafts:
+            for draft in self.drafts:
                 if kind in _MIX_UPS or not draft.is_wrapper:
                     yield from kind(draft)
 
     def _round(self, kinds: Sequence[Kind], any_will_do: bool = False) -> list[Edit]:
         repairs: dict[tuple[Function, int], Edit] = {}
-        bench, old, steps = self._bench, self._fit, []
-        bench.focus(self._drafts)
+        bench, old, steps = self.bench, self.fit, []
+        bench.focus(self.drafts)
         for edit in self._edits(kinds):
             line, text = (edit.function, edit.number), (edit.function, text_of(edit.lines))
+            if edit.number in self.cleared.get(edit.function, ()):
+                continue
             if text in self._tried or (line in repairs and repairs[line].rank >= edit.rank):
                 continue
             self._tried.add(text)
-            fit = bench.run(version := edit.on(self._version), self._probe)
+            fit = bench.run(version := edit.on(self.version), self.probe)
             if fit.is_right and not bench.failure(version) and not self._starts_changing(version):
                 repairs[line] = edit
                 if any_will_do:
@@ -198,7 +200,7 @@ class Search:
         if repairs:
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
             is_tie = len(repairs) > 1 and kinds is _ROUNDS[0]
-            if is_tie and not self._fit.error:
+            if is_tie and not self.fit.error:
                 faults = {edit.fault[0] for edit in repairs.values()}
                 is_sign = faults <= {"sign", "subtraction", "extra_minus"}
                 self.doubt = (("sign",) if is_sign else (*faults,) * (len(faults) == 1),)
@@ -210,22 +212,22 @@ class Search:
         return []
 
     def _starts_changing(self, version: Version) -> bool:
-        changes = self._bench.changes
-        return changes(version, self._probe) and not changes(self._version, self._probe)
+        changes = self.bench.changes
+        return changes(version, self.probe) and not changes(self.version, self.probe)
 
     def _likelihood(self, edit: Edit) -> tuple[bool, int, int]:
         """A value that can be put right where it is made, or where it is used, is made wrongly."""
-        raised = [(one, self._version[one][index].number) for one, index in self._fit.raised[-1:]]
+        raised = [(one, self.version[one][index].number) for one, index in self.fit.raised[-1:]]
         return (edit.function, edit.number) in raised, edit.rank, -edit.number
 
     @cached_property
     def _fits(self) -> list[Fit]:
-        return [self._bench.run(self._version, one) for one in self._bench.inputs]
+        return [self.bench.run(self.version, one) for one in self.bench.inputs]
 
     def _is_a_gain(self, edit: Edit) -> bool:
         """It puts several results right, and none wrong."""
-        bench, before = self._bench, self._fits
-        after = [bench.run(edit.on(self._version), one) for one in bench.inputs]
+        bench, before = self.bench, self._fits
+        after = [bench.run(edit.on(self.version), one) for one in bench.inputs]
         changes = [
             ((new == RIGHT) - (old == RIGHT), part)
             for one, was, now in zip(bench.inputs, before, after, strict=True)
@@ -240,20 +242,20 @@ class Search:
         if self._gains:
             return self._gains[0].place
         lines = self._suspects if len(self._suspects) == 1 else []
-        if not lines and (fixed := fixed_sizes(self._drafts)):
-            self._bench.extend()
+        if not lines and (fixed := fixed_sizes(self.drafts)):
+            self.bench.extend()
             lines = fixed if any(fit.error is IndexError for fit in self._fits) else []
         return lines[0][0].place(lines[0][1]) if lines else None
 
     def evident_faults(self) -> tuple[Fault, ...]:
         """The same. An edit that mends only some results says too little about the fault."""
-        return tuple(islice(lost_work(self._drafts), 1))
+        return tuple(islice(lost_work(self.drafts), 1))
 
     def copy(self) -> list[Edit]:
         """For code whose results are right: an edit that leaves the arguments alone too."""
-        bench, probe = self._bench, self._probe
+        bench, probe = self.bench, self.probe
         for edit in self._edits(_COPIES):
-            version = edit.on(self._version)
+            version = edit.on(self.version)
             is_cured = bench.run(version, probe).is_right and not bench.changes(version, probe)
             if is_cured and not bench.failure(version):
                 return [edit]
@@ -287,13 +289,13 @@ class WarySearch(Search):
         edits = super()._edits([kind for kinds in _ROUNDS[:3] for kind in kinds])
         own = (one for one in edits if (one.function, one.number) in self.repaired)
         others = (one for one in own if one.fault[:1] != repair.fault[:1])
-        return any(not self._bench.failure(one.on(self._version)) for one in others)
+        return any(not self.bench.failure(one.on(self.version)) for one in others)
 
     def _reworks_the_result(self, edit: Edit) -> bool:
         """What is added to `return y` may as well be missing from the line that made `y`."""
         old, new = (
             [line.text.strip() for line in lines if line.number == edit.number]
-            for lines in (self._version[edit.function], edit.lines)
+            for lines in (self.version[edit.function], edit.lines)
         )
         result = re.fullmatch(r"return (\w+)", "".join(old))
         return bool(result and new != old and result[1] in re.findall(r"\w+", "".join(new)))

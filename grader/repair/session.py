@@ -12,6 +12,7 @@ from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.search import Search
+from grader.repair.substitution import departure
 from grader.scorecard import Place
 
 
@@ -113,7 +114,9 @@ def wrong_result(search: Search, fit: Fit) -> Result:
             return Result(None if is_silent else edits[0].place, edits, True, faults=faults)
     if fit.error:
         return Result(is_broken=True)
-    return Result(search.likeliest_line(), is_broken=True, faults=search.evident_faults())
+    place, faults = departure(search) or (None, ())
+    place, faults = place or search.likeliest_line(), search.evident_faults() or faults
+    return Result(place, is_broken=True, faults=faults)
 
 
 def _changed_argument(

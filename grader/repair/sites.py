@@ -10,15 +10,11 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from grader.protocol.search import Fault
+from grader.protocol.search import WATCHED, Fault
 from grader.repair.functions import NP, Edit, Function, Line, Lines, text_of
 from grader.repair.holes import Holes
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
-_WATCHED = (
-    *(ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare),
-    *(ast.List, ast.ListComp, ast.IfExp, ast.BoolOp),
-)
 _BLUNT = ("function", "operator", "missing_half", "missing_double", "missing_term", "extra_mean")
 _UNEDITED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.expr_context, ast.operator, ast.cmpop)
 
@@ -107,6 +103,14 @@ class Site:
         return -1 if self.value.shape is None else len(self.value.shape)
 
 
+def _is_written(site: Site) -> bool:
+    """It is assigned to, or a part of it is, or a statement only calls a method of it."""
+    if site.parent and getattr(site.outer, "value", None) is site.node:
+        is_alone = site.parent.is_called and isinstance(site.statement, ast.Expr)
+        return is_alone or _is_written(site.parent)
+    return not site.is_read
+
+
 def _column(line: str, offset: int) -> int:
     return offset if line.isascii() else len(line.encode()[:offset].decode())
 
@@ -150,11 +154,15 @@ class Draft:
 
     def watched(self, number: int) -> str:
         """Its text with each expression passed through `__see__(number, site, value)`."""
+        return self._watched.replace("__see__(#", f"__see__({number}")
+
+    @cached_property
+    def _watched(self) -> str:
         marks: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
         for at, site in enumerate(self.all_sites):
-            if isinstance(site.node, _WATCHED) and site.is_read and not site.is_called:
+            if isinstance(site.node, WATCHED) and site.is_read and not site.is_called:
                 marks[site.index] += [
-                    (site.start, at, f"__see__({number},{at},("),
+                    (site.start, at, f"__see__(#,{at},("),
                     (site.end, -1, "))"),
                 ]
         texts = [line.text for line in self.lines]
@@ -213,6 +221,14 @@ class Draft:
                 found.setdefault(size, f"{name}.shape[{axis}]" if axis else f"len({name})")
         lists = (one for one in self.parameters if self.variables.get(one) == Value.of([]))
         return [*found.values(), *(f"len({name})" for name in lists)][:3]
+
+    def sources(self, name: str) -> Iterator[Site]:
+        """The expressions of the statements that give it a value, and of the tests around those."""
+        written = {one.statement for one in self.all_sites if one.text == name and _is_written(one)}
+        for owner, body in reversed(self.blocks):
+            if isinstance(owner, ast.If | ast.While) and not written.isdisjoint(body):
+                written.add(owner)
+        return (one for one in self.all_sites if one.statement in written and not one.parent)
 
     def helpers(self, arguments: int) -> list[str]:
         """Some of the student's functions that take so many."""

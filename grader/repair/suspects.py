@@ -25,7 +25,7 @@ def narrow(
     """
     suspects = []
     for draft in (one for one in drafts if not one.is_wrapper):
-        working = {site.index for site in draft.sites if _computes(site)}
+        working = {site.index for site in draft.sites if computes(site)}
         for site in filter(_is_assigned, draft.sites) if _can_tell(probe, fit) else ():
             edit = draft.replace({site: f"{site.atom(site.node)} * {NP}.nan"})
             spoilt = bench.run(edit.on(version), probe)
@@ -88,7 +88,7 @@ def _is_assigned(site: Site) -> bool:
     return is_assignment and site.statement.value is site.node and site.value.kind == "f"
 
 
-def _computes(site: Site) -> bool:
+def computes(site: Site) -> bool:
     if isinstance(site.node, ast.Call):
         function = site.node.func
         return getattr(function, "attr", getattr(function, "id", "")) not in _SETTING_UP
