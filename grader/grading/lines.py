@@ -15,7 +15,7 @@ from grader.errors import CourseError
 from grader.grading.marks import ARGUMENTS_TITLE, tidy
 from grader.grading.run import SandboxRunner
 from grader.hints.repairs import with_repair
-from grader.key.records import ExerciseKey, Key, Trial
+from grader.key.records import Check, ExerciseKey, Key, Trial
 from grader.key.verdicts import would_pass
 from grader.limits import MIB
 from grader.protocol import wire
@@ -125,6 +125,15 @@ class _Exercise:
             own = [trial for trial in own if trial.size < _LARGE_BYTES]
             self.trials += sorted(own, key=lambda trial: trial.size)
 
+    def may_hide_another_slip(self, still_failed: set[Check]) -> bool:
+        """A repair need not mend a check that it never saw. One that it saw, it passed by luck.
+
+        A test says only pass or fail, so there luck is always the likelier reason.
+        """
+        seen = {trial.check for trial in self.trials}
+        has_values = not all(check.test for check in seen)
+        return has_values and still_failed < set(self.failed) and seen.isdisjoint(still_failed)
+
     def target(self) -> Target:
         timed_out = any(check.status == "timeout" for check in self.result.checks)
         cases = tuple(_case(trial, self.key) for trial in self.trials)
@@ -156,8 +165,7 @@ def _confirmed(child: Child, wrong: Sequence[_Exercise], key: Key) -> Iterator[F
         outcomes = _outcomes(child, one.key.trials, key)
         failed = {trial.check for trial in outcomes if not would_pass(trial, outcomes[trial])}
         changes = one.key.argument_points and any(outcome.changed for outcome in outcomes.values())
-        # Another slip may show only on a hidden input, so a repair need not mend every check.
-        if not failed or failed < set(one.failed):
+        if not failed or one.may_hide_another_slip(failed):
             yield replace(finding, edit=None) if failed or changes else finding
 
 

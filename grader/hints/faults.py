@@ -118,6 +118,11 @@ FAULTS = {
     "shared_rows": "{0} repeats one and the same list, so a change to one row changes all.",
     "missing_comparison": "The values of {0} are used, where a comparison of them is needed.",
     "unfinished": "{0} is right as far as it goes, but the last steps are missing.",
+    "divides_by_zero": "{0} is zero on some inputs, and {1} divides by it.",
+    "empty_average": "{0} is empty on some inputs, and its {1} is then NaN.",
+    "log_undefined": "{0} takes the logarithm of zero or of a negative number.",
+    "root_undefined": "{0} takes the square root of a negative number.",
+    "overflows": "{0} overflows on large values.",
     "first_wrong": "The first value that is wrong is {0}.",
     # Statements.
     "accumulates": "{0} adds to the old value, which should be replaced.",

@@ -59,7 +59,7 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
     # Edits of several kinds may add up to a right result and still be nonsense.
-    is_sure = finding.rests_on_repair and is_one
+    is_sure = is_one and faults[0][0] not in ("never_read", "loop_variable")
     sentences = _SENTENCE_END.split(old.message)
     is_repeat = _REPEATS.fullmatch(f"{old.id} {faults[0][0]}") or "`ddof`" in old.message
     is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat

@@ -16,6 +16,7 @@ from grader.repair.functions import Function
 
 # Between `SHAPED` and `SCALED`, more and more entries are right.
 RAISED, RETURNED, SHAPED, SCALED, RIGHT = 0, 1, 2, 3, 4
+NOT_FINITE = SHAPED - 0.5
 PLAIN = (np.ndarray, np.float64, np.int64, float, int, bool, str, type(None))
 
 
@@ -98,7 +99,7 @@ class Input:
         a, b = got.ravel(), expected.ravel()
         aa, ab, bb = float(a.dot(a)), float(a.dot(b)), float(b.dot(b))
         if not math.isfinite(aa + bb):
-            return SHAPED - 0.5, 0
+            return NOT_FINITE, 0
         distance = round((aa - 2 * ab + bb) / (aa + bb or 1), 12)
         is_scaled = ab * ab > (1 - 1e-12) * aa * bb
         if is_scaled and (b.size > 1 or round(abs(ab / bb), 5) in self._usual_factors):

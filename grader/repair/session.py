@@ -9,10 +9,11 @@ from grader.limits import Limits
 from grader.loader.load import Loaded
 from grader.protocol.search import ENOUGH, Ask, Fault, Finding, Target
 from grader.repair.bench import Bench, Spent
-from grader.repair.fit import RIGHT, Fit, Input
+from grader.repair.fit import NOT_FINITE, RIGHT, Fit, Input
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.search import Search
-from grader.repair.substitution import departure
+from grader.repair.substitution import Departure, departure
+from grader.repair.trace import traced, undefined_value
 from grader.scorecard import Place
 
 
@@ -114,9 +115,29 @@ def wrong_result(search: Search, fit: Fit) -> Result:
             return Result(None if is_silent else edits[0].place, edits, True, faults=faults)
     if fit.error:
         return Result(is_broken=True)
-    place, faults = departure(search) or (None, ())
-    place, faults = place or search.likeliest_line(), search.evident_faults() or faults
-    return Result(place, is_broken=True, faults=faults)
+    place, faults = None, search.evident_faults()
+    with suppress(Spent):
+        place, observed = _from_values(search)
+        faults = faults or observed
+    return Result(place or search.likeliest_line(), is_broken=True, faults=faults)
+
+
+def _from_values(search: Search) -> Departure:
+    """With no repair, the values on the way to the result may still show where it goes wrong."""
+    bench, drafts, probe = search.bench, search.drafts, search.probe
+    if not probe.case.request:
+        return Departure(None, ())
+    bench.extend(1 / 2)
+    bench.install(search.version)
+    trace = traced(bench, drafts, probe)
+    undefined = undefined_value(trace) if NOT_FINITE in search.fit.levels else None
+    found = Departure(None, ())
+    with suppress(Spent):
+        found = departure(bench, drafts, probe, trace) or found
+    # A value that is wrong already is the likelier cause, unless it is that NaN itself.
+    if undefined and (not found.faults or undefined[0].text in found.faults[0][1]):
+        return Departure(found.place, (undefined[1],))
+    return found
 
 
 def _changed_argument(

@@ -1,98 +1,131 @@
 """Finding the first wrong value, where no small edit repairs the code.
 
 Each expression in turn is given the values of one of the solution's. The first for which that makes
-every result right is the place at which the work leaves the right path.
+every result right is where the work leaves the right path.
 """
 
 import ast
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
-from itertools import count, product
+from functools import partial
+from itertools import cycle, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.protocol import wire
-from grader.protocol.cells import Array
 from grader.protocol.search import MOST_EVALUATIONS, Fault, Intermediate
-from grader.repair.bench import Bench, Spent
+from grader.repair.bench import Bench
 from grader.repair.fit import Input
-from grader.repair.search import Search
 from grader.repair.sites import Draft, Site
 from grader.repair.suspects import computes
+from grader.repair.trace import Trace, Values, as_array, snapshot
 from grader.scorecard import Place
 
-_MISSING = {"+": "missing_term", "-": "missing_term", "*": "missing_factor"}
-_MISSING |= {"/": "missing_division", "compare": "missing_comparison"}
-_MISSING |= dict.fromkeys(("sum", "mean"), "missing_reduction")
+# By the solution's next operation on a value at which the student stops.
+_MISSING = {
+    **dict.fromkeys("+-", "missing_term"),
+    **dict.fromkeys(("sum", "mean"), "missing_reduction"),
+    "*": "missing_factor",
+    "/": "missing_division",
+    "compare": "missing_comparison",
+}
 _FEWEST_INPUTS = 2
 # Takes the student's own value of an expression, and gives the one to use.
 Feed = Callable[[Any], Any]
 
 
-class Values:
-    """All that one expression gave during a run."""
+class Departure(NamedTuple):
+    place: Place | None
+    faults: tuple[Fault, ...]
 
-    def __init__(self, each: Sequence[Any]) -> None:
-        self.each = each
 
-    @cached_property
-    def numbers(self) -> Array | None:
-        with suppress(Exception):
-            return np.concatenate([_as_array(one).ravel() for one in self.each])
+def departure(
+    bench: Bench, drafts: Sequence[Draft], probe: Input, trace: Trace
+) -> Departure | None:
+    """`trace` is of `probe`, on which the code fails."""
+    inputs = [one for one in dict.fromkeys((probe, *bench.inputs)) if one.case.intermediates]
+    if len(inputs) < _FEWEST_INPUTS or inputs[0] is not probe:
         return None
-
-    @cached_property
-    def key(self) -> object:
-        """Equal for the same numbers, however they are split up or shaped."""
-        if self.numbers is not None:
-            return (np.round(self.numbers, 5) + 0.0).tobytes()
-        with suppress(Exception):
-            return wire.encode(self.each[:1])
-        return object()
+    return next(_Substitution(bench, drafts, inputs, trace).departures(), None)
 
 
-def _as_array(value: Any) -> Array:
-    if isinstance(value, str):
-        raise TypeError
-    return np.asarray(value.detach() if hasattr(value, "detach") else value, float)
+class _Substitution:
+    def __init__(
+        self, bench: Bench, drafts: Sequence[Draft], inputs: Sequence[Input], trace: Trace
+    ) -> None:
+        self._bench, self._drafts, self._inputs, self._own = bench, drafts, inputs, trace
+        self._solution = inputs[0].case.intermediates
+        self._right = [_decoded(one) for one in self._solution]
+        # The first of the solution's expressions that gives each value.
+        self._known = {one.key: at for at, one in reversed([*enumerate(self._right)]) if one.each}
+
+    def departures(self) -> Iterator[Departure]:
+        for (site, own), at in product(self._own.items(), sorted(self._known.values())):
+            right = self._right[at]
+            if own.key == right.key or len(own.each) > MOST_EVALUATIONS:
+                continue
+            missing = tuple(self._missing_steps(site, right))[:1]
+            # To replace a right value at its source could only make up for a later fault.
+            is_suspect = missing or own.key not in self._known or site.parent
+            if is_suspect and any(self._cures(site, at, one) for one in _feeds(own, right)):
+                yield self._departure(site, missing)
+
+    def _cures(self, site: Site, at: int, feeding: Callable[[Values], Feed]) -> bool:
+        def see(feed: Feed, seen: Site, value: Any) -> Any:
+            return feed(value) if seen is site else value
+
+        for one in self._inputs:
+            is_first = one is self._inputs[0]
+            right = self._right[at] if is_first else _decoded(one.case.intermediates[at])
+            feed = feeding(right) if right.each else snapshot  # An input may not reach it.
+            if not self._bench.run_watched(self._drafts, one, partial(see, feed)).is_right:
+                return False
+        return True
+
+    def _missing_steps(self, site: Site, right: Values) -> Iterator[Fault]:
+        own = self._own[site].key
+        for one, values in zip(self._solution, self._right, strict=True):
+            is_next = any(self._right[at].key == own for at in one.operands)
+            if one.step and is_next and values.key == right.key:
+                kind = _MISSING.get(one.step)
+                yield (kind, site.text) if kind else ("step", site.text, one.step)
+        if own in self._known and isinstance(site.outer, ast.Return):
+            yield "unfinished", site.text
+
+    def _departure(self, site: Site, missing: tuple[Fault, ...]) -> Departure:
+        """It has a place only if a single line stands between the right values and this one."""
+        draft = next(one for one in self._drafts if site in one.all_sites)
+        doubtful = self._unexplained(site, draft)
+        helpers = {one.tree.name for one in self._drafts}
+        lines = {one.index for one in doubtful if computes(one) or _stores(one)} or {site.index}
+        if len(lines) > 1 or any(one.text in helpers for one in doubtful):
+            return Departure(None, missing)
+        # A value that the solution has too is right in itself, and is wrongly used.
+        wrong = site if doubtful else site.parent or site
+        wrong = wrong.parent if wrong.is_called and wrong.parent else wrong
+        first = () if isinstance(wrong.node, ast.Name) else (("first_wrong", wrong.text),)
+        return Departure(draft.function.place(draft.lines[min(lines)].number), missing or first)
+
+    def _unexplained(self, last: Site, draft: Draft) -> set[Site]:
+        """It, and what it is computed from, back to values that the solution has too."""
+        found, pending = set(), [last]
+        while pending:
+            site = pending.pop()
+            if site not in found and not (site in self._own and self._own[site].key in self._known):
+                found.add(site)
+                pending += (one for one in draft.all_sites if one.parent is site)
+                is_variable = isinstance(site.node, ast.Name) and site in self._own
+                pending += draft.sources(site.text) if is_variable else ()
+        return found
 
 
-def _unchanged(own: Any) -> Any:
-    return own
+def _stores(site: Site) -> bool:
+    return isinstance(site.node, ast.Subscript) and not site.is_read
 
 
-def _as_they_are(right: Values) -> Feed:
-    turns = count()
-    return lambda own: right.each[next(turns) % len(right.each)]
-
-
-def _in_pieces(right: Values, order: Any = "C") -> Feed:
-    """A loop takes in pieces what the solution computes at once, or the reverse."""
-    assert right.numbers is not None
-    numbers = right.numbers if order == "C" else _as_array(right.each[0]).ravel(order)
-    used = 0
-
-    def feed(own: Any) -> Any:
-        nonlocal used
-        array = _as_array(own)
-        piece = numbers.take(range(used, used + array.size), mode="wrap").reshape(array.shape)
-        used += array.size
-        if type(own).__name__ == "Tensor":
-            return sys.modules["torch"].as_tensor(piece).to(own.dtype)
-        if type(own).__name__ in ("Series", "DataFrame"):
-            return type(own)(piece, *own.axes)
-        is_whole = np.asarray(own).dtype.kind in "biu" and not np.any(piece % 1)
-        return piece.astype(int if is_whole else float)[()]
-
-    return feed
-
-
-def _by_columns(right: Values) -> Feed:
-    return _in_pieces(right, "F")
+def _decoded(intermediate: Intermediate) -> Values:
+    return Values([wire.decode(one, resolve=list) for one in intermediate.values])
 
 
 def _feeds(own: Values, right: Values) -> Iterator[Callable[[Values], Feed]]:
@@ -101,116 +134,29 @@ def _feeds(own: Values, right: Values) -> Iterator[Callable[[Values], Feed]]:
     is_alike = len(sizes) == 2 or type(own.each[0]) is type(right.each[0])
     if len(sizes) == 2 and sizes[0] == sizes[1]:
         yield _in_pieces
-        yield from [_by_columns] * (len(right.each) == 1 and np.ndim(right.each[0]) == 2)
+        if len(right.each) == 1 and np.ndim(right.each[0]) == 2:
+            yield lambda rows: _in_pieces(Values([as_array(rows.each[0]).T]))
     elif is_alike and len(right.each) in (1, len(own.each)):
         yield _as_they_are
 
 
-class Departure(NamedTuple):
-    place: Place | None
-    faults: tuple[Fault, ...]
+def _as_they_are(right: Values) -> Feed:
+    values = cycle(right.each)
+    return lambda own: snapshot(next(values))
 
 
-class Substitution:
-    def __init__(self, bench: Bench, drafts: Sequence[Draft], inputs: Sequence[Input]) -> None:
-        """The code fails on the first of `inputs`."""
-        self._bench, self._drafts, self._inputs = bench, drafts, inputs
-        self._solution = inputs[0].case.intermediates
-        self._right = [_decoded(one) for one in self._solution]
-        seen: dict[Site, list[Any]] = defaultdict(list)
+def _in_pieces(right: Values) -> Feed:
+    """A loop takes in pieces what the solution computes at once, or the reverse."""
+    numbers = cycle(() if right.numbers is None else right.numbers.tolist())
 
-        def keep(site: Site, value: Any) -> Any:
-            if len(seen[site]) <= MOST_EVALUATIONS:
-                seen[site].append(_copy(value))
-            return value
+    def feed(own: Any) -> Any:
+        like = as_array(own)
+        piece = np.fromiter(numbers, float, like.size).reshape(like.shape)
+        if type(own).__name__ == "Tensor":
+            return sys.modules["torch"].as_tensor(piece).to(own.dtype)
+        if type(own).__name__ in ("Series", "DataFrame"):
+            return type(own)(piece, *own.axes)
+        is_whole = np.asarray(own).dtype.kind in "biu" and not np.any(piece % 1)
+        return piece.astype(int if is_whole else float)[()]
 
-        bench.run_watched(drafts, inputs[0], keep)
-        # In the order of their first evaluation, so an operand comes before what uses it.
-        self._own = {site: Values(each) for site, each in seen.items()}
-        self._known = {one.key for one in self._right if one.each}
-
-    def departure(self) -> Departure | None:
-        distinct = {one.key: at for at, one in reversed([*enumerate(self._right)]) if one.each}
-        for (site, own), at in product(self._own.items(), sorted(distinct.values())):
-            if own.key == self._right[at].key or len(own.each) > MOST_EVALUATIONS:
-                continue
-            if any(self._cures(site, at, feed) for feed in _feeds(own, self._right[at])):
-                return Departure(self._place(site), tuple(self._faults(site, at))[:1])
-        return None
-
-    def _cures(self, site: Site, at: int, feeding: Callable[[Values], Feed]) -> bool:
-        for one in self._inputs:
-            right = (
-                self._right[at] if one is self._inputs[0] else _decoded(one.case.intermediates[at])
-            )
-            feed = feeding(right) if right.each else _unchanged  # An input may not reach it.
-
-            def see(seen: Site, value: Any, feed: Feed = feed) -> Any:
-                return _copy(feed(value)) if seen is site else value
-
-            if not self._bench.run_watched(self._drafts, one, see).is_right:
-                return False
-        return True
-
-    def _draft_of(self, site: Site) -> Draft:
-        return next(one for one in self._drafts if site in one.all_sites)
-
-    def _place(self, site: Site) -> Place | None:
-        """Only if a single line stands between the values that are right and this one."""
-        draft = self._draft_of(site)
-        lines = {one.index for one in self._unexplained(site, draft) if computes(one)}
-        lines = lines or {site.index}
-        return draft.function.place(draft.lines[min(lines)].number) if len(lines) == 1 else None
-
-    def _unexplained(self, last: Site, draft: Draft) -> set[Site]:
-        """It, and what it is computed from, back to values that the solution has too."""
-        found, pending = set(), [last]
-        while pending:
-            site = pending.pop()
-            if site in found or (site in self._own and self._own[site].key in self._known):
-                continue
-            found.add(site)
-            pending += (one for one in draft.all_sites if one.parent is site)
-            if isinstance(site.node, ast.Name) and site in self._own:
-                pending += draft.sources(site.text)
-            if isinstance(site.node, ast.Call):
-                name = getattr(site.node.func, "id", None)
-                if any(one.tree.name == name for one in self._drafts):
-                    return {one for one in self._own if computes(one)}
-        return found
-
-    def _faults(self, site: Site, at: int) -> Iterator[Fault]:
-        own, right = self._own[site].key, self._right[at].key
-        for one, values in zip(self._solution, self._right, strict=True):
-            if values.key == right and any(self._right[i].key == own for i in one.operands):
-                if one.step in _MISSING:
-                    yield _MISSING[one.step], site.text
-                elif one.step:
-                    yield "step", site.text, one.step
-        if own in self._known and isinstance(site.outer, ast.Return):
-            yield "unfinished", site.text
-        # A value that the solution has too is right in itself, and wrongly used.
-        wrong = site.parent if own in self._known and site.parent else site
-        wrong = wrong.parent if wrong.is_called and wrong.parent else wrong
-        if not isinstance(wrong.node, ast.Name) and self._place(site):
-            yield "first_wrong", wrong.text
-
-
-def _decoded(intermediate: Intermediate) -> Values:
-    return Values([wire.decode(one, resolve=list) for one in intermediate.values])
-
-
-def _copy(value: Any) -> Any:
-    return value.copy() if type(value) in (np.ndarray, list, dict) else value
-
-
-def departure(search: Search) -> Departure | None:
-    bench, probe = search.bench, search.probe
-    inputs = [one for one in dict.fromkeys((probe, *bench.inputs)) if one.case.intermediates]
-    if len(inputs) < _FEWEST_INPUTS or inputs[0] is not probe:
-        return None
-    bench.extend(1 / 2)
-    bench.install(search.version)
-    with suppress(Spent):
-        return Substitution(bench, search.drafts, inputs).departure()
-    return None
+    return feed

@@ -1,0 +1,101 @@
+"""What each expression of the student's gave on one input, and what that alone shows."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grader.protocol import wire
+from grader.protocol.cells import Array
+from grader.protocol.search import MOST_EVALUATIONS, Fault
+from grader.repair.bench import Bench
+from grader.repair.fit import Input
+from grader.repair.sites import Draft, Site
+
+_AVERAGES = ("mean", "average", "median", "std", "var")
+_UNDEFINED = {"log": "log_undefined", "log2": "log_undefined", "sqrt": "root_undefined"}
+
+
+class Values:
+    """All that one expression gave during a run."""
+
+    def __init__(self, each: Sequence[Any]) -> None:
+        self.each = each
+
+    @cached_property
+    def numbers(self) -> Array | None:
+        with suppress(Exception):
+            return np.concatenate([as_array(one).ravel() for one in self.each])
+        return None
+
+    @cached_property
+    def key(self) -> object:
+        """Equal for the same numbers, however they are split up or shaped."""
+        if self.numbers is not None:
+            return (np.round(self.numbers, 5) + 0.0).tobytes()
+        with suppress(Exception):
+            return wire.encode(self.each[:1])
+        return object()
+
+
+# In the order of their first evaluation, so an operand comes before what uses it.
+Trace = dict[Site, Values]
+
+
+def as_array(value: Any) -> Array:
+    if isinstance(value, str) or value is None:
+        raise TypeError
+    return np.asarray(value.detach() if hasattr(value, "detach") else value, float)
+
+
+def snapshot(value: Any) -> Any:
+    is_table = type(value).__name__ in ("Series", "DataFrame")
+    return value.copy() if is_table or type(value) in (np.ndarray, list, dict) else value
+
+
+def traced(bench: Bench, drafts: Sequence[Draft], one: Input) -> Trace:
+    seen: dict[Site, list[Any]] = defaultdict(list)
+
+    def keep(site: Site, value: Any) -> Any:
+        if len(seen[site]) <= MOST_EVALUATIONS:
+            seen[site].append(snapshot(value))
+        return value
+
+    bench.run_watched(drafts, one, keep)
+    return {site: Values(each) for site, each in seen.items()}
+
+
+def undefined_value(trace: Trace) -> tuple[Site, Fault] | None:
+    """The one operation that makes NaN or infinity out of ordinary numbers."""
+    found = [(site, fault) for site in trace for fault in _why_undefined(site, trace)]
+    return found[0] if len({site.index for site, _ in found}) == 1 else None
+
+
+def _why_undefined(site: Site, trace: Trace) -> Iterator[Fault]:
+    operands = [one for one in trace if _operation(one) is site and trace[one].numbers is not None]
+    with suppress(TypeError, ValueError, IndexError):
+        results = enumerate(trace[site].each)
+        turn = next((at for at, one in results if not np.isfinite(as_array(one)).all()), None)
+        if turn is None or not operands:
+            return
+        given = {one: as_array(trace[one].each[turn]) for one in operands}
+        if not all(np.isfinite(one).all() for one in given.values()):
+            return
+        first, last = operands[0], operands[-1]
+        match site.node:
+            case ast.BinOp(_, ast.Div(), right) if last.node is right and not given[last].all():
+                yield "divides_by_zero", last.text, site.text
+            case ast.Call(ast.Attribute(_, name) | ast.Name(name)):
+                if name in _AVERAGES and not given[first].size:
+                    yield "empty_average", first.text, name
+                elif name in _UNDEFINED or name == "exp":
+                    yield _UNDEFINED.get(name, "overflows"), site.text
+
+
+def _operation(site: Site) -> Site | None:
+    """What it is an operand of. The owner of a method is one of the call."""
+    return site.parent.parent if site.parent and site.parent.is_called else site.parent
