@@ -58,8 +58,8 @@ def _check_once(file: Path | None, course: Path | None, exercise: str | None) ->
     elif card.status == "graded":
         waiting = next(one.name for one in card.exercises if one.status == "not_attempted")
         # An imported notebook's exercises are named after its tests.
-        is_notebook = (card.file or "").endswith(".ipynb")
-        task = f"the answer for `{waiting}`" if is_notebook else f"`{waiting}`"
+        is_defined = any(one.name == waiting for one in work.source.asked.wanted)
+        task = f"`{waiting}`" if is_defined else f"the answer for `{waiting}`"
         click.echo(f"Next: write {task}, and delete its placeholder.")
     return passed(card)
 

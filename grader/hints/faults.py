@@ -123,7 +123,7 @@ FAULTS = {
     "log_undefined": "{0} takes the logarithm of zero or of a negative number.",
     "root_undefined": "{0} takes the square root of a negative number.",
     "overflows": "{0} overflows on large values.",
-    "first_wrong": "The first value that is wrong is {0}.",
+    "first_wrong": "The computation first goes wrong at {0}.",
     # Statements.
     "accumulates": "{0} adds to the old value, which should be replaced.",
     "overwrites": "{0} overwrites the value so far, instead of accumulating.",

@@ -82,7 +82,10 @@ def _with_place(old: Diagnosis | None, fault: Fault, code: str) -> Diagnosis | N
     if told in old.message:
         return old
     before = old.message if old.from_results is None else old.from_results
-    return Diagnosis(old.id, f"{old.message} {told}", before)
+    # The advice on a NaN is a list of places to look.
+    is_nan = old.id in ("overflow", "not_a_number")
+    kept = _SENTENCE_END.split(old.message)[0] if is_nan else old.message
+    return Diagnosis(old.id, f"{kept} {told}", before)
 
 
 def _without_advice(old: Diagnosis, finding: Finding) -> Diagnosis:

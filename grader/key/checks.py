@@ -14,7 +14,7 @@ import numpy as np
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import CheckPlan, Exercise, title_of
 from grader.course.faults import location
-from grader.course.packing import pack, reached
+from grader.course.packing import pack, reached, references
 from grader.errors import CourseError
 from grader.key import cases, tests
 from grader.key.judges import Judge
@@ -294,8 +294,16 @@ class Maker:
         )
 
     def _intermediates(self, trial: Trial) -> Sequence[Intermediate]:
-        """They go to a sandbox process only where the solution's helpers may."""
-        if self.public_only or not (self.assignment.settings.follow_through and self.runner.source):
+        """They go to a sandbox process only where the solution's helpers may.
+
+        A function may read a graded variable, whose value is a secret.
+        """
+        assignment, source = self.assignment, self.runner.source
+        if self.public_only or not (assignment.settings.follow_through and source):
+            return ()
+        reference = assignment.reference(self.exercise.name)
+        read = {name for one in (reference, *reached(reference)) for name in references(one)}
+        if any(one.kind != "function" and one.top in read for one in assignment.wanted.values()):
             return ()
         work = partial(self.runner.intermediates, trial.call.request)
         return self.runner.optional("intermediates", work) or ()

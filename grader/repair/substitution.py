@@ -103,7 +103,8 @@ class _Substitution:
             return Departure(None, missing)
         # A value that the solution has too is right in itself, and is wrongly used.
         wrong = site if doubtful else site.parent or site
-        wrong = wrong.parent if wrong.is_called and wrong.parent else wrong
+        while isinstance(wrong.node, ast.Attribute) and wrong.parent:
+            wrong = wrong.parent
         first = () if isinstance(wrong.node, ast.Name) else (("first_wrong", wrong.text),)
         return Departure(draft.function.place(draft.lines[min(lines)].number), missing or first)
 
