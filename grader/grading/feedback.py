@@ -109,7 +109,10 @@ def run_examples(
         if not one.found or not _like(one.found.case, _assessed(candidates, opening)):
             trials += candidates
         if not one.found and not one.evidence.sealed:
-            trials += [trial for p in one.evidence.key.probes() for trial in (p.base, p.changed)]
+            failed = {verdict.trial.check for verdict in one.evidence.failures}
+            for probe in one.evidence.key.probes():
+                if probe.base.check in failed or not probe.is_of_a_hard_case:
+                    trials += probe.base, probe.changed
     if not trials:
         return opening
     whole = any(one.marked.whole for one in failures)

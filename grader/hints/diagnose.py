@@ -16,7 +16,7 @@ from grader.hints.general import (
     wrong_object,
     wrong_returns,
 )
-from grader.hints.inputs import from_probes, wrong_for_some_inputs
+from grader.hints.inputs import from_hard_cases, from_probes, wrong_for_some_inputs
 from grader.hints.matching import catalogued_mistake, derived_mistake, mistake_in_first_part
 from grader.hints.parts import in_one_part, wrong_numbers, wrong_part, wrong_shape
 from grader.key.records import Trial
@@ -69,6 +69,7 @@ def diagnose_further(
         evidence,
         lambda calls: from_probes(calls, outcomes),
         nearly_right,
+        lambda calls: from_hard_cases(calls, outcomes),
         lambda calls: wrong_for_some_inputs(calls, examples),
         nan_result,
         wrong_part,

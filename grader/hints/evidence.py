@@ -121,6 +121,15 @@ def has_fractions(outcome: Outcome) -> bool:
     return bool(parts and all(np.any(part % 1 > 0) for part in parts))
 
 
+def is_sensitive(outcome: Outcome) -> bool:
+    """A label, a count or an accuracy often stays as it is when an input changes a little."""
+    for part in numbers_of(outcome) or ():
+        multiples = np.outer(part.ravel()[:100], np.arange(1, 50))
+        if (abs(multiples - multiples.round()) > 1e-5).all(axis=1).any():
+            return True
+    return False
+
+
 def alike(one: Outcome, other: Outcome, tolerance: Tolerance | None = None) -> bool:
     """Where a check accepts a rough answer, its `tolerance` accepts a rough mistake too."""
     if one.error and other.error:

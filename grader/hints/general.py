@@ -121,7 +121,10 @@ def wrong_returns(evidence: Evidence) -> Diagnosis | None:
         count = min(map(len, values))
         for order in permutations(range(count)):
             if isinstance(expected, tuple) and _all_pass(failures, order):
-                return Diagnosis("swapped_returns", "The right values come in the wrong order.")
+                hint = "The right values come in the wrong order."
+                if not all(map(_has_swapped_shapes, failures)):
+                    hint += " They are swapped in `return`, or what they are computed from is."
+                return Diagnosis("swapped_returns", hint)
         for index in range(count):
             if all(isinstance(value, tuple) for value in values) and all(
                 would_pass(one.trial, Outcome(one.outcome.value[index])) for one in failures

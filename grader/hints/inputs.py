@@ -2,64 +2,78 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import permutations
-from typing import Any
+from itertools import permutations, product
 
 import numpy as np
 
-from grader.hints.evidence import Evidence, alike, says_something
+from grader.hints.evidence import Evidence, alike, is_sensitive, says_something
 from grader.hints.parts import ORDINALS, shape_of
-from grader.key.records import NO_PARAMETER, Trial
-from grader.key.verdicts import Verdict
+from grader.key.hard_cases import hard_cases, usual_trials
+from grader.key.records import NO_PARAMETER, Probe, Trial
+from grader.key.verdicts import Verdict, would_pass
 from grader.key.wrong_arguments import counts_steps
 from grader.protocol import wire
 from grader.protocol.compare import Floats, numbers_in
 from grader.protocol.messages import Outcome
-from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
 
 
 def from_probes(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
-    pairs: dict[str, list[tuple[Outcome, Outcome]]] = {}
-    for probe in evidence.key.probes():
-        both = (outcomes.get(probe.base, Outcome()), outcomes.get(probe.changed, Outcome()))
-        pairs.setdefault(probe.parameter, []).append(both)
-    for first, again in pairs.pop(NO_PARAMETER, ()):
+    probes: dict[str, list[Probe]] = {}
+    for probe in (one for one in evidence.key.probes() if not one.is_of_a_hard_case):
+        probes.setdefault(probe.parameter, []).append(probe)
+
+    def results(probe: Probe) -> list[Outcome]:
+        return [outcomes.get(one, Outcome()) for one in (probe.base, probe.changed)]
+
+    def is_ignored(probe: Probe, at: int | None = None) -> bool:
+        values = [probe.base.expected, probe.changed.expected, *(r.value for r in results(probe))]
+        if at is not None:
+            values = [v[at] if isinstance(v, tuple) and at < len(v) else None for v in values]
+        was, should_be, one, other = map(Outcome, values)
+        is_same = is_sensitive(one) and wire.encode(one.value) == wire.encode(other.value)
+        return is_same and (at is None or not alike(was, should_be))
+
+    for first, again in map(results, probes.pop(NO_PARAMETER, ())):
         if says_something(first) and again.value is not None and not alike(first, again):
             return Diagnosis(
                 "unsteady",
                 "Two calls with the same arguments give different results. Is something random, "
                 "or kept from one call to the next?",
             )
-    ignored = [
-        f"`{name}`"
-        for name, both in pairs.items()
-        if all(says_something(a) and wire.encode(a.value) == wire.encode(b.value) for a, b in both)
-    ]
-    if not ignored:
-        return _ignored_in_one_part(evidence, outcomes)
-    hint = f"The result does not change when {' or '.join(ignored)} does. It should."
-    return Diagnosis("argument_ignored", hint)
-
-
-def _ignored_in_one_part(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
-    for probe in evidence.key.probes():
-        trials = probe.base, probe.changed
-        values = [one.expected for one in trials] + [
-            outcomes.get(t, Outcome()).value for t in trials
-        ]
+    if ignored := [f"`{name}`" for name in probes if all(map(is_ignored, probes[name]))]:
+        hint = f"The result does not change when {' or '.join(ignored)} does. It should."
+        return Diagnosis("argument_ignored", hint)
+    for name, (at, word) in product(probes, enumerate(ORDINALS)):
         # Labels that are merely moved about leave many a wrong result as it is.
-        given = numbers_in(probe.base.named_args.get(probe.parameter))
-        if (
-            given is not None
-            and np.any(given % 1)
-            and all(isinstance(one, tuple) for one in values)
-        ):
-            for word, *parts in zip(ORDINALS, *values, strict=False):
-                was, should_be, one, other = map(Outcome, parts)
-                if says_something(one) and alike(one, other) and not alike(was, should_be):
-                    hint = f"The {word} value returned does not depend on `{probe.parameter}`."
-                    return Diagnosis("argument_ignored", f"{hint} It should.")
+        given = numbers_in(probes[name][0].base.named_args.get(name))
+        if given is not None and np.any(given % 1) and all(is_ignored(p, at) for p in probes[name]):
+            hint = f"The {word} value returned does not depend on `{name}`. It should."
+            return Diagnosis("argument_ignored", hint)
+    return None
+
+
+def from_hard_cases(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagnosis | None:
+    """Every failure has the property, and each example that fails is right without it."""
+
+    def passes(trial: Trial) -> bool:
+        return would_pass(trial, outcomes.get(trial, Outcome()))
+
+    failing = [
+        one
+        for one in evidence.key.probes()
+        if one.is_of_a_hard_case and one.base in outcomes and not passes(one.base)
+    ]
+    if not failing or len(evidence.failures) == len(evidence.verdicts):
+        return None
+    usual = usual_trials(evidence.key.trials)
+    causes = [{c.hint: c.id for c in hard_cases(one.trial, usual)} for one in evidence.failures]
+    for hint in (hint for hint in causes[0] if all(hint in one for one in causes)):
+        plain = [one.changed for one in failing if one.parameter == hint]
+        # A label or a count may come out right by chance.
+        weight = sum(1 + is_sensitive(Outcome(one.expected)) for one in plain)
+        if weight > 2 and all(map(passes, plain)):
+            return Diagnosis(causes[0][hint], hint)
     return None
 
 
@@ -73,9 +87,12 @@ def wrong_for_some_inputs(evidence: Evidence, examples: Sequence[Verdict]) -> Di
     passes = [one for one in (*evidence.verdicts, *examples) if one.passed]
     if len(passes) < 2 or len(failures) < 2:
         return None
-    facts = _true_only_of(lambda one: _hard_cases(one, evidence.options), failures, passes)
+    facts = _true_only_of(lambda one: _kinds_of_input(one, evidence.options), failures, passes)
     if len(failures) > 2:
         facts = _true_only_of(_easy_cases, passes, failures) or facts
+    # Two checks differ in their shapes for no reason, so only a split within one check tells.
+    if {one.trial.check for one in passes}.isdisjoint(one.trial.check for one in failures):
+        facts = {fact for fact in facts if fact[0] not in ("one_size", "wide_input", "tall_input")}
     # Two explanations of one split would be a coin toss.
     return Diagnosis(*min(facts)[:2]) if len({fact[0] for fact in facts}) == 1 else None
 
@@ -103,20 +120,12 @@ def _easy_cases(verdict: Verdict) -> Iterator[Fact]:
                 yield "one_size", hint, size
 
 
-def _hard_cases(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
+def _kinds_of_input(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
     args = verdict.trial.named_args
     for name, value in args.items():
         only = f"Wrong only when `{name}`"
         if isinstance(value, bool) or (isinstance(value, str) and value in options):
             yield "one_option", f"{only} is {value!r}. Look at that branch.", 0
-        if isinstance(value, np.ndarray) and value.dtype.kind == "i":
-            hint = f"{only} holds integers. A copy of it has an integer dtype, and drops fractions."
-            yield "integer_storage", hint, 0
-        if _has_gaps(value):
-            yield "missing_values", f"{only} has missing values (NaN).", 0
-        if isinstance(value, Frame | Series) and not value.index.is_counting():
-            hint = f"{only} has an index other than 0, 1, 2... Look at `.loc` and `.iloc`."
-            yield "index_labels", hint, 0
         if getattr(value, "ndim", 0) == 2 and (matrix := numbers_in(value)) is not None:
             yield from _of_a_matrix(name, matrix)
     for (whole, total), (part, size) in permutations(args.items(), 2):
@@ -126,12 +135,6 @@ def _hard_cases(verdict: Verdict, options: set[str]) -> Iterator[Fact]:
             count = f"the length of `{whole}`" if shape_of(total) else f"`{whole}`"
             hint = f"Wrong only when `{part}` does not divide {count}. Look at the remainder."
             yield "remainder", hint, 0
-
-
-def _has_gaps(value: Any) -> bool:
-    arrays = value.arrays() if isinstance(value, Frame | Series) else [value]
-    floats = (one for one in arrays if isinstance(one, np.ndarray) and one.dtype.kind == "f")
-    return any(np.isnan(one).any() for one in floats)
 
 
 def _of_a_matrix(name: str, matrix: Floats) -> Iterator[Fact]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import permutations
 from typing import Any
 
@@ -41,7 +41,14 @@ class Pair:
         tolerance = _SINGLE if self.is_rough else _DOUBLE
         if other is None or np.shape(one) != np.shape(other):
             return False
-        return bool(np.all(abs(one - other) - tolerance.rtol * abs(other) <= tolerance.atol))
+        near = abs(one - other) - tolerance.rtol * abs(other) <= tolerance.atol
+        if self.has_gaps:
+            near |= np.isnan(one) & np.isnan(other)
+        return bool(np.all(near))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.expected).any())
 
     def gets(self, value: Any) -> bool:
         return self.close(self.got, value)
@@ -49,7 +56,7 @@ class Pair:
     @property
     def ratio(self) -> float:
         """Of the largest expected entry."""
-        index = int(abs(self.expected).argmax())
+        index = int(np.fmax(abs(self.expected), 0).argmax())
         return float(self.got.flat[index] / self.expected.flat[index])
 
 
@@ -98,6 +105,16 @@ _FUNCTIONS: dict[str, Callable[[Floats], Any]] = {
     "is the exponential of the right value. Is a logarithm missing?": np.exp,
     "is one over the right value.": np.reciprocal,
     "is the absolute value of the right one: its signs are lost.": np.abs,
+    "has its negative values cut off at zero. Is a ReLU or a clip applied once too often?": (
+        lambda x: np.maximum(x, 0) if np.any(x % 1) and x.size > 1 else None
+    ),
+    "is the sigmoid of the right value. It is applied once too often.": (
+        lambda x: 1 / (1 + np.exp(-x))
+    ),
+    "is the softmax of the right values. It is applied once too often.": (
+        lambda x: np.exp(x) / np.exp(x).sum(-1, keepdims=True) if x.ndim else None
+    ),
+    "holds raw scores (logits): the sigmoid is missing.": lambda x: np.log(x / (1 - x)),
     "uses −1 and 1 where 0 and 1 are needed.": lambda x: np.where(x % 1, np.nan, 2 * x - 1),
     "uses 0 and 1 where −1 and 1 are needed.": lambda x: np.where(x % 1, np.nan, (x + 1) / 2),
     "is in reverse order.": np.flip,
@@ -164,7 +181,9 @@ def _of_values(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     # A number is quoted only from a shown case, or it could carry a hidden input out.
     first = min(wrong, key=lambda pair: not pair.shown)
     ratio = first.ratio
-    is_scaled = all(p.gets(p.expected * p.ratio) for p in wrong) and bool(ratio)
+    is_scaled = all(p.gets(p.expected * p.ratio) for p in wrong)
+    # Rounding errors around zero are some multiple of anything.
+    is_scaled = is_scaled and not first.gets(first.expected * 0)
     for sentence, factor in _FACTORS.items() if is_scaled else ():
         yield "factor", sentence, mapped(partial(np.multiply, factor))
     yield from _of_sizes(first) if is_scaled else ()
@@ -251,6 +270,12 @@ def _of_an_unknown_size(ratio: float) -> Iterator[Relation]:
 
 def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
     """Faults that may spare some cases."""
+    for name in wrong[0].arguments:
+        sentence = f"is wrong only where it should stay as it is in `{name}`."
+        if all(p.got.ndim == 2 for p in wrong):
+            empty = f"{sentence} An empty group is not handled, so its row becomes"
+            yield "empty_group", f"{empty} NaN.", partial(_loses_rows, name, np.nan)
+            yield "empty_group", f"{empty} 0.", partial(_loses_rows, name, 0)
     advice = "Look for a logarithm of zero, a division by zero, or the mean of an empty array."
     if all(math.isnan(pair.largest_input) for pair in wrong):
         advice = "The input has NaN, which spreads through a sum or a mean, and equals nothing."
@@ -298,16 +323,40 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
             "holds probabilities where class labels, 0 or 1, are needed. Apply the threshold.",
             lambda p: p.close(p.expected, np.where(abs(p.got - 0.5) > 0.5, np.nan, p.got >= 0.5)),
         )
+    if len(wrong) > 1 and all(p.got.ndim for p in wrong):
+        yield (
+            "special_case",
+            "has numbers where it should have NaN, and is right elsewhere. "
+            "Which entries should be missing, or stay so?",
+            lambda p: p.close(np.where(np.isnan(p.expected), np.nan, p.got), p.expected),
+        )
+        yield (
+            "special_case",
+            "is 1 where it should be 0, and right elsewhere. Is an empty group counted as one row?",
+            lambda p: p.expected.max() > 1 and p.gets(np.where(p.expected, p.expected, 1)),
+        )
     is_long = all(p.got.ndim for p in wrong) and any(max(p.got.shape) > 2 for p in wrong)
     # Among many right cases, where the wrong entries of a single one lie is chance.
     is_telling = len(wrong) > 1 or (len(pairs) == 1 and _is_varied(wrong[0].expected))
     is_telling = is_telling and not any(_is_passed_on(name, pairs) for name in wrong[0].arguments)
-    ends = _of_ends(wrong) if is_long and is_telling else ()
+    ends = list(_of_ends(wrong)) if is_long and is_telling else []
+    # A check may put its hard case at one end. In a short array, any entry is near one.
+    if 2 * len(wrong) <= len(pairs) or sum(max(p.got.shape, default=0) - 1 for p in wrong) < 4:
+        ends = [one for one in ends if one[0] != "one_entry"]
     for axis, line in ((-1, "row"), (0, "column")) if is_long and is_telling else ():
         sentence = "has the same number in every entry"
         sentence += f" of a {line}" if wrong[0].got.ndim > 1 else ""
         yield "all_equal", f"{sentence}.", partial(_is_level, axis)
     yield from sorted((*ends, *_of_entries(pairs)), key=lambda one: one[0] == "right_start")
+
+
+def _loses_rows(name: str, value: float, p: Pair) -> bool:
+    """The rows that should be passed on, and only they, hold this value."""
+    if np.shape(given := p.arguments.get(name, 0)) != p.got.shape:
+        return False
+    kept = np.all(given == p.expected, axis=1)
+    is_lost = np.array_equal(p.got[kept], np.full_like(p.got[kept], value), equal_nan=True)
+    return is_lost and not kept.all() and p.close(p.got[~kept], p.expected[~kept])
 
 
 def _is_passed_on(name: str, pairs: Pairs) -> bool:
@@ -360,6 +409,14 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
             and not any(right_in(axis, one, p) for one in later)
         )
 
+    def stops_at(axis: int, count: int, p: Pair) -> bool:
+        """The later entries are not computed at all."""
+        given = (one for one in p.arguments.values() if one.shape == p.got.shape)
+        got, *others = (np.moveaxis(one, axis, 0)[count:] for one in (p.got, *given))
+        return right_up_to(axis, count, p) and (
+            got.min() == got.max() in (0, 1) or any(p.close(got, one) for one in others)
+        )
+
     # Two or three values in another order are often one place off, too.
     is_long = any(len(pair.got) > 3 for pair in wrong)
     yield (
@@ -403,11 +460,9 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
         sentence = f"is right in its first {one} only. What should the later ones use, or add?"
         yield "right_start", sentence, partial(right_up_to, axis, 1)
         for count in (2, 3, 4):
-            sentence = (
-                f"is right in its first {count} {many} only. "
-                "Is that number written into your code? It must work for any size."
-            )
-            yield "one_size", sentence, partial(right_up_to, axis, count)
+            sentence = f"is right in its first {count} {many} only."
+            advice = "Is that number written into your code? It must work for any size."
+            yield "one_size", f"{sentence} {advice}", partial(stops_at, axis, count)
 
 
 def _of_shapes() -> Iterator[Relation]:
@@ -419,7 +474,8 @@ def _of_shapes() -> Iterator[Relation]:
     )
     yield (
         "broadcast",
-        "is a square table because of broadcasting: shapes (m, 1) and (m,) combine to (m, m).",
+        "is a square table, of which only the diagonal is needed. "
+        "A matrix product gives one, and so does broadcasting shapes (m, 1) and (m,).",
         lambda p: (
             p.got.shape == p.expected.shape * 2 != () and p.close(p.got.diagonal(), p.expected)
         ),
@@ -445,6 +501,9 @@ def _of_shapes() -> Iterator[Relation]:
         "holds only the last of its values. Does each iteration overwrite the one before?",
         lambda p: p.expected.ndim > 0 and p.gets(p.expected[-1]),
     )
+    for axis, line in enumerate(("rows", "columns")):
+        sentence = f"lacks the {line} that should be all 0: those for which the data has nothing."
+        yield "empty_group", sentence, partial(_lacks_zeros, axis)
     for end, rest in (("start", slice(1, None)), ("end", slice(-1))):
         yield "length", f"has one entry too many, at the {end}.", partial(_longer, rest, False)
     for end, rest in (("first", slice(1, None)), ("last", slice(-1))):
@@ -466,6 +525,11 @@ def _reduces(how: Callable[..., Any], of_expected: bool, p: Pair) -> bool:
         return False
     axes = [None] if total.ndim == 0 else range(terms.ndim)
     return any(p.close(total, how(terms, axis=axis)) for axis in axes)
+
+
+def _lacks_zeros(axis: int, p: Pair) -> bool:
+    full = p.expected.any(axis=1 - axis) if p.expected.ndim == 2 else None
+    return full is not None and p.gets(p.expected.compress(full, axis).squeeze())
 
 
 def _longer(rest: slice, is_expected: bool, p: Pair) -> bool:

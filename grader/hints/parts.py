@@ -18,6 +18,8 @@ from grader.text import one_line
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MOST_PARTS = 30
+_OF_UNLIKE_PARTS = ("factor", "rounded", "integer_storage")
+_OF_PLACES = ("reordered", "one_entry", "shifted")
 
 
 class _Part(NamedTuple):
@@ -36,9 +38,31 @@ def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
         cause = numeric_cause(pairs, part.name)
         # The entries of unlike parts, laid end to end, have no order or shape to speak of.
         is_joined = any(other.path[:-1] == part.path != other.path for other, _ in found)
-        if cause and (not is_joined or cause.id in ("factor", "rounded", "integer_storage")):
+        if not cause or (is_joined and cause.id not in _OF_UNLIKE_PARTS):
+            continue
+        # Where a part is wrong may follow from another: a wrong column sorts the rows wrongly.
+        if not (part.path and cause.id in _OF_PLACES) or _others_are_alike(evidence, part, cause):
             return cause
     return None
+
+
+def _others_are_alike(evidence: Evidence, part: _Part, cause: Diagnosis) -> bool:
+    """Each other part is right, or is wrong in the same places."""
+    compared = dict(_compared(evidence))
+    for other in (one for one in _parts(evidence) if one.path and one.path[:-1] == part.path[:-1]):
+        if other not in compared:
+            if any(_is_text_for_numbers(*_at(one, other)) for one in evidence.failures):
+                return False
+        elif not _are_right(compared[other]):
+            theirs = numeric_cause(compared[other], part.name)
+            if not theirs or theirs.id != cause.id:
+                return False
+    return True
+
+
+def _is_text_for_numbers(got: Any, expected: Any) -> bool:
+    is_text = isinstance(got, np.ndarray) and any(isinstance(one, str) for one in got.flat[:9])
+    return is_text and numbers_in(expected) is not None
 
 
 def in_one_part(evidence: Evidence) -> bool:
@@ -60,6 +84,10 @@ def wrong_part(evidence: Evidence) -> Diagnosis | None:
     wrong = [part.name for part, pairs in parts if not _are_right(pairs)]
     if not (right and wrong):
         return None
+    for part, pairs in parts if isinstance(evidence.failures[0].trial.expected, Frame) else ():
+        if part.name in wrong and not any(np.nan_to_num(pair.got).any() for pair in pairs):
+            advice = "pandas aligns a Series with a table by its index. Do their labels match?"
+            return Diagnosis("wrong_part", f"{part.name} is 0 or NaN in every row. {advice}")
     sentence = f"{_listed(right)} right, but {_listed(wrong)} wrong."
     return Diagnosis("wrong_part", sentence[0].upper() + sentence[1:])
 
@@ -96,6 +124,7 @@ def _shape_faults(verdict: Verdict, part: _Part) -> Iterator[tuple[str, str]]:
             words = f"should be a tuple of {len(expected)} values, not {count}. Look at `return`."
             yield words, "missing_returns" if count < len(expected) else "extra_returns"
         return
+    yield from _table_faults(got, expected)
     have: tuple[int, ...]
     want: tuple[int, ...]
     if isinstance(got, list) and isinstance(expected, list):
@@ -129,6 +158,25 @@ def _shape_faults(verdict: Verdict, part: _Part) -> Iterator[tuple[str, str]]:
         for noun, gap in zip(nouns, np.subtract(have, want), strict=False):
             if abs(gap) == 1:
                 yield f"has one {noun} too {'many' if gap > 0 else 'few'}.", "length"
+
+
+def _table_faults(got: Any, expected: Any) -> Iterator[tuple[str, str]]:
+    if _is_text_for_numbers(got, expected):
+        yield "holds text, and is never converted to numbers.", "text_returned"
+    if isinstance(got, Series) and isinstance(expected, Frame) and len(expected.data) > 1:
+        yield "is a single column (a Series). It should be a whole table.", "wrong_labels"
+    if not (isinstance(expected, Frame | Series) and type(got) is type(expected)):
+        return
+    have, want = got.index.labels(), expected.index.labels()
+    if set(have) < set(want) and not got.index.is_counting():
+        kept = set(have)
+        is_lost = [one not in kept for one in want]
+        values = numbers_in(expected.plain())
+        if values is not None and not values[is_lost].any():
+            words = "lacks the rows that should be 0: those for which the data has nothing."
+            yield words, "empty_group"
+        for end, rest in (("first", want[1:]), ("last", want[:-1])):
+            yield from [(f"lacks its {end} row.", "length")] * (have == rest)
 
 
 def _are_right(pairs: Sequence[Pair]) -> bool:

@@ -17,6 +17,7 @@ from grader.course.faults import location
 from grader.course.packing import pack, reached, references
 from grader.errors import CourseError
 from grader.key import cases, tests
+from grader.key.hard_cases import hard_cases, usual_trials
 from grader.key.judges import Judge
 from grader.key.mistakes import mistakes
 from grader.key.records import (
@@ -84,9 +85,12 @@ class Maker:
             examples=examples,
             intermediates=self._intermediates,
             probes=cache(
-                lambda: self._probes(
-                    [one for c in checks for one in examples(c)[-1 - (len(checks) == 1) :]]
-                )
+                lambda: [
+                    *self._probes(
+                        [one for c in checks for one in examples(c)[-1 - (len(checks) == 1) :]]
+                    ),
+                    *self._without_hard_cases([one for c in checks for one in examples(c)]),
+                ]
             ),
         )
 
@@ -278,7 +282,9 @@ class Maker:
                 other = another_value(value, [one.named_args.get(name) for one in examples])
                 if other is None or len(found.get(name, ())) == _PROBES_PER_PARAMETER:
                     continue
-                changed = self.runner.optional("probes", partial(self._changed, base, name, other))
+                changed = self.runner.optional(
+                    "probes", partial(self._changed, base, {name: other})
+                )
                 if changed and not assess(base, Outcome(changed.expected)).passed:
                     found.setdefault(name, []).append(Probe(name, base, changed))
         pairs = [pair for pair in found.values() if len(pair) == _PROBES_PER_PARAMETER]
@@ -287,8 +293,19 @@ class Maker:
         ]
         return [probe for group in (*pairs, twice) for probe in group]
 
-    def _changed(self, base: Trial, name: str, value: Any) -> Trial:
-        request = with_arguments(base, {name: value})
+    def _without_hard_cases(self, examples: Sequence[Trial]) -> Iterator[Probe]:
+        """What every input of the first check has is no hard case."""
+        usual = usual_trials(self.trials)
+        hints = [{case.hint for case in hard_cases(one, usual)} for one in usual]
+        for base in (one for one in examples if not one.check.judge):
+            for case in hard_cases(base, usual):
+                if not all(case.hint in one for one in hints):
+                    work = partial(self._changed, base, case.plainer)
+                    if changed := self.runner.optional("probes", work):
+                        yield Probe(case.hint, base, changed)
+
+    def _changed(self, base: Trial, changes: dict[str, Any]) -> Trial:
+        request = with_arguments(base, changes)
         return self._trial(
             base.check, request, b"", self.runner.altered(request, stop_at_nan=False), False
         )

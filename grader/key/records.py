@@ -119,11 +119,18 @@ class KnownMistake:
 
 @dataclass(frozen=True)
 class Probe:
-    """Two calls that differ in one argument, on which the reference's results differ."""
+    """Two calls that differ in one argument, on which the reference's results differ.
+
+    Or they differ in one hard case, and `parameter` is the hint that blames it.
+    """
 
     parameter: str
     base: Trial
     changed: Trial
+
+    @property
+    def is_of_a_hard_case(self) -> bool:
+        return " " in self.parameter
 
 
 @dataclass(frozen=True, eq=False)
