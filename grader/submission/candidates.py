@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache
 
 from grader.protocol.work import Cell, Source, Wanted
 from grader.submission import limits
@@ -12,6 +11,7 @@ from grader.submission.decode import check_kind, decode, is_notebook, plain_line
 from grader.submission.written import from_comments, with_answers
 
 _NOISE = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|#.*')
+_DEFINITION = re.compile(r"^([ \t]*)(def|class)[ \t]+(\w+)", re.MULTILINE)
 _BLOCK_END = re.compile(r"\n(?=[^\s)])")
 _BLANK_BODY = re.compile(r"\s*(?:raise +NotImplementedError|(?:(?:pass|\.\.\.|return)\s*)*\Z)")
 _SIGNATURE_END = re.compile(r"\)\s*(?:->[^:\n]{0,200})?:")
@@ -98,8 +98,8 @@ class Candidate:
         return self.text.count(" = ...") + self.text.count("  # Your code here.")
 
     def _assess(self, name: str, code: str) -> Completion:
-        definition, binding, hint, mention = _patterns(name)
-        last = max(definition.finditer(code), key=lambda m: (not m[1], m.start()), default=None)
+        definitions = (one for one in _DEFINITION.finditer(code) if one[3] == name)
+        last = max(definitions, key=lambda one: (not one[1], one.start()), default=None)
         if last:
             end = _BLOCK_END.search(code, last.end())
             block = code[last.end() : end.start() if end else None]
@@ -107,13 +107,14 @@ class Candidate:
             methods = _METHOD.split(block)[1:] if last[2] == "class" else []
             if not all(map(_is_blank, methods or [block])):
                 return Completion.WRITTEN
-        if binding.search(code):
+        if re.search(rf"(?m)^{name}[ \t]*=(?![ \t]*{name}\b)|\bas +{name}\b", code):
             return Completion.WRITTEN
         if last:
             return Completion.BLANK
-        if hint.search(self.text):
+        if re.search(rf"(?m)(?i:def|class)[ \t]+{name}\b|^{name}\(.*\):", self.text):
             return Completion.HINTED
-        return Completion.IMPORTED if mention.search(code) else Completion.ABSENT
+        mention = rf"(?m)^[ \t]*(?:from +\S+ +import\b.*\b{name}\b|{name},?$)"
+        return Completion.IMPORTED if re.search(mention, code) else Completion.ABSENT
 
     @property
     def written(self) -> set[str]:
@@ -134,17 +135,6 @@ def signatures(text: str) -> Signatures:
 def _parameters(inside: str) -> tuple[str, ...]:
     bare = _BRACKETED.sub("", _BRACKETED.sub("", inside))
     return tuple(re.findall(r"(?:^|,)[\s*]{0,80}(\w+)", bare))
-
-
-@lru_cache(maxsize=256)
-def _patterns(name: str) -> tuple[re.Pattern[str], ...]:
-    patterns = (
-        rf"^([ \t]*)(def|class)[ \t]+{name}\b",
-        rf"^{name}[ \t]*=(?![ \t]*{name}\b)|\bas +{name}\b",
-        rf"(?i:def|class)[ \t]+{name}\b|^{name}\(.*\):",
-        rf"^[ \t]*(?:from +\S+ +import\b.*\b{name}\b|{name},?$)",
-    )
-    return tuple(re.compile(pattern, re.MULTILINE) for pattern in patterns)
 
 
 def _is_blank(function: str) -> bool:
