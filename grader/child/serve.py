@@ -20,7 +20,7 @@ from grader.limits import MIB
 from grader.loader.imports import Importer
 from grader.loader.load import Loaded, load
 from grader.loader.parse import Statement
-from grader.protocol.messages import Job, Setup, frame, outcome_frames, read_frame
+from grader.protocol.messages import Job, Setup, frame, outcome_frames, read_frame, read_large_frame
 from grader.protocol.steps import Reply, reply_frames
 from grader.protocol.work import Needs, Running
 from grader.repair.session import serve_search
@@ -68,7 +68,9 @@ def serve(inbox: IO[bytes], outbox: IO[bytes], setup: Setup) -> None:
                 loaded.begin(message)
                 Objects(loaded.look_up, exchange, limits, loaded).serve_test(read_frame(inbox))
                 continue
-            for name, request in [(name, part or read_frame(inbox)) for name, part in message]:
+            requests = [(name, part or read_large_frame(inbox)) for name, part in message]
+            while requests:
+                name, request = requests.pop(0)
                 loaded.begin(name)
                 began = time.monotonic()
                 outcome, value = call(functions[name], request, limits, loaded, printout)

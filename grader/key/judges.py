@@ -13,7 +13,7 @@ from grader.course.authoring import Case, ruling_from
 from grader.errors import CourseError
 from grader.protocol import wire
 from grader.protocol.compare import for_judge
-from grader.protocol.messages import Ruling
+from grader.protocol.messages import Ruling, apart
 from grader.sandbox.course_process import CourseProcess
 from grader.sandbox.sandbox import Stopped
 
@@ -34,7 +34,8 @@ class Judge:
         case = hashlib.sha256(request + wire.encode(got)).digest() if self._faults else b""
         if case not in self._faults:
             try:
-                ruling = self.process.ask(_rule, self.function, got, request, expected, truth)
+                arguments = self.function, got, apart(request), expected, truth
+                ruling = self.process.ask(_rule, *arguments)
                 ruled = msgspec.json.decode(ruling, type=Ruling)
                 self.measures |= ruled.metric is not None
                 return ruled

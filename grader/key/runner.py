@@ -10,7 +10,7 @@ from grader.course.authoring import Function
 from grader.errors import CourseError
 from grader.key import cases, tests
 from grader.protocol.compare import Mismatch, standard
-from grader.protocol.messages import Outcome
+from grader.protocol.messages import Outcome, apart
 from grader.protocol.search import Intermediate
 from grader.sandbox.sandbox import Child, Stopped
 
@@ -26,7 +26,9 @@ def run_limited(
     """Call a reference, a variant or a mistake in the course process."""
     number, limits = assignment.functions.index(function), assignment.settings.limits
     try:
-        return assignment.process.ask(cases.run_function, number, request, limits, seconds=seconds)
+        return assignment.process.ask(
+            cases.run_function, number, apart(request), limits, seconds=seconds
+        )
     except Stopped as stopped:
         return Outcome(stop=stopped.stop)
 
@@ -108,7 +110,7 @@ class ExerciseRunner:
         """The reference on inputs that no author saw, or an edited solution. Many never end."""
         self._warm_up()
         seconds = min(0.1 + SLACK * self._slowest, self._process.seconds)
-        arguments = (self.name, source, request, self._limits, stop_at_nan)
+        arguments = (self.name, source, apart(request), self._limits, stop_at_nan)
         return self._process.ask(
             cases.run_altered, *arguments, seconds=seconds, memory_mib=self._limits.memory_mib
         )
@@ -124,6 +126,7 @@ class ExerciseRunner:
         if self._warm is not (child := self._process.start()):
             before = child.spent
             if self._first_request:
-                arguments = (self.name, self.source, self._first_request, self._limits, False)
+                request = apart(self._first_request)
+                arguments = (self.name, self.source, request, self._limits, False)
                 self._process.ask(cases.run_altered, *arguments)
             self._warm, self._slowest = child, max(self._slowest, child.spent - before)

@@ -31,7 +31,7 @@ def request_for(function: int, case: int, seed: int, objects: frozenset[str] | N
 
 def function_of(request: bytes) -> int | None:
     """The test's place among an assignment's functions, or None if this is no test's request."""
-    is_test = request.startswith(b'["tuple",["dict"', 4)
+    is_test = request[4:20] == b'["tuple",["dict"'
     return int(wire.decode(request, revive=False)[0]["function"]) if is_test else None
 
 

@@ -2,9 +2,11 @@
 
 import pickle
 from collections.abc import Sequence
+from itertools import repeat, takewhile
 from typing import IO, Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from grader.limits import MIB, Limits
@@ -119,18 +121,29 @@ def write_frames(stream: IO[bytes], *payloads: bytes | memoryview) -> None:
 
 
 def read_frame(stream: IO[bytes], limit: int = 1 << 32) -> bytes:
-    header = stream.read(4)
-    size = int.from_bytes(header, "little")
-    if size > limit:
+    if (size := _read_size(stream)) > limit:
         raise wire.TooLarge
-    payload = stream.read(size)
-    if len(header) + len(payload) != 4 + size:
+    if len(payload := stream.read(size)) != size:
         raise EOFError
     return payload
 
 
+def read_large_frame(stream: Any) -> memoryview:
+    """Into NumPy's memory, whose huge pages are far quicker to fill. The sender is trusted."""
+    payload = np.empty(_read_size(stream), np.uint8).data
+    if stream.readinto(payload) != len(payload):
+        raise EOFError
+    return payload
+
+
+def _read_size(stream: IO[bytes]) -> int:
+    if len(header := stream.read(4)) != 4:
+        raise EOFError
+    return int.from_bytes(header, "little")
+
+
 def apart(data: bytes) -> Any:
-    """Large bytes, marked so that `pickled` does not copy them. They arrive as bytes again."""
+    """A large request, marked so that `pickled` does not copy it. It arrives as a view."""
     return pickle.PickleBuffer(data) if len(data) > LARGE_REQUEST else data
 
 
@@ -139,20 +152,19 @@ def pickled(value: object) -> list[bytes | memoryview]:
     large: list[memoryview] = []
 
     def is_inside(buffer: pickle.PickleBuffer) -> bool:
-        view = memoryview(buffer)
-        is_apart = type(view.obj) is bytes and view.nbytes > LARGE_REQUEST
+        is_apart = memoryview(buffer).nbytes > LARGE_REQUEST
         large.extend([buffer.raw()] if is_apart else ())
         return not is_apart
 
     return [pickle.dumps(value, 5, buffer_callback=is_inside), *large, b""]
 
 
-def read_frames(stream: IO[bytes]) -> list[bytes]:
+def read_frames(stream: IO[bytes]) -> list[memoryview]:
     """Up to an empty one."""
-    return list(iter(lambda: read_frame(stream), b""))
+    return list(takewhile(len, map(read_large_frame, repeat(stream))))
 
 
-def unpickled(frames: Sequence[bytes]) -> Any:
+def unpickled(frames: Sequence[bytes | memoryview]) -> Any:
     return pickle.loads(frames[0], buffers=frames[1:])
 
 

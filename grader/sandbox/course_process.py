@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import weakref
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any, TypeVar
@@ -17,7 +17,6 @@ from grader.errors import CourseError
 from grader.limits import MIB, Limits
 from grader.protocol.messages import (
     SandboxRules,
-    apart,
     pickled,
     read_frame,
     read_frames,
@@ -85,7 +84,6 @@ class CourseProcess:
 
         Raises `Stopped` past a limit or on a crash, and `CourseError` on an exception.
         """
-        arguments = tuple(apart(one) if type(one) is bytes else one for one in arguments)
         request = (function, arguments, memory_mib or self._limits.memory_mib)
         result: Result = self._exchange(self.start(), request, seconds or self.seconds)
         return result
@@ -121,7 +119,7 @@ class CourseProcess:
         return partial(load_trusted, os.getcwd(), sys.path, os.environ | ONE_THREAD, self._load)
 
     def _exchange(self, child: Child, request: object, seconds: float) -> Any:
-        def reply(stream: IO[bytes]) -> tuple[bytes, list[bytes]]:
+        def reply(stream: IO[bytes]) -> tuple[bytes, Sequence[bytes | memoryview]]:
             message = read_frame(stream, MIB)
             frames = read_frames(stream) if self._is_trusted else [read_frame(stream, 64 * MIB)]
             return message, frames
