@@ -5,6 +5,20 @@ _SHAPES = "shape_error"
 # in "Kind: text" wins. After a line break, a pattern goes on in the student's line of code.
 EXPLANATIONS = (
     (
+        r"Boolean value of Tensor.*\n.*\b(\w+Loss)\([^)=]+,",
+        "not_called",
+        r"`\1` is a class, and is given the tensors as its settings. Make the loss first, and "
+        "then call it on the tensors.",
+    ),
+    (
+        r"(?:got \(|must be Tensor, not |operand.*'|^AttributeError: ')"
+        r"(\w*ReLU|GELU|Sigmoid|Tanh|\w*Softmax|Dropout|Flatten|\w+Loss)\b"
+        r"(?:[,']| *$)(?! object has no attribute '(?:weight|bias))",
+        "not_called",
+        r"A `\1` module is used where a tensor is needed. `\1(...)` only makes the module, which "
+        "must then be called on the tensor.",
+    ),
+    (
         r"(operand.*'tuple'|'tuple' object cannot be interpreted).*\n.*\.shape\b(?!\[)",
         "list_as_array",
         "`.shape` is a tuple, with a size for each axis. Pick one, as in `.shape[0]`.",
@@ -64,6 +78,11 @@ EXPLANATIONS = (
         _SHAPES,
         "An in-place operation such as `+=` cannot change an array's shape, and broadcasting "
         "gives a larger result.",
+    ),
+    (
+        r"into shape \(0,.*\n.*: *-(\w+)",
+        _SHAPES,
+        r"A slice that stops at `-\1` is empty when `\1` is 0.",
     ),
     (
         r"could not broadcast input array from shape (\S+) into shape (\S+)",
@@ -159,13 +178,32 @@ EXPLANATIONS = (
         "The matrix that is inverted here is singular: it has no inverse.",
     ),
     (
-        r"did not converge|infs or NaNs|contains (NaN|infinity)|non-finite values|"
-        r"float NaN to integer",
+        r"contains NaN\. (\w+) does not accept",
+        "missing_values",
+        r"Missing values (NaN) reach `\1`: they are not imputed in all the columns that it gets.",
+    ),
+    (
+        r"non-finite values|float NaN to integer",
+        "missing_values",
+        "A missing value (NaN) is converted to an integer. Fill or drop it first.",
+    ),
+    (
+        r"mask with non-boolean array containing NA|boolean value of NA",
+        "missing_values",
+        "A condition is missing (NaN) for some rows, so it is neither True nor False.",
+    ),
+    (
+        r"'float' object has no attribute '(strip|lower|upper|split|replace|startswith|title)'",
+        "missing_values",
+        r"`\1` is called on a float and not on text. A missing value (NaN) is a float.",
+    ),
+    (
+        r"did not converge|infs or NaNs|contains (NaN|infinity)",
         "missing_values",
         "The data holds NaN or infinity, which this function does not accept.",
     ),
     (
-        r"zero-size array|empty sequence|is empty|empty list",
+        r"zero-size array|empty sequence|is empty|empty list|with 0 sample|No objects to concat",
         "empty",
         "An array or list is empty here.",
     ),
@@ -260,7 +298,8 @@ EXPLANATIONS = (
     ),
     (
         r"must have the same dtype|expected scalar type|to have the same dtype|"
-        r"could not infer output dtype",
+        r"could not infer output dtype|Found dtype \w+ but|not implemented for '(Long|Bool)'|"
+        r"one_hot is only applicable|target dtype to be|for argument #1 'indices'",
         "dtype",
         "A tensor has the wrong dtype. Convert it with `.float()`, `.double()` or `.long()`.",
     ),
@@ -302,6 +341,48 @@ EXPLANATIONS = (
         "A torch operation is given a number or a NumPy array where it needs a tensor.",
     ),
     (
+        r"optimizer got an empty parameter list",
+        "autograd",
+        "The model has no registered parameters. Layers in a plain list, and plain tensors, do "
+        "not count.",
+    ),
+    (
+        r"optimize a non-leaf|params argument given to the optimizer",
+        "autograd",
+        "The optimizer needs a list of the leaf tensors, or the model's `parameters()`.",
+    ),
+    (
+        r"Error\(s\) in loading state_dict",
+        "wrong_layers",
+        "The model's layers differ from those asked for, in their names, sizes or biases.",
+    ),
+    (
+        r"missing the required .forward",
+        "wrong_layers",
+        "A module that has no `forward` is called. Look at its spelling; a `ModuleList` has none.",
+    ),
+    (
+        r"to have \d+ channels, but got|running_mean should contain|input.size\(-1\) must be",
+        _SHAPES,
+        "A layer is given another number of channels or features than it was made for.",
+    ),
+    (
+        r"Expected \dD .*input|expected \dD .*input",
+        _SHAPES,
+        "A layer is given a tensor with the wrong number of axes. Look for a missing batch or "
+        "channel axis.",
+    ),
+    (
+        r"[Tt]arget size .* (input|different)|target batch_size|multi-target not supported",
+        _SHAPES,
+        "The predictions and the targets of the loss have shapes that do not match.",
+    ),
+    (
+        r"elements of input should be between 0 and 1",
+        "domain",
+        "The loss needs probabilities, and is given raw scores (logits).",
+    ),
+    (
         r"before Module.__init__",
         "wrong_type",
         "Call `super().__init__()` before you assign layers.",
@@ -324,6 +405,55 @@ EXPLANATIONS = (
         "comes from.",
     ),
     (
+        r"y should be a 1d array|Found array with dim \d",
+        _SHAPES,
+        "scikit-learn is given an array with too many axes. The features are 2-D, and the "
+        "targets 1-D.",
+    ),
+    (
+        r"Found unknown categories|previously unseen labels",
+        "unseen_category",
+        "The encoder meets a category that it did not see when it was fitted, and is not told "
+        "how to handle unknown ones.",
+    ),
+    (
+        r"Feature names (unseen|seen) at fit time",
+        "wrong_columns",
+        "The columns at prediction differ from those at fitting. The two tables are not encoded "
+        "or selected alike: `get_dummies`, for one, makes other columns for other data.",
+    ),
+    (
+        r"Target is multiclass but average",
+        "signature",
+        "There are more than two classes, so the metric needs its option `average`.",
+    ),
+    (
+        r"'groups' parameter should not be None",
+        "signature",
+        "The splitter needs the groups, and they are not passed on to it.",
+    ),
+    (
+        r"Invalid parameter '(\w+)' for estimator",
+        "signature",
+        r"The estimator has no parameter `\1`. In a pipeline, the step's name and `__` come first.",
+    ),
+    (
+        r"intermediate steps should be transformers|Last step of Pipeline",
+        "signature",
+        "The pipeline's steps are wrong: transformers come first, and the model last.",
+    ),
+    (
+        r"(BaseEstimator|Mixin|\.fit|\.fit_transform)\S* missing 1 required",
+        "signature",
+        "`fit` lacks an argument. Is it given the targets, and is it called on an instance and "
+        "not on the class?",
+    ),
+    (
+        r"[Ss]parse (data|array|matrix).*(dense|ambiguous)|Cannot center sparse",
+        "wrong_type",
+        "A sparse matrix, as an encoder returns, is used where a dense array is needed.",
+    ),
+    (
         r"features, but \w+ is expecting|feature names should match",
         _SHAPES,
         "The model is given other features than it was fitted to.",
@@ -332,6 +462,70 @@ EXPLANATIONS = (
         r"Unknown label type|mix of \S+ and continuous|continuous is not supported",
         "not_labels",
         "Continuous values are given where class labels are needed.",
+    ),
+    (
+        r"(could not convert string|invalid literal for|Unable to parse string)"
+        r".*\n.*\b(astype|float|int|to_numeric)\(",
+        "text_as_number",
+        "Text that is not a number is converted to one, which raises. Such text must be cleaned "
+        "first, or treated as missing.",
+    ),
+    (
+        r"could not convert string.*\n.*\b(fit\w*|predict\w*|transform)\(",
+        "text_as_number",
+        "A column of text reaches a step that needs numbers. It is not encoded or left out.",
+    ),
+    (
+        r"time data .* match format|unconverted data remains|DateParseError",
+        "date_format",
+        "A date is read with the wrong format. Look at the order of the day and the month.",
+    ),
+    (
+        r"Can only use \.dt|Only valid with DatetimeIndex",
+        "wrong_type",
+        "Dates are needed here, as a column or as the index. Are they still text?",
+    ),
+    (
+        r"Can only use \.str",
+        "wrong_type",
+        "`.str` is used on a column that does not hold text.",
+    ),
+    (
+        r"'Series' object has no attribute '(lower|upper|strip|split|contains|startswith|len)'",
+        "unknown_attribute",
+        r"`\1` is called on a whole Series. Its text methods are under `.str`.",
+    ),
+    (
+        r"'Series' object has no attribute '(year|month|day|hour|date|weekday|dayofweek|days)'",
+        "unknown_attribute",
+        r"`\1` is read from a whole Series. The parts of its dates are under `.dt`.",
+    ),
+    (
+        r"'(torch.return_types.\w+)'|got \((torch.return_types)",
+        "wrong_type",
+        "With `dim`, torch's `max`, `min`, `sort` and `topk` give a pair: values and indices. "
+        "The pair is used as one tensor.",
+    ),
+    (
+        r"Index contains duplicate entries",
+        "index_labels",
+        "`pivot` meets several rows for one cell. They must be aggregated.",
+    ),
+    (
+        r"incompatible index of inserted column",
+        "index_labels",
+        "A result that is indexed by group is assigned to a table that is indexed by row.",
+    ),
+    (
+        r"columns overlap but no suffix|trying to merge on|No common columns",
+        "index_labels",
+        "The tables are joined on the wrong keys, or on keys of different types.",
+    ),
+    (
+        r"Invalid value .* for dtype",
+        "dtype",
+        "A value is stored in a column whose dtype cannot hold it, such as a fraction among "
+        "integers.",
     ),
     (
         r"[Cc]ould not convert string|agg function failed|to numeric|'str' and '(int|float)'|"
@@ -365,10 +559,32 @@ EXPLANATIONS = (
         "Several columns are selected with a list, in a second pair of square brackets.",
     ),
     (
-        r"KeyError: (?:.Column not found: )?'?([^']{1,60})",
+        r"KeyError.*\n.*\] *[-+]= ",
+        "missing_key",
+        "An entry is added to before it exists. A new key needs a starting value.",
+    ),
+    (
+        r"KeyError.*not found in axis",
+        "missing_key",
+        "`drop` does not find that label. It looks among the rows, unless it is told `columns`.",
+    ),
+    (
+        r"KeyError.*(None of \[|not in index)",
+        "missing_key",
+        "Some of these labels are not in the table. Are rows and columns, or labels and "
+        "positions, mixed up?",
+    ),
+    (
+        r"""KeyError: (?:.Column not found: |')([^']{1,60})'.*\n.*['"]\1['"]""",
         "missing_key",
         r"There is no key, column or index label `\1`. Look at the spelling, and at what the "
         "table or dictionary holds here.",
+    ),
+    (
+        r"KeyError: (?:np\.\w+\((?=.*\)$))?((?<=\()[^)]{1,60}|.{1,60})",
+        "missing_key",
+        r"The key or label `\1` is looked up, but was never stored. The case of a missing key is "
+        "not handled.",
     ),
     (
         r"'(DataFrame|Series)' object has no attribute 'append'",
@@ -379,6 +595,12 @@ EXPLANATIONS = (
         r"'(builtin_function_or_method|method|function|numpy.ufunc|\S*ArrayFunctionDispatcher)'",
         "not_called",
         "A function is used as if it were a value. Call it, with parentheses.",
+    ),
+    (
+        r"NoneType.*\n.*\.grad\b",
+        "none_used",
+        "`.grad` is None: `backward` has not run, or this tensor is not the leaf that requires "
+        "the gradient.",
     ),
     (
         r"NoneType",
@@ -425,6 +647,11 @@ EXPLANATIONS = (
         "not_callable",
         "A value is called like a function. Is a `*` missing, or is a function's name reused "
         "for a variable?",
+    ),
+    (
+        r"unexpected keyword argument '(dim|keepdim)'",
+        "signature",
+        r"`\1` is PyTorch's word. NumPy and pandas have `axis`, and NumPy has `keepdims`.",
     ),
     (
         r"unexpected keyword argument '(\w+)'",
@@ -518,6 +745,42 @@ EXPLANATIONS = (
         r"\nraise\b",
         "exception",
         "Your own `raise` is reached on an input that is valid. Look at the condition before it.",
+    ),
+    (
+        r"negative dimensions|with negative dimension",
+        _SHAPES,
+        "An array is made with a negative size. Look at how that size is computed.",
+    ),
+    (
+        r"larger sample than population|kth.*out of bounds|index k out of range|n_neighbors <=",
+        "index_error",
+        "More items are asked for than there are.",
+    ),
+    (
+        r"[Pp]robabilities (do not sum|are not non-neg|contain NaN)",
+        "domain",
+        "The probabilities are not valid: they must be at least zero, and sum to one.",
+    ),
+    (
+        r"is not in list|x not in list",
+        "missing_key",
+        "A list is searched for an item that it lacks.",
+    ),
+    (r"StopIteration", "empty", "`next` is called on an iterator that has no items left."),
+    (
+        r"'(generator|zip|map|filter|dict_\w+|set)' object is not subscriptable",
+        "wrong_type",
+        r"A `\1` is indexed like a list. It has no positions.",
+    ),
+    (
+        r"(?:operand type.*:|between instances of) '([\w.]+)' and '([\w.]+)'",
+        "wrong_type",
+        r"A `\1` and a `\2` are combined or compared. One of them is not what you meant.",
+    ),
+    (
+        r"found element of type float|must be tuple of ints",
+        "not_an_integer",
+        "A size must be an integer, and this one is not. `/` gives a float.",
     ),
     (r"^(\w*)", "exception", r"Your code raises \1 before it returns."),
 )

@@ -31,7 +31,7 @@ STEPS = _by_name(
         "drop_duplicates set unique": "Duplicates are not removed.",
         "sort sorted sort_values sort_index": "Something is not sorted, and its order matters.",
         "reset_index": "The index is not reset.",
-        "reindex": "Labels that do not occur in the data are missing from the result.",
+        "reindex asfreq": "Labels that do not occur in the data are missing from the result.",
         "shift": "Values are not shifted: each row uses its own value, not its neighbour's.",
         "lower upper casefold": "Upper and lower case are treated as different.",
         "strip": "Spaces around the text are not stripped.",
@@ -78,8 +78,21 @@ OPTIONS = _by_name(
         "scoring": "The model is scored with the wrong metric.",
         "cv": "The cross-validation has the wrong folds.",
         "ord": "It is the wrong norm.",
-        """bias fit_intercept with_mean with_std include_bias drop_first handle_unknown strategy
-        full_matrices indexing method mode sort subset weights labels num_classes padding stride
-        errors equal_var test_size p""": "",
+        "dayfirst yearfirst": "Dates are read with the day and the month mixed up.",
+        "regex": "A pattern and plain text are mixed up.",
+        "case lowercase": "Upper and lower case are treated wrongly.",
+        "handle_unknown": "Categories that were not seen in training are treated wrongly.",
+        "strategy": "The wrong statistic is used.",
+        "batch_first": "The batch axis and the time axis are mixed up.",
+        "training": "Dropout acts in evaluation mode too.",
+        """bias fit_intercept with_mean with_std include_bias drop_first full_matrices indexing
+        method mode sort subset weights labels num_classes padding stride errors equal_var p lower
+        test_size adjust alternative interpolation numeric_only observed margins expand na pct utc
+        label join left_index right_index dummy_na sparse_output remainder interaction_only whiten
+        metric criterion kernel penalty loss class_weight sample_weight groups zero_division norm
+        smooth_idf sublinear_tf use_idf binary stop_words squared weight log_target padding_idx
+        start_dim nesterov amsgrad affine ceil_mode count_include_pad drop_last bidirectional
+        upper trans boundary return_counts return_inverse kind stable nan_policy fisher
+        k offset limit min_count orient unit format freq origin duplicates""": "",
     }
 )

@@ -24,6 +24,10 @@ from grader.scorecard import Place
 # each byte of input, each turn of a loop, each call or return, and each question to the judge.
 _BUDGET = 1_500_000
 _RUN, _CHARACTER, _BYTE, _TURN, _CALL, _ASK = 80, 0.6, 0.01, 5, 1, _BUDGET / MOST_ASKS
+# So many calls in one turn are those of a library written in Python, and they are quicker.
+_MANY_CALLS, _LIBRARY_CALL = 1000, 0.25
+# Where one run takes this share of the budget, an edit is tried on only a few inputs.
+_SLOW, _FEW_INPUTS = 1 / 500, 3
 # The turns that one run may take, and the same where the student's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500
 
@@ -62,6 +66,10 @@ class Bench:
     def extend(self, share: float = 1 / 20) -> None:
         """Start on another budget: by default a last few runs, to settle on a line."""
         self._left = _BUDGET * share
+
+    @property
+    def is_nearly_spent(self) -> bool:
+        return self._left < _BUDGET / 4
 
     def install(self, version: Version) -> None:
         for function, lines in version.items():
@@ -153,7 +161,7 @@ class Bench:
         def see(site: Site, value: Any) -> Any:
             if site.value is UNKNOWN:
                 site.value = Value.of(value)
-                site.sample = value if getattr(site.outer, "value", 0) is site.node else None
+                site.sample = value
                 drafts[numbers[site]].reached.add(site.index)
                 frames[numbers[site]][sys._getframe(2)] = None
             return value
@@ -194,7 +202,10 @@ class Bench:
         kinds = {"divide": "divide by zero", "over": "overflow"}
         self._float_errors[one] = {word: "raise" for word in kinds if kinds[word] not in met}
         turns = _MOST_TURNS - int(self.fuel.left)
-        self._each_turn = _TURN + _CALL * len(calls) / (1 + turns)
+        each = len(calls) / (1 + turns)
+        self._each_turn = _TURN + min(_CALL * each, _CALL * _MANY_CALLS + _LIBRARY_CALL * each)
+        if each > _MANY_CALLS and self._each_turn * (1 + turns) > _SLOW * _BUDGET:
+            self.inputs = list(dict.fromkeys((one, *self.inputs[:_FEW_INPUTS], self.inputs[-1])))
         self._turns[one] = min(300 + 8 * turns, _MOST_TURNS) if has_returned else _FEW_TURNS
 
     def changing_input(self, version: Version) -> Input | None:

@@ -5,7 +5,7 @@ import difflib
 import inspect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import permutations
 from typing import Any
@@ -65,6 +65,10 @@ _FORGOTTEN: dict[str, list[tuple[str, Any]]] = {
     **{f"{name}_like": [("dtype", "float")] for name in ("zeros", "ones", "empty", "full")},
     **{name: [("fill_value", 0)] for name in ("unstack", "pivot_table", "reindex")},
     **{name: [("descending", True)] for name in ("sort", "argsort")},
+    **{name: [("cv", 3), ("cv", 10)] for name in ("cross_val_score", "GridSearchCV")},
+    **{name: [("padding", 1), ("padding", 0)] for name in ("Conv1d", "Conv2d", "conv2d")},
+    "topk": [("largest", False)],
+    "flatten": [("start_dim", 1)],
     "cov": [("ddof", 0), ("rowvar", False)],
     "corrcoef": [("rowvar", False)],
     "choice": [("replace", False)],
@@ -76,8 +80,13 @@ _FORGOTTEN: dict[str, list[tuple[str, Any]]] = {
     "rolling": [("min_periods", 1)],
     "norm": [("ord", 1)],
 }
-_NEVER_MEANT = re.compile(r"inplace|copy|overwrite|verbose|keepdim|subok|engine|order$|casting")
-_TAKE_A_VARIABLE = ("random_state", "stratify", "minlength", "weights", "p", "labels", "subset")
+_NEVER_MEANT = re.compile(
+    r"inplace|copy|overwrite|verbose|keepdim|subok|engine|order$|casting|backend|algorithm|solver"
+)
+_TAKE_A_VARIABLE = (
+    *("random_state", "stratify", "minlength", "weights", "p", "labels", "subset", "groups"),
+    *("sample_weight", "weight", "ignore_index", "padding_idx"),
+)
 _REDUCTIONS = {
     *("sum", "mean", "std", "var", "max", "min", "amax", "amin", "argmax", "argmin", "prod"),
     *("median", "norm", "any", "all", "count_nonzero", "average", "logsumexp", "ptp"),
@@ -90,12 +99,18 @@ _ALONG_AN_AXIS = {
 }
 _AXIS_PAIRS = ((0, 1), (1, 2), (-2, -1), (0, 2, 3))
 _NUMPY = frozenset(np.__all__)
-# The steps that a value may lack, by its type. Each is named after its last call.
-_TABLE_STEPS = """dropna() fillna(0) reset_index(drop=True) sort_index() reset_index()
-    drop_duplicates() to_numpy() shift()"""
+# The steps that a table may lack, where it is such that they would do something.
+_TABLE_STEPS: dict[str, Callable[[Any], Any]] = {
+    "dropna() fillna(0) ffill()": lambda one: one.isna().to_numpy().any(),
+    "reset_index(drop=True) reset_index()": lambda one: list(one.index) != list(range(len(one))),
+    "sort_index()": lambda one: not one.index.is_monotonic_increasing,
+    "drop_duplicates()": lambda one: one.duplicated().any(),
+    "asfreq('D',fill_value=0)": lambda one: one.index.dtype.kind == "M",
+    "str.lower() str.strip() astype(int) astype(float)": lambda one: one.dtype.kind == "O",
+    "sort_values() sort_values(ascending=False) shift() to_numpy()": lambda one: one.ndim == 1,
+}
+# Those that another value may lack, by its type. Each is named after its last call.
 _STEPS = {
-    "DataFrame": _TABLE_STEPS,
-    "Series": f"{_TABLE_STEPS} sort_values() sort_values(ascending=False) str.lower() str.strip()",
     "Tensor": "item() detach() squeeze() float() clone() softmax(-1) sigmoid() relu()",
     "str": "lower() strip() split()",
 }
@@ -152,8 +167,11 @@ def functions(site: Site, draft: Draft) -> Guesses:
         known = sorted(one for one in _NUMPY if one[0] == name[:1])
         for one in difflib.get_close_matches(name, known):
             yield "function", call.text(call.owner + one), name
+    # A run of a library's code is dear, so none is spent on a method that does not exist.
+    owner = draft.sample(call.operands[0]) if call.is_method else None
     for fault, other in _MEANT_FOR.get(name, ()):
-        yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
+        if owner is None or hasattr(type(owner), other) or not hasattr(type(owner), name):
+            yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
     if name in ("dot", "matmul", "mm") and len(call.operands) == 2:
         yield "product", " * ".join(map(site.atom, call.operands)), name
     if call.function in ("max", "min", "sorted") and len(call.arguments) == 1 and not call.options:
@@ -177,7 +195,13 @@ def relatives(site: Site, draft: Draft) -> Guesses:
 
 
 def _option(call: Call, key: str, value: Any) -> tuple[str, ...]:
-    return "option", call.text(**{key: value}), call.name, key
+    text = call.text(**{key: value})
+    if key == "inplace":
+        return "in_place_option", text, call.name
+    # Of dates, it means midnight, and the hint on this option speaks of proportions.
+    if key == "normalize" and "date" in call.name:
+        return "time_of_day", text, call.name
+    return "option", text, call.name, key
 
 
 def _axes(call: Call, site: Site, draft: Draft) -> Guesses:
@@ -213,28 +237,48 @@ def options(site: Site, draft: Draft) -> Guesses:
         for key, parameter in inspect.signature(callee).parameters.items():
             if not _NEVER_MEANT.search(key):
                 values = _choices(key, parameter.default, callee.__doc__ or "", draft)
-                yield from (_option(call, key, value) for value in values)
+                now = call.options.get(key, repr(parameter.default))
+                yield from (_option(call, key, value) for value in values if str(value) != now)
             for name in draft.parameters if not isinstance(parameter.default, bool) else ():
                 if name in draft.unused:
                     yield "unused", call.text("", None, **{key: name}), site.text, name
 
 
 def _choices(key: str, default: Any, docstring: str, draft: Draft) -> Iterator[Any]:
+    entry = re.search(rf"^( *){key} *([:(].*)((\n+\1 .*)*)", docstring, re.MULTILINE)
+    kind, text = entry.group(2, 3) if entry else ("", "")
     if isinstance(default, bool):
         yield not default
-    elif isinstance(default, str):
-        listed = re.search(rf"^ *{key} *(: [^\n{{]*{{[^}}]*|\(str.*\n.*)", docstring, re.MULTILINE)
-        words = re.findall(r"""['"](\w+)['"]""", listed[1]) if listed else []
-        yield from map(repr, list(dict.fromkeys(words or confused_with(default)))[:6])
-    elif key in _TAKE_A_VARIABLE:
+    elif key in _TAKE_A_VARIABLE and not isinstance(default, str):
         yield from draft.parameters
+    elif kind.startswith(": bool"):
+        yield from (True, False)
+    elif isinstance(default, str) or re.match(r": {['\"]", kind):
+        listed = (kind + text).partition("}")[0] if "{" in kind else kind + text
+        words = re.findall(r"""['"](\w+)['"]""", listed) or confused_with(str(default))
+        yield from map(repr, list(dict.fromkeys(words))[:6])
+        yield from ["None"] * (" None" in kind)
+
+
+def table_steps(site: Site, draft: Draft) -> Guesses:
+    for steps, is_needed in _TABLE_STEPS.items() if is_table(site) and site.is_read else ():
+        with suppress(Exception):  # The test is of a Series, or the entries have no order.
+            yield from _stepped(site, steps if is_needed(site.sample) else "")
+
+
+def is_table(site: Site) -> bool:
+    return site.value.type in ("Series", "DataFrame")
+
+
+def _stepped(site: Site, steps: str) -> Guesses:
+    for step in steps.split():
+        name = step.partition("(")[0].removeprefix("str.")
+        yield "step", f"{site.atom(site.node)}.{step}", site.text, name
 
 
 def missing_calls(site: Site, draft: Draft) -> Guesses:
     if not site.is_read or site.is_called or isinstance(site.node, ast.Constant):
         return
-    for step in _STEPS.get(site.value.type, "").split():
-        name = step.partition("(")[0].removeprefix("str.")
-        yield "step", f"{site.atom(site.node)}.{step}", site.text, name
+    yield from _stepped(site, _STEPS.get(site.value.type, ""))
     if site.value.type in ("list", "set", "dict_keys"):
         yield from (("step", f"{f}({site.text})", site.text, f) for f in ("set", "sorted"))

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.protocol import wire
-from grader.protocol.cells import Array
+from grader.protocol.cells import Array, agreement, is_numeric
 from grader.protocol.compare import Mismatch, conform, require_close, standard
 from grader.protocol.search import Case
+from grader.protocol.tables import Frame, Series
 from grader.repair.functions import Function
 
 # Between `SHAPED` and `SCALED`, more and more entries are right.
@@ -21,7 +22,7 @@ PLAIN = (np.ndarray, np.float64, np.int64, float, int, bool, str, type(None))
 
 
 class Fit(NamedTuple):
-    """It has a level for each item of a tuple or a dict, or else one for the whole result."""
+    """It has a level for each item of a tuple or a dict, or each column, or else just one."""
 
     levels: tuple[float, ...]
     # Relative errors, which tell one wrong result from another. Zero for what is not numbers.
@@ -64,12 +65,21 @@ class Input:
     @cached_property
     def parts(self) -> list[Any]:
         expected = self._expected
+        if self._is_table:
+            return list(expected.arrays())
         if self.case.is_judged or not (isinstance(expected, tuple | dict) and expected):
             return [expected]
         return list(expected.values() if isinstance(expected, dict) else expected)
 
+    @cached_property
+    def _is_table(self) -> bool:
+        is_table = isinstance(self._expected, Frame | Series) and self._expected.arrays()
+        return bool(is_table) and not (self.case.is_judged or self.case.options[1])
+
     def fit(self, value: Any) -> Fit:
         expected, count = self._expected, len(self.parts)
+        if self._is_table:
+            return self._fit_table(value)
         if self.parts[0] is expected:
             items = [value]
         elif isinstance(expected, dict):
@@ -80,6 +90,22 @@ class Input:
             return Fit((RETURNED / 2,) * count)
         levels, distances = zip(*map(self._fit_part, items, self.parts), strict=True)
         return Fit(levels, distances)
+
+    def _fit_table(self, value: Any) -> Fit:
+        try:
+            columns = conform(value, self._expected, *self.case.options).arrays()
+        except (Mismatch, ValueError):
+            return Fit((RETURNED,) * len(self.parts), (0,) * len(self.parts))
+        levels, distances = zip(*map(self._fit_column, columns, self.parts), strict=True)
+        return Fit(levels, distances)
+
+    def _fit_column(self, got: Array, expected: Array) -> tuple[float, float]:
+        if (close := agreement(got, expected, self.case.tolerance)).all():
+            return RIGHT, 0
+        if is_numeric(got) and is_numeric(expected) and (np.isnan(got) == np.isnan(expected)).all():
+            return self._fit_numbers(*(np.nan_to_num(one.real * 1.0) for one in (got, expected)))
+        has_new_gaps = is_numeric(got) and is_numeric(expected) and np.isnan(got[~close]).any()
+        return NOT_FINITE if has_new_gaps else SHAPED + float(close.mean()), 0
 
     def _fit_part(self, value: Any, expected: Any) -> tuple[float, float]:
         level = RETURNED

@@ -9,7 +9,7 @@ from itertools import combinations, groupby, islice, product
 from typing import NamedTuple
 
 from grader.protocol.search import Fault
-from grader.repair import calls, expressions, statements
+from grader.repair import calls, expressions, pitfalls, statements
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
@@ -76,7 +76,7 @@ _ROUNDS: list[list[Kind]] = [
     [statements.moves, statements.resets, statements.shadows, _each(calls.options)],
     [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
     [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
-    [_each(expressions.factors, _rank_for_factor)],
+    [_each(expressions.factors, _rank_for_factor), _each(calls.table_steps, _rank_for_step)],
     [_repeated(expressions.operators, calls.functions, expressions.constants, expressions.order)],
     [_each(expressions.guards), statements.insertions, _each(calls.relatives)],
     [statements.deletions, statements.loops, statements.unrolled_loops],
@@ -135,6 +135,8 @@ class Search:
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
         """The first edit is the one to name."""
+        if found := self._round([pitfalls.edits], any_will_do=True):
+            return found
         for number, kinds in enumerate(_ROUNDS[:rounds]):
             if number == _BEFORE_NARROWING:
                 self._suspects = narrow(self.bench, self.version, self.probe, self.fit, self.drafts)
@@ -144,6 +146,11 @@ class Search:
             if found := self._after(edit, depth):
                 return found
         return self._guess() if depth == 1 else []
+
+    def likeliest_pitfall(self) -> list[Edit]:
+        """For code that fails only a hidden test. That test then confirms the edit, or does not."""
+        edits = self._edits([pitfalls.edits])
+        return list(islice((e for e in edits if not self.bench.failure(e.on(self.version))), 1))
 
     def plain_repair(self) -> list[Edit]:
         """One of the likeliest edits, which change code and add none."""
@@ -188,6 +195,8 @@ class Search:
                 continue
             if text in self._tried or (line in repairs and repairs[line].rank >= edit.rank):
                 continue
+            if repairs and bench.is_nearly_spent:
+                break
             self._tried.add(text)
             fit = bench.run(version := edit.on(self.version), self.probe)
             if fit.is_right and not bench.failure(version) and not self._starts_changing(version):

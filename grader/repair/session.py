@@ -100,10 +100,21 @@ def _examine(
         result = wrong_result(Search(bench, own, version, *failure), failure[1])
         if not result.edits:
             return Result(is_broken=True) if any(one.is_broken for one in helpers) else result
+    elif not inherited and (edits := _unseen_repair(target, bench, version, own)):
+        place = edits[0].place if edits[0].is_placed else None
+        result = Result(place, edits, True, faults=(edits[0].fault,))
     else:
         place = next((helper.place for helper in helpers if helper.edits), None)
         return Result(place, inherited, rests_on_repair=bool(inherited))
     return result._replace(edits=[*inherited, *result.edits] if result.edits else ())
+
+
+def _unseen_repair(
+    target: Target, bench: Bench, version: Version, own: Sequence[Function]
+) -> list[Edit]:
+    if target.timed_out or target.explains_arguments:
+        return []
+    return Search(bench, own, version, bench.inputs[0], Fit((RIGHT,))).likeliest_pitfall()
 
 
 def wrong_result(search: Search, fit: Fit) -> Result:

@@ -59,7 +59,7 @@ class Site:
         self.start, self.end = _column(line, node.col_offset), _column(line, node.end_col_offset)
         self.text = line[self.start : self.end]
         self.value = Value.of(node.value) if isinstance(node, ast.Constant) else UNKNOWN
-        # The value itself, which is kept only where something is looked up in it.
+        # The first value itself.
         self.sample: Any = None
         self.outer: Any = parent.node if parent else statement
         self.outer_text = parent.text if parent else ""
@@ -263,8 +263,11 @@ class Draft:
         function = call.node.func
         if not isinstance(function, ast.Attribute):
             return self.function.space.get(getattr(function, "id", ""))
-        owner = next(one.sample for one in self.all_sites if one.node is function.value)
+        owner = self.sample(function.value)
         return getattr(owner if isinstance(owner, ModuleType) else type(owner), function.attr, None)
+
+    def sample(self, node: ast.AST) -> Any:
+        return next((one.sample for one in self.all_sites if one.node is node), None)
 
     def is_flat(self, nodes: list[Any]) -> bool:
         return any(one.node in nodes and one.ndim in (0, 1) for one in self.all_sites)

@@ -56,8 +56,10 @@ def assignments(draft: Draft) -> Edits:
         elif isinstance(one, ast.Expr):
             text = draft.lines[one.lineno - 1].text.strip()
             names = (word for word in _WORD.findall(text) if word in draft.variables)
-            owner = ast.unparse(getattr(getattr(one.value, "func", one), "value", one))
-            for name in (*islice(names, 1), owner) if not text.startswith("print(") else ():
+            owner = getattr(getattr(one.value, "func", one), "value", one)
+            # To assign to `torch.nn.init` would spoil the library for every later run.
+            owners = [ast.unparse(owner)] * (not draft.is_module(owner))
+            for name in (*islice(names, 1), *owners) if not text.startswith("print(") else ():
                 yield _swap(draft, one, f"{name} = {text}", "dropped_result")
         elif isinstance(one, ast.Assign):
             yield from _stores(draft, one)

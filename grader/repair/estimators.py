@@ -1,0 +1,83 @@
+"""Edits for the usual mistakes with scikit-learn."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from grader.repair.calls import Call
+from grader.repair.functions import Edit, text_of
+from grader.repair.sites import Draft, Guesses, Site
+
+_PIPELINE = "__import__('sklearn.pipeline').pipeline.make_pipeline"
+_GROUPED = "__import__('sklearn.model_selection').model_selection.GroupKFold"
+_SPLITTING = re.compile(r"train_test_split|cross_val|SearchCV|\.split\(")
+
+
+def _calls(draft: Draft, *names: str) -> list[Site]:
+    return [one for one in draft.sites if getattr(getattr(one.node, "func", 0), "attr", 0) in names]
+
+
+def _able_to(method: str, draft: Draft) -> list[Site]:
+    own = (one for one in draft.sites if type(one.sample).__module__.startswith("sklearn"))
+    return [one for one in own if hasattr(one.sample, method)]
+
+
+def fitting(site: Site, draft: Draft) -> Guesses:
+    """A transformer that is fitted to the test data, or is not applied to it."""
+    if not (isinstance(site.node, ast.Call) and site.node.args):
+        return
+    call = Call(site, draft)
+    data, *rest = call.arguments
+    for fit in _calls(draft, "fit", "fit_transform") if call.name.startswith("fit") else ():
+        if fit.index < site.index and len(fit.node.args) == 1 and not rest:
+            first = fit.source(fit.node.args[0])
+            applied = f".transform({data})" * (call.name == "fit_transform")
+            yield "fitted_to_test", f"{call.owner}fit({first}){applied}"
+    if call.name in ("predict", "predict_proba", "score", "decision_function", "fit"):
+        steps = (one.text for one in _able_to("transform", draft) if one.text.isidentifier())
+        for step in dict.fromkeys(one for one in steps if f"{one}." != call.owner):
+            text = call.text("", [f"{step}.transform({data})", *rest])
+            yield "not_transformed", text, data, step
+
+
+def leaks(draft: Draft) -> Iterator[Edit]:
+    """To scale again inside the model undoes a scaling that was fitted to all the rows."""
+    for fit in _calls(draft, "fit", "fit_transform"):
+        step = draft.sample(fit.node.func.value)
+        is_before = _SPLITTING.search(text_of(draft.lines[fit.index :]))
+        is_used = not any(draft.variables[one].shape for one in draft.unused if "test" not in one)
+        if type(step).__name__.endswith("Scaler") and is_before and is_used:
+            scaler = f"__import__('sklearn').clone({fit.source(fit.node.func.value)})"
+            models = (one for one in _able_to("predict", draft) if one.node.__class__ is ast.Call)
+            for model in (one for one in models if isinstance(draft.callee(one), type)):
+                edit = draft.replace({model: f"{_PIPELINE}({scaler}, {model.text})"})
+                number = draft.lines[fit.index].number
+                yield edit._replace(fault=("leak", fit.text), number=number, is_single=False)
+
+
+def results(site: Site, draft: Draft) -> Guesses:
+    """A score or a prediction that is taken for something else."""
+    call = Call(site, draft) if isinstance(site.node, ast.Call) else None
+    name = call.name if call else getattr(site.node, "attr", "")
+    if name in ("best_score_", "cross_val_score") and "'neg_" in text_of(draft.lines):
+        yield "negated_score", f"-{site.text}", name
+    if call and name == "cross_val_score" and "mean" not in text_of(draft.lines):
+        yield "missing_reduction", f"{site.text}.mean()"
+    if call and name == "predict":
+        yield "labels_or_scores", call.text(f"{call.owner}predict_proba") + "[:, 1]", name
+    if call and name in ("argmax", "argmin", "index"):
+        lists = (one for one in draft.parameters if one in draft.variables)
+        for one in (one for one in lists if draft.variables[one].kind in ("list", "tuple")):
+            yield "position", f"{one}[{site.text}]"
+
+
+def choices(site: Site, draft: Draft) -> Guesses:
+    """A default that is seldom what is wanted."""
+    if not isinstance(site.node, ast.Call):
+        return
+    call = Call(site, draft)
+    if call.name == "OneHotEncoder" and "handle_unknown" not in call.options:
+        yield "option", call.text(handle_unknown="'ignore'"), call.name, "handle_unknown"
+    if call.options.get("cv", "").isdigit() and "groups" in text_of(draft.lines):
+        text = call.text(cv=f"{_GROUPED}({call.options['cv']})")
+        yield "groups_ignored", text, f"cv={call.options['cv']}"
