@@ -581,6 +581,12 @@ EXPLANATIONS = (
         "table or dictionary holds here.",
     ),
     (
+        r"KeyError: (-?\d+)\n.*\[(-?\d+|[ijk])\]",
+        "missing_key",
+        r"There is no key or index label `\1`. Square brackets look up a key of a dictionary or a "
+        "label of a table, and never a position.",
+    ),
+    (
         r"KeyError: (?:np\.\w+\((?=.*\)$))?((?<=\()[^)]{1,60}|.{1,60})",
         "missing_key",
         r"The key or label `\1` is looked up, but was never stored. The case of a missing key is "

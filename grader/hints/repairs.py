@@ -23,7 +23,7 @@ _FACTS = re.compile(
     "(missing|extra)_(reduction|axis)|wrong_(part|labels)|step_count|off_by_one|unchanged|"
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
-    "not_attempted|none_used|number_as_array|"
+    "not_attempted|none_used|number_as_array|array_as_number|date_format|not_labels|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.

@@ -40,7 +40,7 @@ _CONFUSED = {
     "reshaped": "reshape view: transpose permute",
     "function": """pdf cdf logpdf, log exp, sin cos, abs square sqrt sign, inv pinv, eig eigh,
         add subtract, multiply divide, hstack vstack column_stack, tile repeat, append extend,
-        split array_split, cov corrcoef, rand randn, triu tril, diag trace, float: int,
+        split array_split chunk, cov corrcoef, rand randn, triu tril, diag trace, float: int,
         keys values, isna notna, head tail, count nunique sum, first last, ffill bfill, cut qcut,
         agg transform, diff pct_change, cumsum cumprod, stack cat, stack concatenate, train eval,
         softmax log_softmax sigmoid, relu tanh sigmoid, lower upper, index columns,

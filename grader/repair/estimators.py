@@ -9,7 +9,7 @@ from grader.repair.functions import Edit, text_of
 from grader.repair.sites import Draft, Guesses, Site
 
 _PIPELINE = "__import__('sklearn.pipeline').pipeline.make_pipeline"
-_GROUPED = "__import__('sklearn.model_selection').model_selection.GroupKFold"
+_SELECTION = "__import__('sklearn.model_selection').model_selection"
 _SPLITTING = re.compile(r"train_test_split|cross_val|SearchCV|\.split\(")
 
 
@@ -22,6 +22,10 @@ def _able_to(method: str, draft: Draft) -> list[Site]:
     return [one for one in own if hasattr(one.sample, method)]
 
 
+def _data(call: Site) -> list[str]:
+    return [call.source(one) for one in call.node.args]
+
+
 def fitting(site: Site, draft: Draft) -> Guesses:
     """A transformer that is fitted to the test data, or is not applied to it."""
     if not (isinstance(site.node, ast.Call) and site.node.args):
@@ -30,9 +34,8 @@ def fitting(site: Site, draft: Draft) -> Guesses:
     data, *rest = call.arguments
     for fit in _calls(draft, "fit", "fit_transform") if call.name.startswith("fit") else ():
         if fit.index < site.index and len(fit.node.args) == 1 and not rest:
-            first = fit.source(fit.node.args[0])
             applied = f".transform({data})" * (call.name == "fit_transform")
-            yield "fitted_to_test", f"{call.owner}fit({first}){applied}"
+            yield "fitted_to_test", f"{call.owner}fit({_data(fit)[0]}){applied}"
     if call.name in ("predict", "predict_proba", "score", "decision_function", "fit"):
         steps = (one.text for one in _able_to("transform", draft) if one.text.isidentifier())
         for step in dict.fromkeys(one for one in steps if f"{one}." != call.owner):
@@ -65,6 +68,19 @@ def results(site: Site, draft: Draft) -> Guesses:
         yield "missing_reduction", f"{site.text}.mean()"
     if call and name == "predict":
         yield "labels_or_scores", call.text(f"{call.owner}predict_proba") + "[:, 1]", name
+    if (
+        call
+        and name == "score"
+        and any(call.arguments == _data(one) for one in _calls(draft, "fit"))
+    ):
+        for folds in (3, 5):
+            text = call.text(
+                f"{_SELECTION}.cross_val_score", [call.owner[:-1], *call.arguments], cv=folds
+            )
+            yield "scored_on_training", f"{text}.mean()"
+    match site.node:
+        case ast.Call(ast.Name("max" | "min"), [ast.Name(scores)], []):
+            yield "by_key", f"{name}({scores}, key={scores}.get)"
     if call and name in ("argmax", "argmin", "index"):
         lists = (one for one in draft.parameters if one in draft.variables)
         for one in (one for one in lists if draft.variables[one].kind in ("list", "tuple")):
@@ -72,12 +88,14 @@ def results(site: Site, draft: Draft) -> Guesses:
 
 
 def choices(site: Site, draft: Draft) -> Guesses:
-    """A default that is seldom what is wanted."""
+    """A setting that is seldom what is wanted."""
+    if site.text in (averages := ("'macro'", "'micro'", "'weighted'", "None"))[:-1]:
+        yield from (("option", one, "", "average") for one in averages if one != site.text)
     if not isinstance(site.node, ast.Call):
         return
     call = Call(site, draft)
     if call.name == "OneHotEncoder" and "handle_unknown" not in call.options:
         yield "option", call.text(handle_unknown="'ignore'"), call.name, "handle_unknown"
     if call.options.get("cv", "").isdigit() and "groups" in text_of(draft.lines):
-        text = call.text(cv=f"{_GROUPED}({call.options['cv']})")
+        text = call.text(cv=f"{_SELECTION}.GroupKFold({call.options['cv']})")
         yield "groups_ignored", text, f"cv={call.options['cv']}"

@@ -8,6 +8,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 from types import ModuleType
 
@@ -69,7 +70,8 @@ _LOSSES = "cross_entropy|CrossEntropy|nll_loss|NLLLoss"
 _PITFALLS: dict[str, list[Kind]] = {
     "torch": [
         training.zeroing,
-        training.modes,
+        partial(training.modes, "eval"),
+        _in_text("wrong_mode", r"(?<=\.)train\(\)", "eval()", r"(?s)\A(?!.*\.(step|backward)\()"),
         _at_sites(training.summed_loss),
         training.batch_means,
         _at_sites(training.batches_for_examples),
@@ -78,7 +80,9 @@ _PITFALLS: dict[str, list[Kind]] = {
         _at_sites(training.columns),
         _in_text("softmax_twice", r"(?<=\.)softmax\b", "log_softmax", _LOSSES),
         _in_text("softmax_twice", r"(?<=\.)Softmax\b", "LogSoftmax", _LOSSES),
+        _in_text("no_new_axis", r"(?<=torch\.)cat\b", "stack"),
         _at_sites(training.options),
+        partial(training.modes, "train"),
     ],
     "sklearn": [
         _in_text("refitted", r"\bfit_transform\b", "transform", r"(?s)\.fit.*\.fit_transform"),

@@ -40,14 +40,19 @@ def zeroing(draft: Draft) -> Iterator[Edit]:
             yield Edit(draft.function, tuple(lines), zero.number, (kind, zero.text.strip()))
 
 
-def modes(draft: Draft) -> Iterator[Edit]:
-    """A model that is only evaluated, and is left in training mode."""
-    first = draft.tree.body[0]
-    if not re.search(r"\.(eval|train|backward|step)\(", text_of(draft.lines)):
-        for name in (one for one in _with_role("module", draft) if one in draft.parameters):
-            lines = (draft.lines[0], draft.line(first, f"{name}.eval()"), *draft.lines[1:])
-            edit = Edit(draft.function, lines, lines[1].number, ("step", "", "eval"))
-            yield from [edit._replace(is_placed=False)] * (name != "self")
+def modes(mode: str, draft: Draft) -> Iterator[Edit]:
+    """A model that is given, and is used in whichever mode it comes."""
+    text = text_of(draft.lines)
+    is_training = ".step(" in text or ".backward(" in text
+    is_needed = is_training == (mode == "train") and not re.search(r"\.(eval|train)\(", text)
+    given = {*_with_role("module", draft)}.intersection(draft.parameters) - {"self"}
+    for name in sorted(given) if is_needed else ():
+        lines = (
+            draft.lines[0],
+            draft.line(draft.tree.body[0], f"{name}.{mode}()"),
+            *draft.lines[1:],
+        )
+        yield Edit(draft.function, lines, lines[1].number, ("step", "", mode), is_placed=False)
 
 
 def _batch_loops(draft: Draft) -> Iterator[tuple[str, str, list[Site]]]:
@@ -109,12 +114,19 @@ def modules(site: Site, draft: Draft) -> Guesses:
     match site.outer:
         case ast.Assign([ast.Attribute(ast.Name("self")) as target], value) if value is site.node:
             kept = site.source(target)
-            if site.value.role == "module" and isinstance(value, ast.Name | ast.Attribute):
+            earlier = (one for one in draft.sites if one.index < site.index)
+            if site.value.role == "module" and any(_is_kept(one, site.sample) for one in earlier):
                 yield "shared_layer", f"__import__('copy').deepcopy({site.text})", kept
             elif site.value.type == "Tensor" and type(site.sample).__name__ == "Tensor":
                 yield "not_registered", f"{_NN}.Parameter({site.text})", kept
             elif site.value.kind == "list" and any(hasattr(one, "forward") for one in site.sample):
                 yield "not_registered", f"{_NN}.ModuleList({site.text})", kept
+
+
+def _is_kept(site: Site, layer: object) -> bool:
+    return site.sample is layer and any(
+        isinstance(one, ast.Attribute) for one in getattr(site.outer, "targets", ())
+    )
 
 
 def pairs(site: Site, draft: Draft) -> Guesses:

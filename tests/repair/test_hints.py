@@ -40,7 +40,7 @@ HINTS = {
         "The emission is indexed": "The index in `B[t]` is wrong.",
         "Two slips: log base 2": "The values come in the wrong order",
         "Predicted labels are returned": "holds only 0 and 1, where probabilities are needed.",
-        "The MSELoss class": "An array is given where one value",
+        "The MSELoss class": "`MSELoss` is a class",
     },
 }
 
