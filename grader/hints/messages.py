@@ -1,23 +1,12 @@
-"""What the exceptions of Python, NumPy, pandas, scikit-learn and PyTorch mean."""
+"""What the exceptions of Python and NumPy mean, and those that other libraries share with them."""
+
+from grader.hints.library_messages import OF_LIBRARIES
 
 _SHAPES = "shape_error"
 # A pattern, its cause and its hint, which may quote the pattern's groups. The first that is found
 # in "Kind: text" wins. After a line break, a pattern goes on in the student's line of code.
 EXPLANATIONS = (
-    (
-        r"Boolean value of Tensor.*\n.*\b(\w+Loss)\([^)=]+,",
-        "not_called",
-        r"`\1` is a class, and is given the tensors as its settings. Make the loss first, and "
-        "then call it on the tensors.",
-    ),
-    (
-        r"(?:got \(|must be Tensor, not |operand.*'|^AttributeError: ')"
-        r"(\w*ReLU|GELU|Sigmoid|Tanh|\w*Softmax|Dropout|Flatten|\w+Loss)\b"
-        r"(?:[,']| *$)(?! object has no attribute '(?:weight|bias))",
-        "not_called",
-        r"A `\1` module is used where a tensor is needed. `\1(...)` only makes the module, which "
-        "must then be called on the tensor.",
-    ),
+    *OF_LIBRARIES,
     (
         r"(operand.*'tuple'|'tuple' object cannot be interpreted).*\n.*\.shape\b(?!\[)",
         "list_as_array",
@@ -178,19 +167,9 @@ EXPLANATIONS = (
         "The matrix that is inverted here is singular: it has no inverse.",
     ),
     (
-        r"contains NaN\. (\w+) does not accept",
-        "missing_values",
-        r"Missing values (NaN) reach `\1`: they are not imputed in all the columns that it gets.",
-    ),
-    (
         r"non-finite values|float NaN to integer",
         "missing_values",
         "A missing value (NaN) is converted to an integer. Fill or drop it first.",
-    ),
-    (
-        r"mask with non-boolean array containing NA|boolean value of NA",
-        "missing_values",
-        "A condition is missing (NaN) for some rows, so it is neither True nor False.",
     ),
     (
         r"'float' object has no attribute '(strip|lower|upper|split|replace|startswith|title)'",
@@ -291,177 +270,15 @@ EXPLANATIONS = (
         "A whole array is given where one number is needed.",
     ),
     (
+        r"Cannot cast array data from dtype\('float\d+'\) to dtype\('int",
+        "not_an_integer",
+        "An array of floats is given where integers, such as labels or counts, are needed.",
+    ),
+    (
         r"Cannot cast (ufunc|array)|Integers to negative integer powers|"
         r"can't be cast to the desired",
         "integer_storage",
         "An array with an integer dtype cannot hold fractions. Convert it to floats.",
-    ),
-    (
-        r"must have the same dtype|expected scalar type|to have the same dtype|"
-        r"could not infer output dtype|Found dtype \w+ but|not implemented for '(Long|Bool)'|"
-        r"one_hot is only applicable|target dtype to be|for argument #1 'indices'",
-        "dtype",
-        "A tensor has the wrong dtype. Convert it with `.float()`, `.double()` or `.long()`.",
-    ),
-    (
-        r"leaf Variable that requires grad",
-        "autograd",
-        "A tensor that requires a gradient is changed in place. Update it under `torch.no_grad()`.",
-    ),
-    (
-        r"modified by an inplace operation",
-        "autograd",
-        "A tensor is changed in place before `backward` has used it.",
-    ),
-    (
-        r"does not require grad",
-        "autograd",
-        "The result is not connected to a tensor that requires a gradient. Look for `.item()`, "
-        "`.detach()`, `no_grad` or a new tensor on the way.",
-    ),
-    (
-        r"through the graph a second time",
-        "autograd",
-        "`backward` is called twice on one result. Compute the loss again in each iteration.",
-    ),
-    (
-        r"implicitly created only for scalar",
-        "autograd",
-        "`backward` needs one number. Sum or average the losses first.",
-    ),
-    (
-        r"on Tensor that requires grad",
-        "autograd",
-        "NumPy is given a tensor that requires a gradient. Use torch's own functions, or "
-        "`.detach()`.",
-    ),
-    (
-        r"must be Tensor, not|Tensor' and 'numpy|ndarray' and 'Tensor",
-        "wrong_type",
-        "A torch operation is given a number or a NumPy array where it needs a tensor.",
-    ),
-    (
-        r"optimizer got an empty parameter list",
-        "autograd",
-        "The model has no registered parameters. Layers in a plain list, and plain tensors, do "
-        "not count.",
-    ),
-    (
-        r"optimize a non-leaf|params argument given to the optimizer",
-        "autograd",
-        "The optimizer needs a list of the leaf tensors, or the model's `parameters()`.",
-    ),
-    (
-        r"Error\(s\) in loading state_dict",
-        "wrong_layers",
-        "The model's layers differ from those asked for, in their names, sizes or biases.",
-    ),
-    (
-        r"missing the required .forward",
-        "wrong_layers",
-        "A module that has no `forward` is called. Look at its spelling; a `ModuleList` has none.",
-    ),
-    (
-        r"to have \d+ channels, but got|running_mean should contain|input.size\(-1\) must be",
-        _SHAPES,
-        "A layer is given another number of channels or features than it was made for.",
-    ),
-    (
-        r"Expected \dD .*input|expected \dD .*input",
-        _SHAPES,
-        "A layer is given a tensor with the wrong number of axes. Look for a missing batch or "
-        "channel axis.",
-    ),
-    (
-        r"[Tt]arget size .* (input|different)|target batch_size|multi-target not supported",
-        _SHAPES,
-        "The predictions and the targets of the loss have shapes that do not match.",
-    ),
-    (
-        r"elements of input should be between 0 and 1",
-        "domain",
-        "The loss needs probabilities, and is given raw scores (logits).",
-    ),
-    (
-        r"before Module.__init__",
-        "wrong_type",
-        "Call `super().__init__()` before you assign layers.",
-    ),
-    (
-        r"InvalidParameterError: The '(\w+)' parameter",
-        "signature",
-        r"The value that is given for the option `\1` is not a valid one.",
-    ),
-    (r"NotFittedError", "not_fitted", "The model is used before its `fit` was called."),
-    (
-        r"Expected (a )?2(D array|-dimensional)",
-        _SHAPES,
-        "scikit-learn needs a 2-D array with a row for each example, even for one feature.",
-    ),
-    (
-        r"inconsistent numbers of samples",
-        _SHAPES,
-        "The features and the targets have different numbers of rows. Look at which set each "
-        "comes from.",
-    ),
-    (
-        r"y should be a 1d array|Found array with dim \d",
-        _SHAPES,
-        "scikit-learn is given an array with too many axes. The features are 2-D, and the "
-        "targets 1-D.",
-    ),
-    (
-        r"Found unknown categories|previously unseen labels",
-        "unseen_category",
-        "The encoder meets a category that it did not see when it was fitted, and is not told "
-        "how to handle unknown ones.",
-    ),
-    (
-        r"Feature names (unseen|seen) at fit time",
-        "wrong_columns",
-        "The columns at prediction differ from those at fitting. The two tables are not encoded "
-        "or selected alike: `get_dummies`, for one, makes other columns for other data.",
-    ),
-    (
-        r"Target is multiclass but average",
-        "signature",
-        "There are more than two classes, so the metric needs its option `average`.",
-    ),
-    (
-        r"'groups' parameter should not be None",
-        "signature",
-        "The splitter needs the groups, and they are not passed on to it.",
-    ),
-    (
-        r"Invalid parameter '(\w+)' for estimator",
-        "signature",
-        r"The estimator has no parameter `\1`. In a pipeline, the step's name and `__` come first.",
-    ),
-    (
-        r"intermediate steps should be transformers|Last step of Pipeline",
-        "signature",
-        "The pipeline's steps are wrong: transformers come first, and the model last.",
-    ),
-    (
-        r"(BaseEstimator|Mixin|\.fit|\.fit_transform)\S* missing 1 required",
-        "signature",
-        "`fit` lacks an argument. Is it given the targets, and is it called on an instance and "
-        "not on the class?",
-    ),
-    (
-        r"[Ss]parse (data|array|matrix).*(dense|ambiguous)|Cannot center sparse",
-        "wrong_type",
-        "A sparse matrix, as an encoder returns, is used where a dense array is needed.",
-    ),
-    (
-        r"features, but \w+ is expecting|feature names should match",
-        _SHAPES,
-        "The model is given other features than it was fitted to.",
-    ),
-    (
-        r"Unknown label type|mix of \S+ and continuous|continuous is not supported",
-        "not_labels",
-        "Continuous values are given where class labels are needed.",
     ),
     (
         r"(could not convert string|invalid literal for|Unable to parse string)"
@@ -471,108 +288,15 @@ EXPLANATIONS = (
         "first, or treated as missing.",
     ),
     (
-        r"could not convert string.*\n.*\b(fit\w*|predict\w*|transform)\(",
-        "text_as_number",
-        "A column of text reaches a step that needs numbers. It is not encoded or left out.",
-    ),
-    (
-        r"time data .* match format|unconverted data remains|DateParseError",
-        "date_format",
-        "A date is read with the wrong format. Look at the order of the day and the month.",
-    ),
-    (
-        r"Can only use \.dt|Only valid with DatetimeIndex",
-        "wrong_type",
-        "Dates are needed here, as a column or as the index. Are they still text?",
-    ),
-    (
-        r"Can only use \.str",
-        "wrong_type",
-        "`.str` is used on a column that does not hold text.",
-    ),
-    (
-        r"'Series' object has no attribute '(lower|upper|strip|split|contains|startswith|len)'",
-        "unknown_attribute",
-        r"`\1` is called on a whole Series. Its text methods are under `.str`.",
-    ),
-    (
-        r"'Series' object has no attribute '(year|month|day|hour|date|weekday|dayofweek|days)'",
-        "unknown_attribute",
-        r"`\1` is read from a whole Series. The parts of its dates are under `.dt`.",
-    ),
-    (
-        r"'(torch.return_types.\w+)'|got \((torch.return_types)",
-        "wrong_type",
-        "With `dim`, torch's `max`, `min`, `sort` and `topk` give a pair: values and indices. "
-        "The pair is used as one tensor.",
-    ),
-    (
-        r"Index contains duplicate entries",
-        "index_labels",
-        "`pivot` meets several rows for one cell. They must be aggregated.",
-    ),
-    (
-        r"incompatible index of inserted column",
-        "index_labels",
-        "A result that is indexed by group is assigned to a table that is indexed by row.",
-    ),
-    (
-        r"columns overlap but no suffix|trying to merge on|No common columns",
-        "index_labels",
-        "The tables are joined on the wrong keys, or on keys of different types.",
-    ),
-    (
-        r"Invalid value .* for dtype",
-        "dtype",
-        "A value is stored in a column whose dtype cannot hold it, such as a fraction among "
-        "integers.",
-    ),
-    (
         r"[Cc]ould not convert string|agg function failed|to numeric|'str' and '(int|float)'|"
         r"'(int|float)' and 'str'|with string dtype|dtype 'str' does not",
         "text_as_number",
         "Text is used in arithmetic. Select only the numeric values, or convert them.",
     ),
     (
-        r"Length of values|Length mismatch|must be of the same length|Shape of passed values",
-        _SHAPES,
-        "The number of values does not match the number of rows or columns of the table.",
-    ),
-    (
-        r"identically-labeled|Unalignable boolean|duplicate labels",
-        "index_labels",
-        "pandas aligns tables by their index, and these labels do not match.",
-    ),
-    (
-        r"(InvalidIndexError|KeyError).*slice\(",
-        "wrong_type",
-        "A DataFrame is indexed like an array. Use `.iloc` for positions, or `.loc` for labels.",
-    ),
-    (
-        r"iloc requires numeric|Location based indexing|non-integer key",
-        "wrong_type",
-        "`.iloc` takes positions. For labels, use `.loc`.",
-    ),
-    (
-        r"""KeyError: \(.*\n.*\[ *['"][^\]]*,|subset columns with a tuple""",
-        "missing_key",
-        "Several columns are selected with a list, in a second pair of square brackets.",
-    ),
-    (
         r"KeyError.*\n.*\] *[-+]= ",
         "missing_key",
         "An entry is added to before it exists. A new key needs a starting value.",
-    ),
-    (
-        r"KeyError.*not found in axis",
-        "missing_key",
-        "`drop` does not find that label. It looks among the rows, unless it is told `columns`.",
-    ),
-    (
-        r"KeyError.*(None of \[|not in index)",
-        "missing_key",
-        "Some of these labels are not in the table. Are rows and columns, or labels and "
-        "positions, mixed up?",
     ),
     (
         r"""KeyError: (?:.Column not found: |')([^']{1,60})'.*\n.*['"]\1['"]""",
@@ -593,12 +317,8 @@ EXPLANATIONS = (
         "not handled.",
     ),
     (
-        r"'(DataFrame|Series)' object has no attribute 'append'",
-        "unknown_attribute",
-        "pandas has removed `append`. Use `pd.concat`.",
-    ),
-    (
-        r"'(builtin_function_or_method|method|function|numpy.ufunc|\S*ArrayFunctionDispatcher)'",
+        r"(?<!argument )'(builtin_function_or_method|method|function|numpy.ufunc|"
+        r"\S*ArrayFunctionDispatcher)'",
         "not_called",
         "A function is used as if it were a value. Call it, with parentheses.",
     ),
@@ -613,6 +333,11 @@ EXPLANATIONS = (
         "none_used",
         "A value is None. It was never set, or it comes from a function with no `return`, or "
         "from one that works in place, such as `shuffle`, `sort` or `inplace=True`.",
+    ),
+    (
+        r"'(generator|zip|map|filter)' has no len",
+        "wrong_type",
+        r"A `\1` has no length. It is an iterator, and not a list.",
     ),
     (
         r"has no len|unsized object|iteration over a 0-d|'(numpy\.)?(float|"
@@ -781,12 +506,43 @@ EXPLANATIONS = (
     (
         r"(?:operand type.*:|between instances of) '([\w.]+)' and '([\w.]+)'",
         "wrong_type",
-        r"A `\1` and a `\2` are combined or compared. One of them is not what you meant.",
+        r"Values of the types `\1` and `\2` cannot be combined or compared in this way.",
     ),
     (
         r"found element of type float|must be tuple of ints",
         "not_an_integer",
         "A size must be an integer, and this one is not. `/` gives a float.",
+    ),
+    (
+        r"can only concatenate str|expected str instance",
+        "text_as_number",
+        "Text is joined to something that is not text.",
+    ),
+    (
+        r"not positive definite",
+        "singular",
+        "The matrix is not positive definite, as a covariance or a kernel matrix must be.",
+    ),
+    (
+        r"axes don't match array|^\w+: permute|only one dimension can be inferred|"
+        r"must be a 3D tensor",
+        _SHAPES,
+        "The number of axes that is given does not fit this array.",
+    ),
+    (
+        r"zero-dimensional (arrays|tensor).* concatenated",
+        _SHAPES,
+        "Single numbers are concatenated. Only arrays with an axis can be.",
+    ),
+    (
+        r"doesn't define __round__",
+        "array_as_number",
+        "Python's `round` takes one number. An array has a `round` of its own.",
+    ),
+    (
+        r"ufunc '(\w+)' (not supported for|did not contain)",
+        "wrong_type",
+        r"`\1` is given values that are not plain numbers, such as text or objects.",
     ),
     (r"^(\w*)", "exception", r"Your code raises \1 before it returns."),
 )

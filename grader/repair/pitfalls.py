@@ -8,6 +8,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 from types import ModuleType
@@ -110,7 +111,8 @@ def edits(draft: Draft) -> Iterator[Edit]:
     used = {library for one in samples for library in _libraries(one)}
     for library, kinds in _PITFALLS.items():
         for kind in kinds if library in used else ():
-            yield from kind(draft)
+            with suppress(Exception):  # It looks into the student's values, which may be anything.
+                yield from kind(draft)
 
 
 def _libraries(value: object) -> Iterator[str]:

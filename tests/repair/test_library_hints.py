@@ -124,6 +124,9 @@ def test_a_guess_is_told_only_if_the_hidden_test_confirms_it(tmp_path):
         ("KeyError: np.int64(3)", "n = counts[label]", "`3` is looked up"),
         ("KeyError: 'cy'", "n = rates[name]", "`'cy'` is looked up"),
         ("KeyError: 'a'", "counts[word] += 1", "added to before it exists"),
+        ("TypeError: got an unexpected keyword argument 'method'", "", "no parameter `method`"),
+        ("TypeError: object of type 'map' has no len()", "", "It is an iterator"),
+        ("KeyError: 'v'", "df.apply(lambda row: row['v'])", "passes each column"),
         ("KeyError: 0", "first = prices[0]", "never a position"),
         ("ValueError: could not convert string to float: 'a'", "s.astype(float)", "not a number"),
         ("AttributeError: 'float' object has no attribute 'strip'", "t.strip()", "(NaN) is a"),
@@ -131,7 +134,7 @@ def test_a_guess_is_told_only_if_the_hidden_test_confirms_it(tmp_path):
         ("TypeError: conv2d() received - got (ReLU, Parameter)", "f(a)", "A `ReLU` module"),
         ("AttributeError: 'MSELoss' object has no attribute 'item'", "a.item()", "`MSELoss` mod"),
         ("AttributeError: 'ReLU' object has no attribute 'weight'", "a.weight", "has no `weight`"),
-        ("TypeError: '<' not supported between instances of 'dict' and 'int'", "", "A `dict` and"),
+        ("TypeError: '<' not supported between instances of 'dict' and 'int'", "", "types `dict`"),
     ],
 )
 def test_a_librarys_exception_is_explained(error, code, words):
