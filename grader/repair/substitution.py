@@ -17,6 +17,7 @@ from grader.protocol import wire
 from grader.protocol.search import MOST_EVALUATIONS, Fault, Intermediate
 from grader.repair.bench import Bench
 from grader.repair.fit import Input
+from grader.repair.functions import text_of
 from grader.repair.sites import Draft, Site
 from grader.repair.suspects import computes
 from grader.repair.trace import Trace, Values, as_array, snapshot
@@ -88,8 +89,10 @@ class _Substitution:
         for one, values in zip(self._solution, self._right, strict=True):
             is_next = any(self._right[at].key == own for at in one.operands)
             if one.step and is_next and values.key == right.key:
-                kind = _MISSING.get(one.step)
-                yield (kind, site.text) if kind else ("step", site.text, one.step)
+                if kind := _MISSING.get(one.step):
+                    yield kind, site.text
+                elif not any(one.step in text_of(draft.lines) for draft in self._drafts):
+                    yield "step", site.text, one.step
         if own in self._known and isinstance(site.outer, ast.Return):
             yield "unfinished", site.text
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from blind_samples import graded_samples, unseen_course
-from commands import SAMPLES
+from commands import SAMPLES, batch, toy_course, write_class
 
 from grader.hints.exceptions import explain
 from grader.protocol.messages import Raised
@@ -115,6 +115,56 @@ def test_a_guess_is_told_only_if_the_hidden_test_confirms_it(tmp_path):
     confirmed, withdrawn = hints("networks", answers, tmp_path)
     assert "`train()` puts the model in training mode" in confirmed
     assert withdrawn == ""
+
+
+NET = '''
+import torch
+from torch import nn
+class Net(nn.Module):
+    """Two layers, and dropout."""
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.ModuleList([nn.Linear(3, 3), nn.Linear(3, 3)])
+    def forward(self, x):
+        x = nn.functional.dropout(self.layers[0](x), 0.5, training=self.training)
+        return self.layers[1](x)
+def fit(model, x):
+    """One backward pass, in training mode."""
+    model.train()
+    model(x).sum().backward()
+'''
+NET_TESTS = '''
+import torch
+from grader import Exercise
+net, fit = Exercise("Net", points=1), Exercise("fit", points=1)
+@net.test
+def has_its_layers(work):
+    """It has four parameters, and no dropout when it is evaluated."""
+    model, x = work.Net().eval(), torch.ones(9, 3)
+    assert len(list(model.parameters())) == 4
+    assert torch.equal(model(x), model(x))
+@fit.test
+def trains(work):
+    """The model is put in training mode."""
+    work.fit(model := work.Net().eval(), torch.ones(2, 3))
+    assert model.training
+'''
+
+
+@pytest.mark.thorough
+def test_a_modules_parameters_and_modes(tmp_path):
+    slips = {
+        "not among the model's parameters": ("Net", "nn.ModuleList", "list"),
+        "The option `training` of `dropout`": ("Net", ", training=self.training", ""),
+        "not put in training mode": ("fit", "model.train()", "pass"),
+    }
+    course = toy_course(tmp_path / "course", public=NET_TESTS, hidden="", solution=NET)
+    work = {at: NET.replace(*slip[1:]) for at, slip in enumerate(slips.values())}
+    source = write_class(tmp_path / "class", work)
+    cards = batch("toy", source, tmp_path / "out", cwd=course, lines=True)
+    for at, (words, (name, *_)) in enumerate(slips.items()):
+        result = next(one for one in cards[str(at)]["exercises"] if one["name"] == name)
+        assert words in result["diagnosis"]["message"]
 
 
 @pytest.mark.parametrize(
