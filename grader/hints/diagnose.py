@@ -56,6 +56,7 @@ def diagnose(evidence: Evidence) -> Explanation | None:
         or from_cases([one for one in shown if one.outcome.error])
         or _of_results(evidence)
         or from_cases(shown)
+        or _of_tests(evidence)
         or _of_calls(evidence, empty_result, wrong_shape)
     )
 
@@ -128,6 +129,12 @@ def _of_calls(evidence: Evidence, *causes: Cause) -> Explanation | None:
     return _first(calls, *causes) if calls.failures else None
 
 
+def _of_tests(evidence: Evidence) -> Explanation | None:
+    """A slip is recognised by the first numbers that the code returns to each test."""
+    is_tested = all(one.trial.check.test and one.outcome.returned for one in evidence.failures)
+    return _first(evidence, derived_mistake) if is_tested else None
+
+
 def _of_results(evidence: Evidence) -> Explanation | None:
     # A relation in the whole result is the plainest account. One in several parts may be a symptom.
     causes: list[Cause] = [_exact_relation, derived_mistake, mistake_in_first_part, wrong_numbers]
@@ -138,7 +145,9 @@ def _of_results(evidence: Evidence) -> Explanation | None:
     elif found := _of_calls(evidence, no_work, *causes):
         return found
     for opening, some in _narrowed(evidence):
-        if found := _of_calls(some, catalogued_mistake, *causes):
+        found = _of_calls(some, catalogued_mistake, *causes)
+        # From a start at zero, a condition may hold throughout.
+        if found and not (opening.startswith("Start") and found.diagnosis.id == "special_case"):
             hint = Diagnosis(found.diagnosis.id, opening + found.diagnosis.message)
             return found._replace(diagnosis=hint)
     return None

@@ -72,7 +72,7 @@ def from_hard_cases(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Di
         plain = [one.changed for one in failing if one.parameter == hint]
         # A label or a count may come out right by chance.
         weight = sum(1 + is_sensitive(Outcome(one.expected)) for one in plain)
-        if weight > 2 and all(map(passes, plain)):
+        if weight > 1 and all(map(passes, plain)):
             return Diagnosis(causes[0][hint], hint)
     return None
 

@@ -9,6 +9,7 @@ from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 
 _IN_A_FORMULA = ("sign", "missing_term", "missing_factor", "missing_division", "missing_power")
+_SWITCHED_OFF = ("special_case", "ignored_flag", "missing_division", "not_scaled")
 
 
 def catalogued_mistake(evidence: Evidence) -> Diagnosis | None:
@@ -17,16 +18,28 @@ def catalogued_mistake(evidence: Evidence) -> Diagnosis | None:
 
 def derived_mistake(evidence: Evidence) -> Diagnosis | None:
     """They are listed with the most telling first."""
+    if not any(map(_is_telling, evidence.failures)):
+        return None
     # Many a slip in a formula can spoil a shape, by changing a size and not the formula.
-    is_misshapen = any(one.got is None for one in evidence.failures)
+    is_misshapen = any(one.got is None and not one.trial.check.test for one in evidence.failures)
     found = _matches(evidence, False, _agrees)
     found = (one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA))
     first = next(found, None)
     # Many a slip only switches a branch off, or leaves labels as they would be without a step.
     is_coarse = not any(has_fractions(one.outcome) for one in evidence.failures)
     if first and first.id in ("wrong_axis", "sign") and is_coarse:
-        return next((one for one in found if one.id in ("special_case", "missing_division")), first)
+        return next((one for one in found if one.id in _SWITCHED_OFF), first)
     return first
+
+
+def _is_telling(verdict: Verdict) -> bool:
+    """A value that is 0 comes about in too many ways, even beside others that are right."""
+    got, expected = verdict.outcome.value, verdict.trial.expected
+    if not (isinstance(got, tuple) and isinstance(expected, tuple)):
+        return True
+    pairs = zip(map(Outcome, got), map(Outcome, expected), strict=False)
+    wrong = [one for one, right in pairs if not alike(one, right)]
+    return not wrong or any(map(says_something, wrong))
 
 
 def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:

@@ -54,6 +54,10 @@ class Pair:
         return self.close(self.got, value)
 
     @property
+    def is_reordered(self) -> bool:
+        return self.close(np.sort(self.got, axis=None), np.sort(self.expected, axis=None))
+
+    @property
     def ratio(self) -> float:
         """Of the largest expected entry."""
         index = int(np.fmax(abs(self.expected), 0).argmax())
@@ -385,7 +389,7 @@ def _of_entries(pairs: Pairs) -> Iterator[Relation]:
     yield (
         "unfilled",
         "is right except for entries that are 0. Which entries do you never fill, or set to 0?",
-        lambda p: p.close(p.got[p.got != 0], p.expected[p.got != 0]),
+        lambda p: p.got.ndim > 0 and p.close(p.got[p.got != 0], p.expected[p.got != 0]),
     )
     yield (
         "capped",
@@ -438,11 +442,7 @@ def _of_ends(wrong: Pairs) -> Iterator[Relation]:
                 if axes
             ),
         )
-        yield (
-            "reordered",
-            "holds the right values in another order.",
-            lambda p: p.close(np.sort(p.got, axis=None), np.sort(p.expected, axis=None)),
-        )
+        yield "reordered", "holds the right values in another order.", lambda p: p.is_reordered
     is_flat = all(pair.got.ndim == 1 for pair in wrong)
     nouns = (
         {0: ("entry", "entries")} if is_flat else {0: ("row", "rows"), -1: ("column", "columns")}

@@ -53,7 +53,7 @@ def _others_are_alike(evidence: Evidence, part: _Part, cause: Diagnosis) -> bool
         if other not in compared:
             if any(_is_text_for_numbers(*_at(one, other)) for one in evidence.failures):
                 return False
-        elif not _are_right(compared[other]):
+        elif not all(one.right or one.is_reordered for one in compared[other]):
             theirs = numeric_cause(compared[other], part.name)
             if not theirs or theirs.id != cause.id:
                 return False

@@ -14,7 +14,8 @@ from grader.text import one_line
 
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
-    "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|one_size"
+    "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
+    "one_size|position|refitted|raw_argument|missing_filter|stops_early"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -24,6 +25,7 @@ _FACTS = re.compile(
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
     "not_attempted|none_used|number_as_array|array_as_number|date_format|not_labels|"
+    "data_leakage|extra_step|wrong_(data|count)|unweighted_mean|mean_or_median|step_order|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.

@@ -9,7 +9,7 @@ import linecache
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -195,13 +195,17 @@ def run_altered(
     stop_at_nan: bool,
 ) -> Outcome:
     """The reference on inputs of our making, or its namesake in an edited `source`."""
-    function = _edited(assignment, source, name) if source else assignment.reference(name)
-    # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
-    guard = np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext()
-    if (wanted := assignment.wanted[name]).method:
-        function = entry(wanted, assignment.owner(name)[0])
-    with guard, assignment.source.working_folder():
-        return call_in_process(function, request, limits)
+    wanted, test = assignment.wanted[name], tests.function_of(request)
+    module = assignment.source.module(wanted.module)
+    with assignment.source.working_folder():
+        top = _edited(assignment, source, wanted.top) if source else getattr(module, wanted.top)
+        if test is not None:
+            edit = partial(_replaced, module, wanted.top, top)
+            student_side = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
+            return tests.run_here(assignment.functions[test], request, limits, student_side)
+        # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
+        with np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext():
+            return call_in_process(entry(wanted, top), request, limits)
 
 
 def empty_namespace(assignment: LoadedAssignment) -> dict[str, Any]:
@@ -211,15 +215,13 @@ def empty_namespace(assignment: LoadedAssignment) -> dict[str, Any]:
 
 
 @cache
-def _edited(assignment: LoadedAssignment, source: str, name: str) -> Function:
+def _edited(assignment: LoadedAssignment, source: str, name: str) -> Any:
+    """None if the edit breaks the file, which any call of it will show."""
     namespace = empty_namespace(assignment)
-
-    def function(*args: Any, **options: Any) -> Any:
-        if name not in namespace:
-            exec(source, namespace)
-        return namespace[name](*args, **options)
-
-    return function
+    with suppress(Exception), redirect_stdout(None), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        exec(source, namespace)
+    return namespace.get(name)
 
 
 @dataclass(frozen=True)

@@ -315,7 +315,7 @@ class Maker:
 
         A function may read a graded variable, whose value is a secret.
         """
-        assignment, source = self.assignment, self.runner.source
+        assignment, source = self.assignment, not self.wanted.method and self.runner.source
         if self.public_only or not (assignment.settings.follow_through and source):
             return ()
         reference = assignment.reference(self.exercise.name)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _OPERATORS: dict[type[ast.operator], tuple[type[ast.operator], ...]] = {
     ast.Add: (ast.Sub,),
@@ -34,6 +35,12 @@ _DROPPABLE = ("abs", "sqrt")
 Edit = tuple[str, ast.AST]
 
 
+class Change(NamedTuple):
+    kind: str
+    node: ast.expr | ast.AugAssign
+    text: str
+
+
 @dataclass(frozen=True)
 class Mutant:
     kind: str
@@ -44,12 +51,7 @@ class Mutant:
     source: str
 
 
-def mutants(
-    source: str,
-    owners: set[str],
-    given: Collection[str] = (),
-    edits: Callable[[ast.AST], Iterator[Edit]] | None = None,
-) -> Iterator[Mutant]:
+def mutants(source: str, owners: set[str], given: Collection[str] = ()) -> Iterator[Mutant]:
     """Edits to `owners`, except to their `given` methods, which the student does not write.
 
     A top-level statement that defines no function or class goes by its `statement_name`.
@@ -60,22 +62,24 @@ def mutants(
             continue
         if isinstance(owner, ast.ClassDef):
             owner.body = [o for o in owner.body if f"{name}.{statement_name(o)}" not in given]
-        for parent, node in _code(ast.Module([owner], [])):
-            for kind, replacement in (edits or small_edits)(node):
-                text = ast.unparse(replacement)
-                if _needs_brackets(parent, replacement):
-                    text = f"({text})"
-                first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-                head, tail = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
-                edited = head + text.encode() + tail
-                yield Mutant(
-                    kind,
-                    name,
-                    node.lineno,
-                    b"".join(lines[first : last + 1]).decode().strip(),
-                    edited.decode().strip(),
-                    b"".join([*lines[:first], edited, *lines[last + 1 :]]).decode(),
-                )
+        for kind, node, text in changes(owner, small_edits):
+            edited = spliced(lines, node, text)
+            before = b"".join(lines[node.lineno - 1 : node.end_lineno]).decode().strip()
+            after = edited[node.lineno - 1].decode().strip()
+            yield Mutant(kind, name, node.lineno, before, after, b"".join(edited).decode())
+
+
+def changes(owner: ast.stmt, edits: Callable[[ast.AST], Iterator[Edit]]) -> Iterator[Change]:
+    for parent, node in _code(ast.Module([owner], [])):
+        for kind, replacement in edits(node):
+            text = ast.unparse(replacement)
+            yield Change(kind, node, f"({text})" if _needs_brackets(parent, replacement) else text)
+
+
+def spliced(lines: list[bytes], node: ast.expr | ast.stmt, text: str) -> list[bytes]:
+    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    head, tail = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
+    return [*lines[:first], head + text.encode() + tail, *lines[last + 1 :]]
 
 
 def statement_name(node: ast.stmt) -> str:

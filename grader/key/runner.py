@@ -64,9 +64,9 @@ class ExerciseRunner:
 
     @cached_property
     def source(self) -> str | None:
-        """The solution, if this exercise is a function that an edited copy of it would define."""
+        """The solution, if an edited copy of it would define this function, class or method."""
         wanted, source = self.assignment.wanted[self.name], self.assignment.source
-        is_plain = wanted.kind == "function" and wanted.name == wanted.top
+        is_plain = wanted.kind == "function" and not wanted.module
         return source.texts[source.main_path] if is_plain else None
 
     def graded(self, request: bytes) -> Outcome:

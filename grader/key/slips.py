@@ -4,17 +4,26 @@ A hint names the kind of slip and never the solution's code.
 """
 
 import ast
-from collections.abc import Collection, Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from grader.key.mutants import Edit, mutants, small_edits
+from grader.key.expression_slips import expression_slips
+from grader.key.formulas import Formulas
+from grader.key.mutants import Change, changes, spliced
 from grader.key.omissions import OPTIONS, STEPS
+from grader.key.statement_slips import statement_slips
 
-_MOST = 150
+_MOST = 250
 _OPTIONS = [(key, hint) for key, hint in OPTIONS.items() if hint and "keepdim" not in key]
 _CALLS = ("log", "exp", "sign", "tanh", "sigmoid", "relu")
-_FORMULAS = ("sqrt", "log", "log2", "exp", "tanh", "abs")
-# By the kind of edit that gives the behaviour, the more telling kinds first.
+# Whoever makes one of these usually does so wherever it can be made.
+_HABITS = re.compile("boundary|ddof|base|reduction|extreme|refitted|leak|unweighted|\\w+ data")
+_MISCOUNTED = ", which is not the right count here."
+_GAPS = "A step that fills or drops missing values (NaN) is missing, or has no effect."
+# By the kind of edit that gives the behaviour, the more telling kinds first. A kind that ends in a
+# colon is followed by a parameter.
 _HINTS = {
     "axis": (
         "wrong_axis",
@@ -39,8 +48,62 @@ _HINTS = {
     "base": ("log_base", "A logarithm has the wrong base. `np.log` is the natural one."),
     "stale": (
         "stale_value",
-        "Every iteration computes its step from the starting values. "
-        "Is something computed before the loop that belongs inside it?",
+        "Every iteration computes its step from the starting values, and sees no earlier update. "
+        "Is an old variable read, or is something computed only once, before the loop?",
+    ),
+    "in turn": (
+        "not_simultaneous",
+        "Entries are changed one at a time, and the later ones are computed from those already "
+        "changed. Compute all of them from the old values.",
+    ),
+    "mean of means": (
+        "unweighted_mean",
+        "The means of the batches are averaged, so a short batch counts as much as a long one.",
+    ),
+    "batch count": (
+        "unweighted_mean",
+        "A total over the examples is divided by the number of batches.",
+    ),
+    "batch means": ("sum_or_mean", "The means of the batches are added up as if they were totals."),
+    "unweighted": ("unweighted_mean", "Groups count equally, and are not weighted by their sizes."),
+    "option weights": ("unweighted_mean", "The weights are ignored: every entry counts equally."),
+    "weights total": ("missing_division", "A weighted sum is not divided by the total weight."),
+    "refitted": (
+        "refitted",
+        "A preprocessing step is fitted again on the test data. "
+        "It should reuse what it learnt from the training data.",
+    ),
+    "leak": (
+        "data_leakage",
+        "A preprocessing step is fitted on all the data, held-out rows included (data leakage).",
+    ),
+    "test data": ("wrong_data", "The test data is used where the training data is needed."),
+    "train data": ("wrong_data", "The training data is used where held-out data is needed."),
+    "not validated": (
+        "wrong_data",
+        "The model is scored on its training data, not cross-validated.",
+    ),
+    "unscaled": ("not_scaled", "The model is given features that are not scaled."),
+    "untransformed": (
+        "not_scaled",
+        "Some of the data reaches the model without being transformed (scaled) like the rest.",
+    ),
+    "labels": ("not_scores", "Predicted labels are used where probabilities are needed."),
+    "softmax twice": (
+        "extra_step",
+        "A softmax is applied before a loss that expects raw scores (logits).",
+    ),
+    "position:": ("position", "A position (index) in `{}` is used instead of the value there."),
+    "position": ("position", "A position (index) is used instead of the value there."),
+    "value": ("position", "A value is used instead of its position (index)."),
+    "counted": ("missing_values", "Missing values are counted, or left out of a count, wrongly."),
+    "as zero": ("missing_values", "Missing values count as 0 in a mean. Leave them out of it."),
+    "overall": ("wrong_group", "The mean of all rows is used where a group's own is needed."),
+    "filter": ("missing_filter", "All rows are used where only some should be selected."),
+    "one-sided": ("one_sided", "The difference is one-sided (forward), and should be central."),
+    "first item": (
+        "first_entry",
+        "The first item needs its own treatment, but goes through the same steps as the others.",
     ),
     "sign": ("sign", "A plus and a minus are mixed up somewhere."),
     "subtraction": ("sign", "Two values are subtracted in the wrong order."),
@@ -51,6 +114,12 @@ _HINTS = {
     "abs": ("missing_abs", STEPS["abs"]),
     "sqrt": ("missing_root", STEPS["sqrt"]),
     "power": ("missing_power", STEPS["square"]),
+    "exponent": ("missing_power", "A value is not raised to its power: an exponent is missing."),
+    "abs for square": ("missing_power", "Absolute values are used where squares are needed."),
+    "squared late": ("brackets", "Values are added up before they are squared, and not after."),
+    "rooted early": ("brackets", "Square roots (norms) are added up, instead of their squares."),
+    "activation": ("brackets", "A term is added after the activation, and belongs before it."),
+    "extra activation": ("extra_step", "An activation is applied too soon, before an addition."),
     "slice": (
         "missing_slice",
         "All of an array is used where only a part should be. Should an entry be left out?",
@@ -59,6 +128,18 @@ _HINTS = {
     "end": ("wrong_slice", "A slice or a loop ends one too soon. It already stops before its end."),
     **{f"step {name}": ("missing_call", STEPS[name]) for name in _CALLS},
     **{f"step {name}": ("missing_step", STEPS[name]) for name in STEPS if name not in _CALLS},
+    **{f"step {name}": ("missing_step", _GAPS) for name in ("fillna", "dropna", "ffill")},
+    "mean back": ("not_restored", "The mean is subtracted, and never added back."),
+    "scale": ("not_scaled", "Values are not divided by their standard deviation."),
+    "total": ("not_normalised", "Values are not normalised: not divided by their own total."),
+    "count": ("sum_or_mean", "A total is not divided by a size: a sum is used for a mean."),
+    "size": ("unweighted_mean", "A value is not multiplied (weighted) by its number of examples."),
+    "diagonal": (
+        "not_diagonal",
+        "A number is added to every entry of a matrix, and belongs only on its diagonal.",
+    ),
+    "outer": ("wrong_product", "An outer product is needed, and another kind of product is used."),
+    "any": ("any_or_all", '"Any" and "all" are mixed up somewhere.'),
     "combination": (
         "wrong_reduction",
         "Values are combined in the wrong way: a sum, a mean, a product and a maximum differ.",
@@ -69,21 +150,53 @@ _HINTS = {
         "The first entry, such as an intercept, needs its own treatment, and gets none.",
     ),
     "entries": ("special_case", "A step is missing that changes only some entries of an array."),
+    "flag:": ("ignored_flag", "A flag (True or False) in `{}` is ignored: a condition is missing."),
+    "empty": ("special_case", "The special case of an empty group or list is not handled."),
+    "zero": ("special_case", "The special case of a zero, as in a denominator, is not handled."),
     "guard": ("special_case", "A special case is not handled: a condition is missing."),
     "outside": (
         "brackets",
-        "A term is outside a function, such as a root or a logarithm, and belongs inside it.",
+        "Something is outside a function, such as a root or a logarithm, and belongs inside it.",
     ),
     "inside": (
         "brackets",
-        "A term is inside a function, such as a root or a logarithm, and belongs outside it.",
+        "Something is inside a function, such as a root or a logarithm, and belongs outside it.",
     ),
     "brackets": ("brackets", "A pair of parentheses is missing from your formula."),
     "fraction": ("upside_down", "A numerator and a denominator are swapped."),
+    "not updated:": ("not_updated", "`{}` is never updated, or its new value is lost."),
+    "overwritten": ("overwritten", "A total is overwritten in each iteration, not added to."),
+    "not reset": ("not_reset", "A value is not reset in each iteration, so it carries over."),
+    "constant factor": ("missing_factor", "A constant factor is missing from your formula."),
+    "constant term": ("missing_term", "A constant that should be added or subtracted is missing."),
+    "division:": ("missing_division", "A division by something that uses `{}` is missing."),
     "division": ("missing_division", "A division is missing from your formula."),
+    "factor:": ("missing_factor", "A factor that uses `{}` is missing from your formula."),
     "factor": ("missing_factor", "A factor is missing from a product in your formula."),
+    "term:": ("missing_term", "A term that uses `{}` is missing from your formula."),
     "term": ("missing_term", "A term that should be added or subtracted is missing."),
     "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
+    "by length:": ("wrong_count", f"Something is divided by the length of `{{}}`{_MISCOUNTED}"),
+    "by width:": (
+        "wrong_count",
+        f"Something is divided by the size of axis 1 of `{{}}`{_MISCOUNTED}",
+    ),
+    "by:": ("wrong_count", f"Something is divided by `{{}}`{_MISCOUNTED}"),
+    "broadcast": (
+        "broadcast",
+        "Every entry is paired with every other: shapes (m, 1) and (m,) broadcast to (m, m).",
+    ),
+    "apart:": ("item_by_item", "Each item of `{}` is treated alone. They should count together."),
+    "too new": ("step_order", "A value is used after it is updated, where the old one is needed."),
+    "too old": ("step_order", "A value is used before it is updated, where the new one is needed."),
+    "after loop": ("step_order", "A step that belongs in a loop runs only once, after it."),
+    "in loop": ("step_order", "A step that belongs after a loop runs in every iteration."),
+    "uncentred:": ("not_centred", "`{}` is used in one place without being centred on its mean."),
+    "raw:": (
+        "raw_argument",
+        "`{}` is used as it was passed in, where a value computed from it is needed.",
+    ),
+    "early": ("stops_early", "The result is an intermediate value: the last steps are missing."),
 }
 
 
@@ -94,160 +207,50 @@ def slips(
 
     Only `graded` functions and `parameters` may be named.
     """
-    edited = mutants(source, owners, edits=partial(_edits, graded, parameters))
-    found = [(one.kind, one.source) for one in edited]
+    found: list[tuple[str, str]] = []
+    lines = source.encode().splitlines(keepends=True)
+    for owner in (one for one in ast.parse(source).body if getattr(one, "name", "") in owners):
+        known = Formulas(owner, parameters)
+        for group in _grouped(list(changes(owner, partial(expression_slips, graded, known)))):
+            edited = lines
+            for change in sorted(group, key=_position, reverse=True):
+                edited = spliced(edited, change.node, change.text)
+            found.append((group[0].kind, b"".join(edited).decode()))
+        # A second definition replaces the first.
+        found += [(kind, f"{source}\n{text}") for kind, text in statement_slips(owner, known)]
     found += [("brackets", text) for text in _without_brackets(source, owners)]
-    found += [("stale", text) for text in _with_stale_values(source, owners)]
     found += [("axis", text) for text in _with_axes_swapped(source, owners)]
-    found += _without_statements(source, owners)
     hints = {
         f"call {name}": ("missing_call", f"A value is used without applying `{name}` to it first.")
         for name in graded
     }
     for kind, (cause, hint) in _HINTS.items():
-        for name in parameters if kind in ("factor", "term") else ():
-            hints[f"{kind} {name}"] = (
-                cause,
-                f"A {kind} that uses `{name}` is missing from your formula.",
-            )
-        hints[kind] = cause, hint
-    ordered = ((kind, text) for kind in hints for its, text in found if its == kind)
+        for name in parameters if kind.endswith(":") else [""]:
+            hints[kind + name] = cause, hint.replace("{}", name)
+    rank = {kind: at for at, kind in enumerate(hints)}
     distinct: dict[str, str] = {}
-    for kind, text in ordered:
+    for kind, text in sorted((one for one in found if one[0] in rank), key=lambda o: rank[o[0]]):
         distinct.setdefault(text, kind)
     return [(*hints[kind], text) for text, kind in distinct.items()][:_MOST]
 
 
-def _edits(graded: Collection[str], parameters: Collection[str], node: ast.AST) -> Iterator[Edit]:
-    # The minus in `[::-1]` or `axis=-1` is no part of a formula.
-    if not (isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)):
-        yield from small_edits(node)
-    yield from _omissions(node)
-    match node:
-        case ast.Slice(None, None, ast.UnaryOp()):
-            yield "order", ast.Slice()
-        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as op, right):
-            kind = "factor" if isinstance(op, ast.Mult) else "term"
-            yield _lacking(kind, right, parameters), left
-            if isinstance(op, ast.Sub):
-                yield "subtraction", ast.BinOp(right, op, left)
-                yield _lacking(kind, left, parameters), ast.UnaryOp(ast.USub(), right)
-            else:
-                yield _lacking(kind, left, parameters), right
-        case ast.BinOp(left, ast.MatMult() as op, right):
-            yield "product", ast.BinOp(right, op, left)
-            yield "minus", ast.UnaryOp(ast.USub(), node)
-        case ast.BinOp(left, ast.Div() as op, right):
-            yield "fraction", ast.BinOp(right, op, left)
-            yield "division", left
-        case ast.BinOp(left, ast.Pow(), right):
-            yield "sqrt" if ast.unparse(right) == "0.5" else "power", left
-        case ast.Slice(ast.Constant(int(start)), upper, None):
-            yield "start", ast.Slice(ast.Constant(start + 1), upper)
-            if not upper:
-                yield "end", ast.Slice(ast.Constant(start), ast.Constant(-1))
-        case ast.Call(ast.Name(name), [argument], []) if name in graded:
-            yield f"call {name}", argument
-        case ast.Call(ast.Attribute(owner, name), args, keywords):
-            if name in ("argsort", "sort") and args:
-                negated = ast.UnaryOp(ast.USub(), args[0])
-                yield "order", ast.Call(node.func, [negated, *args[1:]], keywords)
-            for kind, other in _CONFUSED.get(name, ()):
-                yield kind, ast.Call(ast.Attribute(owner, other), args, keywords)
-            others = [one for one in keywords if one.arg != "ddof"]
-            for ddof in (0, 1) if name in ("std", "var") else ():
-                option = ast.keyword("ddof", ast.Constant(ddof))
-                yield "ddof", ast.Call(node.func, args, [*others, option])
+def _grouped(single: Sequence[Change]) -> Iterator[list[Change]]:
+    """Each alone, and then together those that make the same slip in like places."""
+    groups: dict[object, list[Change]] = defaultdict(list)
+    counts: Counter[object] = Counter()
+    for change in single:
+        yield [change]
+        counts[change.node, change.kind] += 1
+        is_habit = _HABITS.fullmatch(change.kind)
+        shape = "" if is_habit else re.sub(r"id='\w+'", "", ast.dump(change.node))
+        group = groups[change.kind, counts[change.node, change.kind], shape]
+        if not any(change.node in ast.walk(other.node) for other in group):
+            group.append(change)
+    yield from (group for group in groups.values() if len(group) > 1)
 
 
-def _lacking(kind: str, operand: ast.AST, parameters: Collection[str]) -> str:
-    """With the name of the parameter that the lost operand is taken from, if there is just one."""
-    indices = {
-        n
-        for one in ast.walk(operand)
-        if isinstance(one, ast.Subscript)
-        for n in ast.walk(one.slice)
-    }
-    names = {
-        one.id for one in ast.walk(operand) if isinstance(one, ast.Name) and one not in indices
-    }
-    names -= set(_MODULES)
-    return f"{kind} {min(names)}" if len(names) == 1 and names <= set(parameters) else kind
-
-
-def _omissions(node: ast.AST) -> Iterator[Edit]:
-    """Without a call, an option or a branch, or with a term on the wrong side of a call."""
-    match node:
-        case ast.BinOp(
-            ast.Constant(1),
-            ast.Div(),
-            ast.BinOp(ast.Constant(1), ast.Add(), ast.Call(_, [ast.UnaryOp(_, score)])),
-        ):
-            yield "step sigmoid", score
-        case ast.BinOp(ast.Call(function, [inner], []), ast.Add() | ast.Sub() as op, right):
-            if _name(function) in _FORMULAS:
-                yield "inside", ast.Call(function, [ast.BinOp(inner, op, right)], [])
-        case ast.IfExp(_, one, other) | ast.Call(ast.Attribute(_, "where"), [_, one, other]):
-            yield from (("guard", one), ("guard", other))
-        case ast.Call(function, args, keywords):
-            name = _name(function)
-            for option in keywords:
-                others = [kept for kept in keywords if kept is not option]
-                yield f"option {option.arg}", ast.Call(function, args, others)
-            owner = getattr(function, "value", None)
-            operands = [owner] if owner and _name(owner) not in _MODULES else args[:2]
-            has_limit = len(args) == 2 and name in ("min", "max")
-            for operand in (one for one in operands if not isinstance(one, ast.Constant)):
-                yield f"step {'clip' if has_limit else name}", operand
-            match args:
-                case [ast.BinOp(a, ast.Add() | ast.Sub() as op, b)] if name in _FORMULAS:
-                    yield "outside", ast.BinOp(ast.Call(function, [a], []), op, b)
-                    yield "outside", ast.BinOp(a, op, ast.Call(function, [b], []))
-        case ast.Tuple(items, ast.Store()):
-            for at in range(len(items) - 1):
-                swapped = [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
-                yield from [("unpacking", ast.Tuple(swapped))] * (len(items) > 2)
-
-
-def _name(node: ast.AST) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
-
-
-def _without_statements(source: str, owners: set[str]) -> Iterator[tuple[str, str]]:
-    """Those whose loss leaves every name with a value."""
-    tree = ast.parse(source)
-    bodies = (node for node in tree.body if getattr(node, "name", "") in owners)
-    holders = [node for one in bodies for node in ast.walk(one) if isinstance(node, ast.stmt)]
-    for block in (getattr(one, field, []) for one in holders for field in ("body", "orelse")):
-        for at, old in enumerate(block):
-            new: ast.stmt = ast.Pass()
-            match old:
-                case ast.Expr(ast.Call(function)):
-                    kind = f"step {_name(function)}"
-                case ast.Assign([ast.Subscript(_, index)], ast.Constant()):
-                    kind = "intercept" if ast.unparse(index) in ("0", "(0, 0)") else "entries"
-                case ast.If(_, [*_, last] as body, []):
-                    kind = "guard"
-                    if not isinstance(last, ast.Return | ast.Continue | ast.Break | ast.Raise):
-                        new = ast.If(ast.Constant(True), body, [])
-                case _:
-                    continue
-            block[at] = new
-            yield kind, ast.unparse(tree)
-            block[at] = old
-
-
-_MODULES = ("np", "torch", "pd", "F", "linalg", "math")
-_CONFUSED = {
-    "max": [("combination", "mean"), ("combination", "sum")],
-    "prod": [("combination", "sum"), ("combination", "mean")],
-    "log": [("base", "log2"), ("base", "log10")],
-    "log2": [("base", "log"), ("base", "log10")],
-    "mean": [("median", "median")],
-    "median": [("median", "mean")],
-    "std": [("spread", "var")],
-    "var": [("spread", "std")],
-}
+def _position(change: Change) -> tuple[int, int]:
+    return change.node.lineno, change.node.col_offset
 
 
 def _without_brackets(source: str, owners: set[str]) -> Iterator[str]:
@@ -279,28 +282,3 @@ def _with_axes_swapped(source: str, owners: set[str]) -> Iterator[str]:
             elif how == "kept" and "keepdim" not in ast.unparse(call):
                 call.keywords.append(ast.keyword("keepdims", ast.Constant(True)))
         yield from [ast.unparse(tree)] if axes else ()
-
-
-def _with_stale_values(source: str, owners: set[str]) -> Iterator[str]:
-    """In a loop with `w = w - step`, all that leads to the step reads the `w` from before it."""
-    tree = ast.parse(source)
-    for owner in (n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name in owners):
-        for at, loop in [(at, n) for at, n in enumerate(owner.body) if isinstance(n, ast.For)]:
-            for count, update in enumerate(loop.body):
-                match update:
-                    case ast.Assign([ast.Name(name)], ast.BinOp(ast.Name(same), _, step)):
-                        if name != same:
-                            continue
-                    case ast.AugAssign(ast.Name(name), _, step):
-                        pass
-                    case _:
-                        continue
-                nodes = (node for part in (*loop.body[:count], step) for node in ast.walk(part))
-                reads = [n for n in nodes if isinstance(n, ast.Name) and n.id == name]
-                for node in reads:
-                    node.id = "_start"
-                owner.body[at:at] = ast.parse(f"_start = {name} * 1").body
-                yield from [ast.unparse(tree)] if reads else ()
-                del owner.body[at]
-                for node in reads:
-                    node.id = name

@@ -27,6 +27,8 @@ _SCALINGS: dict[str, Change] = {
     ),
     f"{{}} * 2 * m`, for m rows. {_TERM}": lambda value, m: value * 2 * m,
     f"{{}} / (2 * m)`, for m rows. {_TERM}": lambda value, m: value / (2 * m),
+    "1 - {}`. It and one minus it are mixed up.": lambda value, m: 1 - value,
+    "1 / {}`. Multiplying and dividing by it are mixed up.": lambda value, m: 1 / (value or 1),
     "sqrt({})`. Is a square missing on it, or a square root on what it is compared with?": (
         lambda value, m: abs(value) ** 0.5
     ),
@@ -88,6 +90,17 @@ def wrong_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
     yield from _wrong_options(trials)
 
 
+def rearranged_arguments(trials: Sequence[Trial]) -> Iterator[WrongArguments]:
+    """A slip in the solution that gives the same results says more than these."""
+    arrays = {name: one for name, one in trials[0].named_args.items() if type(one) is np.ndarray}
+    for name, value in arrays.items():
+        hint = f"Your results would be right if `{name}` were reversed (flipped)."
+        yield _as_if("wrong_order", hint, name, value, lambda value, m: np.flip(value))
+        if value.ndim == 1 and sum(one.shape[:1] == value.shape for one in arrays.values()) > 1:
+            hint = f"`{name}` is sorted, but the values that go with it keep their old order."
+            yield _as_if("sorted_alone", hint, name, value, lambda value, m: np.sort(value))
+
+
 def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
     right_for = "Your results would be right for `"
     if type(value) in (float, np.ndarray):
@@ -95,6 +108,9 @@ def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
         yield "argument_ignored", hint, lambda value, m: value * 0
         hint = f"`{name}` loses its fractions. Is it stored in an array of integers?"
         yield "integer_storage", hint, lambda value, m: np.trunc(value)
+    if getattr(value, "ndim", 0) == 2 and len(value) == value.shape[1]:
+        hint = f"Your results would be right if `{name}` were transposed: its axes are mixed up."
+        yield "transposed", hint, lambda value, m: value.T
     if getattr(value, "ndim", 0) == 1:
         hint = f"`{name}[0]` has no effect. Is it left out, or set to 0 before you use it?"
         yield "entry_missed", hint, lambda value, m: _without_first(value)

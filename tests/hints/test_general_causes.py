@@ -142,7 +142,7 @@ SLIPS = [
     ("length", "np.sum(X**2)", "np.cos(X[0]) ** 2", "missing_reduction", "several values"),
     ("spread", "return np.mean", "return np.cos(X).max()  #", "extra_reduction", "one number"),
     ("spread", "return np.mean", "return np.cos(X[0, 1:])  #", "length", "too few"),
-    ("spread", "X - X.mean(axis=0)", "X", "missing_term", "A term"),
+    ("spread", "X - X.mean(axis=0)", "X", "missing_step", "not centred"),
     ("spread", "return np.mean", "return np.full(X.shape[1], X.var())  #", "all_equal", "same"),
     ("grow", "np.cos(w)", "np.cos(w0 := w0 if _ else w)", "stale_value", "before the loop"),
     ("grow", "return w, sizes", "return w, np.cos(sizes)", "wrong_part", "second value"),

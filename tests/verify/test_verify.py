@@ -56,9 +56,9 @@ def test_a_sound_course_passes_with_a_junit_report(course):
         (KNOWN, "x + x", "x * 2.000001", "over a tenth of the tolerance"),
         (
             KNOWN,
-            '"Only the first five numbers count."',
-            'cause="offset"',
-            "first_five is diagnosed as one_size",
+            '"Only the first five numbers count.")\ndef first_five(x):\n    return x[:5]',
+            'cause="offset")\ndef twice(x):\n    return 2 * x',
+            "twice is diagnosed as factor",
         ),
         (SOLUTION, "2 * x", "2 * x + np.random.rand() * 1e-12", "two runs differ"),
         (SOLUTION, "Return 2x.", "Twice x.", "starter/toy.py is out of date. Run `grader build`"),
