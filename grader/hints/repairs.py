@@ -100,8 +100,10 @@ def _without_advice(old: Diagnosis, finding: Finding) -> Diagnosis:
 
 
 def _told(fault: Fault, code: str) -> str | None:
-    kind, first, second, *_ = (*fault, "", "", "")
+    kind, first, second, other, *_ = (*fault, "", "", "", "")
     quotes = [_quoted(one, code) for one in (first, second)]
+    if quotes[0] and (alternative := _quoted(other, code)):
+        quotes[0] += f" or {alternative}"
     if kind == "step" and second in STEPS:
         return STEPS[second] + (f" Look at {quotes[0]}." if quotes[0] else "")
     if kind == "option":

@@ -170,8 +170,9 @@ def functions(site: Site, draft: Draft) -> Guesses:
     # A run of a library's code is dear, so none is spent on a method that does not exist.
     owner = draft.sample(call.operands[0]) if call.is_method else None
     for fault, other in _MEANT_FOR.get(name, ()):
+        is_pythons = {name, other} == {"max", "min"} or other not in _NUMPY
         if owner is None or hasattr(type(owner), other) or not hasattr(type(owner), name):
-            yield fault, call.text((call.owner or f"{NP}." * (other in _NUMPY)) + other), name
+            yield fault, call.text((call.owner or f"{NP}." * (not is_pythons)) + other), name
     if name in ("dot", "matmul", "mm") and len(call.operands) == 2:
         yield "product", " * ".join(map(site.atom, call.operands)), name
     if call.function in ("max", "min", "sorted") and len(call.arguments) == 1 and not call.options:

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.repair.calls import Call, confused_with
 from grader.repair.functions import NP
-from grader.repair.sites import UNKNOWN, Draft, Guesses, Site, Value
+from grader.repair.sites import UNKNOWN, Draft, Guesses, Site, Value, is_written
 
 SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -51,7 +51,6 @@ for _fault, _pairs in _MISTAKEN.items():
         MEANT[_written].append((_fault, _meant))
 _SWAPPED = {"-": "subtraction", "/": "upside_down", "@": "factor_order"}
 _EXTRA = {"+": "term", "-": "term", "/": "division", "//": "division", "**": "power"}
-_MISSING = {"*": "factor", "/": "division", "+": "term", "-": "term"}
 _COLLECTIONS = ("dict", "set", "str", "Counter", "defaultdict")
 _ENDINGS = {
     ".T": "extra_transpose",
@@ -61,15 +60,15 @@ _ENDINGS = {
 }
 _FILLING = ("masked_fill", "where", "full", "pad", "fill_diagonal")
 _ALIGNED = {"/": "div", "-": "sub", "*": "mul"}
-_PRODUCTS = (ast.Mult, ast.Div, ast.MatMult)
-_REDUCING = re.compile(r"@|\b(sum|mean|dot|matmul|norm|einsum|\w+_loss|count_nonzero)\(")
+_LOOKING_UP = (ast.Subscript, ast.Attribute, ast.Return, ast.Assign)
+_LITERAL = re.compile(r"[-+\d.e* ]+")
 
 
-def _all(fault: str, *texts: str) -> Guesses:
+def all_of(fault: str, *texts: str) -> Guesses:
     return ((fault, text) for text in texts)
 
 
-def _in_role(site: Site, fault: str, *texts: str) -> Guesses:
+def in_role(site: Site, fault: str, *texts: str) -> Guesses:
     """A wrong number is best told by what it is used for."""
     inner, quotes = site, [site.text, site.around]
     while inner.parent and isinstance(inner.outer, ast.BinOp | ast.UnaryOp | ast.Tuple):
@@ -85,6 +84,8 @@ def _in_role(site: Site, fault: str, *texts: str) -> Guesses:
             fault, quotes = ("axis", [whole]) if key in ("axis", "dim") else ("option", [name, key])
         case ast.Slice():
             fault, quotes = "slice", [site.subscript]
+        case ast.Compare() if fault == "off_by_one":
+            fault, quotes = "limit", [whole]
         case ast.Subscript(array, index) if index is inner.node and fault != "word":
             fault, quotes = "length" if getattr(array, "attr", "") == "shape" else "index", [whole]
         case ast.Assign([target]) if inner is site and isinstance(site.node, ast.Constant):
@@ -123,30 +124,78 @@ def operators(site: Site, draft: Draft) -> Guesses:
             yield "logic", (" or " if isinstance(op, ast.And) else " and ").join(map(atom, values))
         case ast.UnaryOp(op, operand):
             fault = "extra_minus" if isinstance(op, ast.USub) else "reversed_test"
-            yield from _in_role(site, fault, site.source(operand))
+            yield from in_role(site, fault, site.source(operand))
+
+
+def habits(site: Site, draft: Draft) -> Guesses:
+    """What would work on paper, or on another type, and does something else on this one."""
+    atom, node = site.atom, site.node
+    parts = [one for one in draft.all_sites if one.parent is site]
+    is_product = isinstance(getattr(node, "op", 0), ast.Mult | ast.MatMult)
+    if isinstance(node, ast.Call) and name_of(node) in ("dot", "matmul"):
+        is_product, given = True, Call(site, draft).operands
+        parts = [one for one in draft.all_sites if one.node in given]
+    ndims = [one.ndim for one in parts]
+    if is_product and ndims == [1, 1] and parts[0].value.type != "Series":
+        idle = [one.text for one in parts if one.text.endswith((".T", ".transpose()"))]
+        fault, quote = ("flat_transpose", idle[0]) if idle else ("not_outer", site.text)
+        # Unlike `outer`, this refuses its own result, which would grow with each turn of a loop.
+        yield fault, f"{NP}.einsum('i,j', {parts[0].text}, {parts[1].text})", quote
+    match node:
+        case ast.BinOp(left, ast.Add(), right) if ndims == [1, 1] and site.value is UNKNOWN:
+            yield "not_joined", f"{NP}.r_[{atom(left)}, {atom(right)}]"
+        case ast.Call(ast.Name("len"), [items]) if parts[-1].value.kind == "b":
+            yield "mask_length", f"{atom(items)}.sum()"
+        case ast.Call(ast.Name("len"), [items]) if "where(" in draft.origin(parts[-1]).text:
+            yield "where_length", f"len({atom(items)}[0])"
+        case ast.Call(ast.Attribute(_, "log" | "log2"), [value]):
+            a = atom(value)
+            yield "log_of_zero", within(site, node, value, f"{a} + ({a} == 0)")
+        case ast.Subscript(table, key) if parts[0].value.kind == "dict" and site.is_read:
+            yield "absent_key", f"{atom(table)}.get({atom(key)}, 0)"
+        case ast.Name() if site.value.kind == "dict" and not isinstance(site.outer, _LOOKING_UP):
+            yield from all_of("keys_only", f"{site.text}.values()", f"{site.text}.items()")
+    if isinstance(getattr(site.outer, "op", 0), ast.Add) and site.ndim == 0 and site.parent:
+        match site.parent.value.shape:
+            case (rows, columns) if rows == columns:
+                size = f"len({atom(site.outer.left)} + {atom(site.outer.right)})"
+                yield "every_entry", f"{atom(node)} * {NP}.eye({size})"
+
+
+def starts(site: Site, draft: Draft) -> Guesses:
+    """Another first value for a total, for the best so far, or for an array to be filled."""
+    if not isinstance(statement := site.statement, ast.Assign):
+        return
+    sides = (getattr(one, "elts", [one]) for one in (statement.targets[0], statement.value))
+    names = [site.source(name) for name, value in zip(*sides, strict=False) if value is site.node]
+    later = [one for one in draft.all_sites if one.text in names and one.index > site.index]
+    if not any(is_written(one) and draft.loops_around(one) for one in later):
+        return
+    if site.ndim == 0 and _LITERAL.fullmatch(site.text):
+        yield from (("first_best", f"{sign}{NP}.inf", *names) for sign in "-+")
+    if site.ndim >= 0 and not all(one.is_read for one in later):
+        yield "first_total", f"0 * {site.atom(site.node)}" if site.ndim else "0", *names
+    if isinstance(site.node, ast.Call) and name_of(site.node).startswith(("zeros", "empty")):
+        yield "not_integers", f"{site.text}.astype(int)", *names
+        for name in draft.parameters:
+            if draft.variables.get(name, UNKNOWN).shape == site.value.shape:
+                yield "left_unset", f"{NP}.array({name}, float)", *names
 
 
 def constants(site: Site, draft: Draft) -> Guesses:
-    match site.statement:
-        case ast.Assign([ast.Name() | ast.Tuple()], given) if site.text in ("0", "0.0"):
-            if site.node in getattr(given, "elts", [given]):
-                yield from _in_role(site, "number", f"-{NP}.inf", f"{NP}.inf")  # The best so far.
-        case ast.Assign([ast.Name(name)], given) if given is site.node and site.ndim == 0:
-            if any(one.text == name and one.index in draft.fed_back for one in draft.all_sites):
-                yield "set_to", "0", name
-    if isinstance(site.outer, ast.Call) and _name(site.outer) in _FILLING and site.ndim == 0:
-        yield "fill_value", f"-{NP}.inf", site.text, _name(site.outer)
+    if isinstance(site.outer, ast.Call) and name_of(site.outer) in _FILLING and site.ndim == 0:
+        yield "fill_value", f"-{NP}.inf", site.text, name_of(site.outer)
     match site.node:
         case ast.Constant(bool(value)):
-            yield from _in_role(site, "word", str(not value))
+            yield from in_role(site, "word", str(not value))
         case ast.Constant(int(value)):
             others = dict.fromkeys((value + 1, value - 1, min(value, 0)))
-            yield from _in_role(site, "number", *map(str, others))
+            yield from in_role(site, "number", *map(str, others))
         case ast.Constant(str(word)) if " " not in word:  # A column, a key or an option.
             words = (*draft.words, word.lower(), *confused_with(word))
-            yield from _in_role(site, "word", *map(repr, words))
+            yield from in_role(site, "word", *map(repr, words))
         case ast.Constant(float(value)):
-            yield from _in_role(site, "number", *map(str, (0.0, 1.0, 0.5, value * 2, value / 2)))
+            yield from in_role(site, "number", *map(str, (0.0, 1.0, 0.5, value * 2, value / 2)))
     match site.node:
         case ast.Constant(int(number) | float(number)) if 0 < number < 1 or 4 < number < 100:
             yield "percent", str(number * 100 if number < 1 else number / 100)
@@ -177,36 +226,36 @@ def grouping(site: Site, draft: Draft) -> Guesses:
             )
         if isinstance(left, ast.UnaryOp):
             yield "brackets", f"-({atom(left.operand)} {outer} {atom(right)})"
-        if isinstance(left, ast.Call) and (operand := _operand(left, draft)):
-            text = _within(site, left, operand, f"({atom(operand)} {outer} {atom(right)})")
-            yield "applied_too_soon", text, site.text, _name(left)
-        if isinstance(right, ast.Call) and (operand := _operand(right, draft)):
-            text = _within(site, right, operand, f"({atom(left)} {outer} {atom(operand)})")
-            yield "applied_too_soon", text, site.text, _name(right)
-    elif isinstance(node, ast.Call) and (operand := _operand(node, draft)):
+        if isinstance(left, ast.Call) and (operand := operand_of(left, draft)):
+            text = within(site, left, operand, f"({atom(operand)} {outer} {atom(right)})")
+            yield "applied_too_soon", text, site.text, name_of(left)
+        if isinstance(right, ast.Call) and (operand := operand_of(right, draft)):
+            text = within(site, right, operand, f"({atom(left)} {outer} {atom(operand)})")
+            yield "applied_too_soon", text, site.text, name_of(right)
+    elif isinstance(node, ast.Call) and (operand := operand_of(node, draft)):
         for part in dict.fromkeys((operand, *node.args[:2])):
             if isinstance(part, ast.BinOp) and (inner := SIGNS.get(type(part.op))):
                 a, b = atom(part.left), atom(part.right)
-                of_a, of_b = _within(site, node, part, a), _within(site, node, part, b)
+                of_a, of_b = within(site, node, part, a), within(site, node, part, b)
                 for first, second in ((of_a, b), (a, of_b), (of_a, of_b)):
-                    yield "applied_too_late", f"{first} {inner} {second}", site.text, _name(node)
-        if isinstance(operand, ast.Call) and (deep := _operand(operand, draft)):
-            text = _within(site, operand, deep, _within(site, node, operand, atom(deep)))
-            yield "call_order", text, _name(operand), _name(node)
+                    yield "applied_too_late", f"{first} {inner} {second}", site.text, name_of(node)
+        if isinstance(operand, ast.Call) and (deep := operand_of(operand, draft)):
+            text = within(site, operand, deep, within(site, node, operand, atom(deep)))
+            yield "call_order", text, name_of(operand), name_of(node)
 
 
-def _name(call: ast.Call) -> str:
+def name_of(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
 
-def _operand(call: ast.Call, draft: Draft) -> Any:
+def operand_of(call: ast.Call, draft: Draft) -> Any:
     """What a function or a method is applied to."""
     if isinstance(call.func, ast.Attribute) and not draft.is_module(call.func):
         return call.func.value
     return call.args[0] if call.args else None
 
 
-def _within(site: Site, outer: Any, inner: Any, text: str) -> str:
+def within(site: Site, outer: Any, inner: Any, text: str) -> str:
     """The text of `outer`, with `text` in place of `inner`."""
     whole, at = site.source(outer).encode(), outer.col_offset
     head, tail = whole[: inner.col_offset - at], whole[inner.end_col_offset - at :]
@@ -228,8 +277,7 @@ def order(site: Site, draft: Draft) -> Guesses:
         if call.name in ("range", "enumerate", "zip") or call.name.startswith("sort"):
             yield "direction", f"list({site.text})[::-1]"
     elif isinstance(node, ast.Tuple | ast.List):
-        is_index = getattr(site.outer, "slice", None) is node and "_[" not in site.outer_text
-        fault, quote = ("index_order", site.outer_text) if is_index else ("order", site.text)
+        fault, quote = ("index_order", site.outer_text) if _is_index(site) else ("order", site.text)
         for items in map(", ".join, _exchanged([site.source(one) for one in node.elts])):
             yield fault, f"[{items}]" if isinstance(node, ast.List) else items, quote
     elif isinstance(node, ast.DictComp):
@@ -255,22 +303,27 @@ def order(site: Site, draft: Draft) -> Guesses:
         yield from (("slice", text, site.subscript) for text in texts)
 
 
+def _is_index(site: Site) -> bool:
+    """The brackets of `np.c_` and `np.r_` hold items."""
+    return getattr(site.outer, "slice", None) is site.node and "_[" not in site.outer_text
+
+
 def _exchanged(items: list[str]) -> Iterator[list[str]]:
     for i, j in combinations(range(min(len(items), 4)), 2):
         yield [items[{i: j, j: i}.get(at, at)] for at in range(len(items))]
 
 
-def _is_variable(site: Site, draft: Draft) -> bool:
+def is_variable(site: Site, draft: Draft) -> bool:
     is_name = isinstance(site.node, ast.Name) and site.is_read and not site.is_called
     return is_name and (site.text in draft.variables or draft.is_foreign(site.text))
 
 
 def names(site: Site, draft: Draft) -> Guesses:
     """Another variable with a value of the same kind. A name from outside may stand for any."""
-    if _is_variable(site, draft):
+    if is_variable(site, draft):
         is_foreign = draft.is_foreign(site.text)
         fault, around = "outside_name" if is_foreign else "variable", site.around
-        yield from _all(fault, *draft.sizes * is_foreign)
+        yield from all_of(fault, *draft.sizes * is_foreign)
         for name, value in draft.variables.items():
             is_array = value.shape is not None and value.type != "DataFrame"
             is_alike = value.shape == site.value.shape if is_array else value[1:] == site.value[1:]
@@ -284,7 +337,7 @@ def names(site: Site, draft: Draft) -> Guesses:
         for name in (one for one in draft.unused if draft.variables[one].shape == site.value.shape):
             yield "hard_coded", name, site.text, name
         scalars = (one for one in draft.parameters if draft.variables.get(one) == Value.of(0.0))
-        yield from _all("fixed_number", *scalars if site.ndim == 0 else ())
+        yield from all_of("fixed_number", *scalars if site.ndim == 0 else ())
 
 
 def removals(site: Site, draft: Draft) -> Guesses:
@@ -297,11 +350,11 @@ def removals(site: Site, draft: Draft) -> Guesses:
         texts = [site.source(node.left), site.source(node.right)]
         if isinstance(node.left, ast.BinOp) and type(node.left.op) is type(node.op):
             texts.append(site.source(node.left.left))
-        yield from _in_role(site, fault, *texts) if _is_count(site) else _all(fault, *texts)
+        yield from in_role(site, fault, *texts) if is_count(site) else all_of(fault, *texts)
     elif isinstance(node, ast.BoolOp):
-        yield from _all("extra_condition", *map(site.source, node.values))
+        yield from all_of("extra_condition", *map(site.source, node.values))
     elif isinstance(node, ast.IfExp):
-        yield from _all("extra_condition", site.source(node.body), site.source(node.orelse))
+        yield from all_of("extra_condition", site.source(node.body), site.source(node.orelse))
     elif isinstance(node, ast.Subscript | ast.Attribute) and not draft.is_module(node.value):
         faults = (fault for end, fault in _ENDINGS.items() if site.text.endswith(end))
         yield next(faults, "extra_index"), site.source(node.value)
@@ -317,248 +370,35 @@ def removals(site: Site, draft: Draft) -> Guesses:
         items = [site.source(one) for one in node.elts]
         for at in range(len(items)):
             rest = ", ".join(items[:at] + items[at + 1 :])
-            fault = "index" if isinstance(site.outer, ast.Subscript) else "extra_item"
-            yield fault, f"[{rest}]" if isinstance(node, ast.List) else rest or "()"
+            fault = "index" if _is_index(site) else "extra_item"
+            quote = site.outer_text if isinstance(site.outer, ast.Subscript) else site.text
+            yield fault, f"[{rest}]" if isinstance(node, ast.List) else rest or "()", quote
 
 
-def _is_number(site: Site) -> bool:
-    return site.ndim >= 0 and site.is_read
-
-
-def _is_real(site: Site) -> bool:
-    """Not a count, an index or a constant."""
-    is_result = isinstance(site.outer, ast.Return) or is_reducing(site)
-    is_count = _is_count(site) and not is_result
-    return _is_number(site) and not is_count and not isinstance(site.node, ast.Constant)
-
-
-def _is_term(site: Site) -> bool:
-    """A factor has the same effect anywhere in a product, so only whole products get one."""
-    is_factor = isinstance(site.outer, ast.BinOp) and isinstance(site.outer.op, _PRODUCTS)
-    return (
-        _is_real(site)
-        and not is_factor
-        and not isinstance(site.outer, ast.Attribute | ast.UnaryOp | ast.Subscript)
-    )
-
-
-def is_reducing(site: Site) -> bool:
-    return bool(_REDUCING.search(site.text))
-
-
-def factors(site: Site, draft: Draft) -> Guesses:
-    """A missing or needless sign, half or length."""
-    if _is_term(site):
-        term = site.atom(site.node)
-        yield "missing_half", f"{term} / 2"
-        yield from _all("missing_mean", *(f"{term} / {size}" for size in draft.sizes))
-        yield from (("missing_minus", f"-{term}"), ("missing_double", f"2 * {term}"))
-        yield from _all("extra_mean", *(f"{size} * {term}" for size in draft.sizes))
-        yield from _all("missing_mean", *(f"{term} / (2 * {size})" for size in draft.sizes[:1]))
-
-
-def _is_count(site: Site) -> bool:
+def is_count(site: Site) -> bool:
     return site.ndim == 0 and site.value.kind in "iu" and site.is_read
 
 
 def lengths(site: Site, draft: Draft) -> Guesses:
     """The length of something else."""
-    if _is_count(site) and not isinstance(site.node, ast.Constant) and site.text not in draft.items:
+    if is_count(site) and not isinstance(site.node, ast.Constant) and site.text not in draft.items:
         sized = (name for name, one in draft.variables.items() if one.kind in _COLLECTIONS)
-        others = (f"len({name})" for name in dict.fromkeys((*_indices(draft), *sized)))
-        yield from _all("length", *draft.sizes, *others)
-
-
-def counts(site: Site, draft: Draft) -> Guesses:
-    """A count that is off by one, or a length that is written as a number."""
+        others = (f"len({name})" for name in dict.fromkeys((*indices(draft), *sized)))
+        yield from all_of("length", *draft.sizes, *others)
+        if site.around.endswith((f"/ {site.text}", f"/= {site.text}", f"/ ({site.text})")):
+            arrays = {one.shape[0]: name for name, one in draft.variables.items() if one.shape}
+            masks = (name for name, one in draft.variables.items() if one.shape and one.kind == "b")
+            yield from all_of("length", *(f"len({name})" for name in arrays.values()))
+            yield from all_of("length", *(f"{name}.sum()" for name in masks))
     match site.node:
-        case ast.Call(ast.Name("range"), [end]):
-            yield "range", f"range(1, {site.source(end)})"
-            yield "range", f"range(1, {site.atom(end)} + 1)"
-        case ast.Call(ast.Name("enumerate"), [items]):
-            yield "off_by_one", f"enumerate({site.source(items)}, 1)"
-        case ast.Constant(int(value)) if value > 1:
-            names = (name for name, one in draft.variables.items() if one == site.value)
-            yield from _all("fixed_number", *draft.sizes, *names)
-        case ast.Name() | ast.Call() | ast.Subscript() | ast.BinOp() if _is_count(site):
-            yield from _in_role(site, "off_by_one", f"{site.text} + 1", f"{site.text} - 1")
-    if isinstance(site.node, ast.BinOp) and isinstance(site.node.op, ast.FloorDiv):
-        yield "remainder", f"-(-{site.atom(site.node.left)} // {site.atom(site.node.right)})"
+        case ast.Call(ast.Name("len"), [items]) if not isinstance(site.outer, ast.Call):
+            yield "not_distinct", f"len(set({site.source(items)}))"
 
 
-def _indices(draft: Draft) -> list[str]:
+def indices(draft: Draft) -> list[str]:
     """The variables that could pick rows."""
     return [
         name
         for name, (shape, kind, *_) in draft.variables.items()
         if kind == "list" or (kind in "iub" and len(shape or ()) == 1)
     ]
-
-
-def selections(site: Site, draft: Draft) -> Guesses:
-    """A whole array in place of some of its rows, or a position in place of what stands there."""
-    if _is_variable(site, draft) and site.ndim > 0:
-        # `a[rows][i]` is `a[rows[i]]`, so there it is the index that is wrong.
-        is_indexed = isinstance(site.outer, ast.Subscript) and site.outer.value is site.node
-        fault = ("index", site.source(site.outer)) if is_indexed else ("missing_selection",)
-        yield from ((fault[0], f"{site.text}[{one}]", *fault[1:]) for one in _indices(draft))
-    counters = [name for name, one in draft.variables.items() if one == Value.of(0)][:6]
-    if _is_variable(site, draft) and site.ndim > 0 and not isinstance(site.outer, ast.Subscript):
-        yield from _all("missing_index", *(f"{site.text}[{one}]" for one in counters))
-    elif getattr(site.outer, "slice", None) is site.node and _is_count(site):
-        yield from (("missing_index", f"{site.text}, {one}", site.outer_text) for one in counters)
-    is_position = site.ndim in (0, 1) and site.value.kind in "iu" and site.is_read
-    if is_position and isinstance(site.node, ast.Call | ast.Name | ast.Subscript):
-        yield from _all("position", *(f"{name}[{site.text}]" for name in _indices(draft)))
-    if isinstance(site.node, ast.Call) and len(site.node.args) > 1:
-        call = Call(site, draft)
-        if all(draft.variables.get(one, UNKNOWN).shape for one in call.arguments):
-            for name in _indices(draft):
-                yield "missing_selection", call.text("", [f"{a}[{name}]" for a in call.arguments])
-
-
-def shapes(site: Site, draft: Draft) -> Guesses:
-    """A missing slice, sum, transpose or axis."""
-    if not site.is_read or site.is_called:
-        return
-    value = site.atom(site.node)
-    is_list = site.value.kind in ("list", "tuple") and not isinstance(site.node, ast.List)
-    if site.ndim == 1 or is_list:
-        yield from (("first_included", f"{value}[1:]"), ("last_included", f"{value}[:-1]"))
-        yield "direction", f"{value}[::-1]"
-        yield from _all("missing_index", f"{value}[0]", f"{value}[-1]")
-    if site.ndim == 1:
-        yield "first_included", f"{NP}.r_[0, {value}[1:]]"
-        # A loop that feeds on its own result would gain an axis with every turn.
-        yield from (("not_a_column", f"{value}[:, None]"),) * (site.index not in draft.fed_back)
-    elif site.ndim > 1:
-        yield from (("missing_transpose", f"{value}.T"), ("not_flat", f"{value}.ravel()"))
-        yield from _all("first_included", f"{value}[:, 1:]", f"{value}[1:]")
-        yield from _all("missing_index", f"{value}[:, 1]", f"{value}[:, 0]", f"{value}[-1]")
-        yield "direction", f"{value}[:, ::-1]"
-        if site.index not in draft.fed_back and isinstance(site.outer, ast.BinOp):
-            yield from _all("missing_axis", f"{value}[:, None]", f"{value}[..., None]")
-        for name in ("sum", "mean"):
-            yield from _all("missing_reduction", *(f"{value}.{name}(axis={at})" for at in (0, 1)))
-    elif is_list:
-        yield "not_an_array", f"{NP}.array({value})"
-    if site.ndim > 0:
-        yield from _all("missing_reduction", f"{value}.sum()", f"{value}.mean()")
-        yield "missing_copy", f"{value}.copy()"
-        if site.value.kind == "i" and isinstance(site.outer, ast.Subscript | ast.UnaryOp):
-            yield "not_a_mask", f"{value}.astype(bool)"
-        yield from (("integers", f"{value}.astype(float)"),) * (site.value.kind != "f")
-
-
-def helpers(site: Site, draft: Draft) -> Guesses:
-    """A missing call of one of the student's own functions."""
-    for name in draft.helpers(1) if _is_real(site) else ():
-        yield "missing_helper", f"{name}({site.text})", site.text, name
-
-
-def guards(site: Site, draft: Draft) -> Guesses:
-    """A denominator or a logarithm's argument that can be zero."""
-    small = [one for one in draft.unused if draft.variables[one] == Value.of(0.0)]
-    match site.node:
-        case ast.BinOp(left, ast.Div(), right) if not isinstance(right, ast.Constant):
-            a, b = site.atom(left), site.atom(right)
-            texts = [f"{a} / ({b} + ({b} == 0))", *(f"{a} / ({b} + {one})" for one in small)]
-            yield from (("zero_division", text, site.source(right)) for text in texts)
-        case ast.Call(ast.Attribute(_, "log" | "log2"), [value]):
-            a = site.atom(value)
-            yield "log_of_zero", _within(site, site.node, value, f"{a} + ({a} == 0)")
-    for one in small if _is_real(site) else ():
-        for high in (f"1 - {one}", "None"):
-            yield "step", f"{NP}.clip({site.text}, {one}, {high})", site.text, "clip"
-
-
-def steps(site: Site, draft: Draft) -> Guesses:
-    """A missing step of a formula."""
-    if not _is_real(site):
-        return
-    value, is_tensor = site.atom(site.node), site.value.type == "Tensor"
-    texts = {"abs": f"abs({value})", "square": f"{value} ** 2.0", "complement": f"1 - {value}"}
-    texts["sigmoid"] = f"{value}.sigmoid()" if is_tensor else f"1 / (1 + {NP}.exp(-{value}))"
-    if site.ndim == 2 and len(set(site.value.shape or ())) == 1:
-        texts["inv"] = f"{NP}.linalg.inv({value})"
-    if site.ndim == 1 and site.index not in draft.fed_back:
-        texts["diag"] = f"{NP}.diag({value})"
-    for name in ("sqrt", "log", "exp", "tanh"):
-        texts[name] = f"{value}.{name}()" if is_tensor else f"{NP}.{name}({value})"
-    if site.ndim > 0 and _is_term(site):
-        texts["shift_by_max"] = f"{value} - {value}.max(axis=-1, keepdims=True)"
-        texts["centre"] = f"{value} - {value}.mean(axis=0)"
-        texts["normalise"] = f"{value} / {value}.sum(axis=-1, keepdims=True)"
-    if _is_term(site):
-        yield from _all("missing_term", f"{value} + 1", f"{value} - 1")
-        texts |= {"relu": f"{value} * ({value} > 0)", "reciprocal": f"1 / {value}"}
-    for name, text in texts.items():
-        # A step that undoes its neighbour shows that the neighbour is one too many.
-        undone = {"log": "exp", "exp": "log"}.get(name, "")
-        is_undoing = any(
-            isinstance(one, ast.Call) and _name(one) == undone for one in (site.node, site.outer)
-        )
-        yield (
-            ("extra_call", text, undone)
-            if undone and is_undoing
-            else ("step", text, site.text, name)
-        )
-
-
-def thresholds(site: Site, draft: Draft) -> Guesses:
-    """A score that is not turned into a label, or a tie that goes the other way."""
-    if _is_real(site) and not site.parent:
-        yield "missing_threshold", f"{site.atom(site.node)} >= 0.5"
-    if isinstance(site.node, ast.Call) and (operand := _operand(site.node, draft)):
-        name, score = _name(site.node), site.atom(operand)
-        if name in ("round", "rint", "around"):
-            yield "tie", f"{NP}.floor({score} + 0.5)"
-        if name == "sign":
-            yield from _all("tie", *(f"{NP}.where({score} {op} 0, 1, -1)" for op in (">", ">=")))
-
-
-def unused_operands(site: Site, draft: Draft) -> Guesses:
-    """An argument or a variable that is never read belongs somewhere."""
-    for name in draft.unused:
-        yield from (("unused", text, site.text, name) for _, text in _with(name, site, draft))
-
-
-def operands(site: Site, draft: Draft) -> Guesses:
-    """Any other variable, as one more operand or in place of this value."""
-    for name in (one for one in draft.variables if one not in draft.unused):
-        yield from _with(name, site, draft)
-    is_name = isinstance(site.node, ast.Name)
-    for name, one in draft.variables.items() if _is_number(site) else ():
-        if (one.shape == site.value.shape) != is_name and one.shape is not None:
-            yield "variable" if is_name else "value", name, site.text, site.around
-    match site.node:
-        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right):
-            for sign in "+-*/":
-                yield "operator", f"{site.atom(left)} {sign} {site.atom(right)}"
-
-
-def multiples(site: Site, draft: Draft) -> Guesses:
-    """A counter that is not multiplied by a step, such as a stride."""
-    if isinstance(site.node, ast.Name) and _is_count(site) and site.text not in draft.parameters:
-        for name in draft.parameters:
-            if draft.variables.get(name) == site.value:
-                yield "missing_factor", f"{site.text} * {name}"
-
-
-def _with(name: str, site: Site, draft: Draft) -> Guesses:
-    if _is_term(site) and draft.variables[name].shape is not None:
-        for sign, what in _MISSING.items():
-            yield f"missing_{what}", f"{site.atom(site.node)} {sign} {name}"
-
-
-def aliases(site: Site, draft: Draft) -> Guesses:
-    if isinstance(site.outer, ast.Assign) and isinstance(site.node, ast.Name):
-        yield from copies(site, draft)
-
-
-def copies(site: Site, draft: Draft) -> Guesses:
-    """A copy in place of a second name for the same array."""
-    is_assigned = isinstance(site.statement, ast.Assign) and site.statement.value is site.node
-    is_mutable = site.ndim > 0 or site.value.kind in ("list", "dict", "set")
-    if is_mutable and (is_assigned or isinstance(site.outer, ast.Call)):
-        yield "missing_copy", f"{site.atom(site.node)}.copy()"

@@ -12,7 +12,7 @@ from grader.repair.functions import Function, Lines, text_of
 
 _STATEMENT = re.compile(r"""( *(?:return |if |elif |while |[^='"]+ [-+*/@]?= ))(.+?)(:?)""")
 # `eval` cannot take these, or would get their scope wrong.
-_NEEDS_ITS_SCOPE = re.compile(r" for | = |:=|lambda|yield|super\(|\.__")
+_NEEDS_ITS_SCOPE = re.compile(r" for | = |; |:=|lambda|yield|super\(|\.__")
 _SHORTEST = 250
 _filled: dict[str, CodeType] = {}
 

@@ -8,10 +8,12 @@ from functools import cached_property
 from itertools import combinations, groupby, islice, product
 from typing import NamedTuple
 
+import numpy as np
+
 from grader.protocol.search import Fault
-from grader.repair import calls, expressions, pitfalls, statements
+from grader.repair import additions, calls, expressions, old_values, pitfalls, statements
 from grader.repair.bench import Bench, Spent
-from grader.repair.fit import RIGHT, Fit, Input, is_beyond_luck
+from grader.repair.fit import RETURNED, RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.sites import Draft, Guesses, Site
 from grader.repair.suspects import fixed_sizes, lost_work, narrow
@@ -39,7 +41,7 @@ def _repeated(*kinds: Callable[[Site, Draft], Guesses]) -> Kind:
         alike = defaultdict[str, list[tuple[Site, str, Fault]]](list)
         for site, guesses in product((*draft.sites, *draft.ahead), kinds):
             old = Counter(_TOKEN.findall(site.text))
-            for fault, text, *quotes in guesses(site, draft):
+            for fault, text, *quotes in draft.usable(site, guesses(site, draft)):
                 new = Counter(_TOKEN.findall(text))
                 guess = site, text, (fault, *(quotes or [site.text]))
                 # The likeliest guess of a kind may differ at each place, as with two swapped axes.
@@ -58,7 +60,9 @@ def _repeated(*kinds: Callable[[Site, Draft], Guesses]) -> Kind:
 
 def _rank_for_factor(site: Site) -> int:
     """A missing factor belongs with the others, or else with the last sum before the result."""
-    return 1000 * (2 * ("/" in site.text) + expressions.is_reducing(site)) + site.index
+    is_exponent = site.outer_text.endswith(f"exp({site.text})")
+    weight = 2 * ("/" in site.text) + 2 * is_exponent + additions.is_reducing(site)
+    return 1000 * weight + site.index
 
 
 def _rank_for_step(site: Site) -> int:
@@ -69,38 +73,72 @@ def _rank_for_step(site: Site) -> int:
 
 # All that can be wrong with a function that only passes its arguments on.
 _MIX_UPS = [_each(expressions.order), _each(expressions.names)]
-_STEPS = _each(expressions.steps, _rank_for_step)
+_FACTORS = _each(additions.factors, _rank_for_factor)
+_OPERANDS = _each(additions.operands, _rank_for_step)
+_STEPS = _each(additions.steps, _rank_for_step)
 # The edits of one round are equally likely, and likelier than those of the next.
 _ROUNDS: list[list[Kind]] = [
-    [_each(calls.functions), _each(expressions.operators), statements.assignments],
-    [statements.moves, statements.resets, statements.shadows, _each(calls.options)],
-    [_each(expressions.aliases), _each(expressions.removals), _each(expressions.constants)],
+    [
+        _each(expressions.habits),
+        _each(calls.functions),
+        _each(expressions.operators),
+        statements.assignments,
+    ],
+    [
+        statements.moves,
+        statements.resets,
+        statements.shadows,
+        old_values.half_updates,
+        _each(calls.options),
+    ],
+    [
+        _each(additions.aliases),
+        _repeated(additions.aliases, expressions.habits),
+        _each(expressions.starts),
+        _each(expressions.removals),
+        _each(expressions.constants),
+    ],
     [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
-    [_each(expressions.factors, _rank_for_factor), _each(calls.table_steps, _rank_for_step)],
+    [_FACTORS, _each(calls.table_steps, _rank_for_step)],
     [_repeated(expressions.operators, calls.functions, expressions.constants, expressions.order)],
-    [_each(expressions.guards), statements.insertions, _each(calls.relatives)],
-    [statements.deletions, statements.loops, statements.unrolled_loops],
-    [_each(expressions.counts), _each(expressions.unused_operands, _rank_for_step)],
-    [_each(expressions.helpers, _rank_for_step)],
+    [_each(additions.guards), statements.insertions, _each(calls.relatives)],
+    [statements.deletions, statements.entries, statements.unrolled_loops, statements.sorted_alone],
+    [_each(additions.counts), _each(additions.unused_operands, _rank_for_step)],
+    [
+        _each(additions.offsets),
+        _each(additions.multiples),
+        _repeated(additions.offsets, additions.multiples),
+    ],
+    [old_values.overwritten, old_values.carried_over],
+    [_each(additions.helpers, _rank_for_step)],
     [_each(calls.missing_calls, _rank_for_step)],
-    [_each(expressions.shapes), _each(expressions.selections)],
-    [_each(expressions.thresholds), _STEPS],
-    [_repeated(expressions.removals, expressions.counts, expressions.names, expressions.shapes)],
+    [_each(additions.shapes), _each(additions.selections)],
+    [_each(additions.thresholds), _each(additions.diagonals, _rank_for_step), _STEPS],
+    [_repeated(expressions.removals, additions.counts, expressions.names, additions.shapes)],
 ]
-_LAST_ROUND = [
-    _each(expressions.operands, _rank_for_step),
-    _repeated(expressions.multiples, expressions.steps),
-]
+_LAST_ROUND = [_OPERANDS, _repeated(additions.steps)]
 # There are so many of these that one might hit a few labels or counts by chance.
 _LONG_SHOTS = [_STEPS, *_LAST_ROUND]
-_COPIES = [_each(expressions.copies), statements.assignments, statements.copied_arguments]
+# These change values only, so they cannot mend a shape.
+_SAME_SHAPE = [_FACTORS, *_LONG_SHOTS]
+_COPIES = [_each(additions.copies), statements.assignments, statements.copied_arguments]
 # Lines are ruled out after this many rounds. Most searches are over sooner.
 _BEFORE_NARROWING = 3
 # A second edit is looked for in only this many rounds, unless the first was a clear gain.
 _FEW_ROUNDS = 5
 _MOST_EDITS = 4
 # After one of these, a second edit can build a right result out of nonsense.
-_NEVER_ON_TRUST = ("extra_", "step", "operator", "value", "counts_nan", "missing_reduction")
+_NEVER_ON_TRUST = re.compile(
+    "extra_|step|wrong_|operator|value$|counts_nan|missing_(reduction|threshold)|accumulates"
+)
+# Two of these, of different kinds, can write another program.
+_FREE = {"variable", "length", "number", "fixed_number", "set_to", "index", "position", "offset"}
+# Such code does nothing, or never what it seems to, so no other repair is as likely.
+_EVIDENT = {
+    *("only_compares", "no_increment", "dropped_result", "returns_none", "loop_variable"),
+    *("two_names", "flat_transpose", "log_of_zero", "mask_length", "half_updated"),
+}
+_SIGNS = {"sign", "subtraction", "extra_minus"}
 
 
 class _Step(NamedTuple):
@@ -154,22 +192,26 @@ class Search:
 
     def plain_repair(self) -> list[Edit]:
         """One of the likeliest edits, which change code and add none."""
-        return next(filter(None, map(self._round, _ROUNDS[:2])), [])
+        rounds: list[list[Kind]] = [[pitfalls.edits], *_ROUNDS[:4]]
+        return next(filter(None, map(self._round, rounds)), [])
 
     def _guess(self) -> list[Edit]:
         """Two slips in one value hide each other, so a first edit has to be taken on trust."""
         steps = [step for step in self._steps if step.edit not in self._gains]
-        steps = [step for step in steps if not step.edit.fault[0].startswith(_NEVER_ON_TRUST)]
+        steps = [step for step in steps if not _NEVER_ON_TRUST.match(step.edit.fault[0])]
         if len(self.bench.inputs) > 2:  # With fewer, homing in on a result would hit it by chance.
             steps.sort(key=lambda step: sum(step.fit.distances))
         steps = _best_first(steps)
-        for number, (edit, fit) in enumerate(steps):
-            if number == 3 and (found := self._round(_LAST_ROUND)):
+        promising = [step for step in steps[:3] if step.fit.levels > self.fit.levels]
+        found = self._on_trust(promising, None) or self._round(_LAST_ROUND)
+        return found or self._on_trust(steps[len(promising) :], _FEW_ROUNDS)
+
+    def _on_trust(self, steps: Sequence[_Step], rounds: int | None) -> list[Edit]:
+        for edit, _ in steps:
+            found = self._after(edit, 1, rounds)
+            if found and len({one.fault[0] for one in found} & _FREE) < 2:
                 return found
-            is_promising = number < 3 and fit.levels > self.fit.levels
-            if found := self._after(edit, 1, None if is_promising else _FEW_ROUNDS):
-                return found
-        return self._round(_LAST_ROUND)
+        return []
 
     def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
         version = edit.on(self.version)
@@ -180,10 +222,25 @@ class Search:
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         is_telling = any(map(is_beyond_luck, self.probe.parts))
-        for kind in (kind for kind in kinds if is_telling or kind not in _LONG_SHOTS):
+        useless = _SAME_SHAPE if self._has_wrong_shape else [] if is_telling else _LONG_SHOTS
+        for kind in (kind for kind in kinds if kind not in useless):
             for draft in self.drafts:
                 if kind in _MIX_UPS or not draft.is_wrapper:
-                    yield from kind(draft)
+                    edits = kind(draft)
+                    yield from (
+                        one._replace(rank=1) if one.fault[0] in _EVIDENT else one for one in edits
+                    )
+
+    @cached_property
+    def _has_wrong_shape(self) -> bool:
+        """The result is returned, with an array that has another shape, on every input."""
+        parts = zip(self.probe.parts, self.fit.levels, strict=False)
+        if not any(
+            level == RETURNED and is_beyond_luck(part) and type(part) is np.ndarray
+            for part, level in parts
+        ):
+            return False
+        return all(min(fit.levels) <= RETURNED for fit in self._fits)
 
     def _round(self, kinds: Sequence[Kind], any_will_do: bool = False) -> list[Edit]:
         repairs: dict[tuple[Function, int], Edit] = {}
@@ -207,13 +264,14 @@ class Search:
                 steps.append(_Step(edit, fit))
         self.repaired |= repairs.keys()
         if repairs:
+            best = max(repairs.values(), key=self._likelihood)
+            tied = [one for one in repairs.values() if one.rank == best.rank]
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
-            is_tie = len(repairs) > 1 and kinds is _ROUNDS[0]
-            if is_tie and not self.fit.error:
-                faults = {edit.fault[0] for edit in repairs.values()}
-                is_sign = faults <= {"sign", "subtraction", "extra_minus"}
-                self.doubt = (("sign",) if is_sign else (*faults,) * (len(faults) == 1),)
-            return [max(repairs.values(), key=self._likelihood)]
+            if len(tied) > 1 and kinds is _ROUNDS[0] and not self.fit.error:
+                self.doubt = (_either(tied),)
+            elif len(tied) == 2 and kinds in _ROUNDS[1:4] and not self.fit.error:
+                best = best._replace(fault=_either(tied) or best.fault)
+            return [best]
         self._steps += steps
         better = [step for step in steps if step.fit.levels.count(RIGHT) > old.levels.count(RIGHT)]
         for step in _best_first(better)[:3] if len(self._gains) < 2 else ():
@@ -312,6 +370,15 @@ class WarySearch(Search):
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         edits = super()._edits(kinds)
         return (edit for edit in edits if (edit.function, edit.number) not in self.repaired)
+
+
+def _either(edits: Sequence[Edit]) -> Fault:
+    """One fault that quotes two places, if it is of the same kind at both."""
+    kinds = {"sign" if one.fault[0] in _SIGNS else one.fault[0] for one in edits}
+    (_, first, second), (_, other, others) = ((*one.fault, "", "")[:3] for one in edits[:2])
+    if len(kinds) > 1 or (second != others and kinds & {"variable", "number", "option", "swapped"}):
+        return ()
+    return *kinds, first, second, other * (other != first)
 
 
 def _best_first(steps: Sequence[_Step]) -> list[_Step]:

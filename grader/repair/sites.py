@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -16,6 +17,9 @@ from grader.repair.holes import Holes
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 _BLUNT = ("function", "operator", "missing_half", "missing_double", "missing_term", "extra_mean")
+_NAME = re.compile(r"(?<![\w.'])[^\W\d]\w*\b(?!=[^=]|')")
+# In a variable that holds such a value, it is the assignment that is wrong.
+_WRONG_AMOUNTS = ("length", "off_by_one")
 _UNEDITED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.expr_context, ast.operator, ast.cmpop)
 
 
@@ -83,6 +87,11 @@ class Site:
         return self.outer_text or self._line.strip()
 
     @property
+    def whole(self) -> "Site":
+        """The largest expression that it is part of."""
+        return self.parent.whole if self.parent else self
+
+    @property
     def subscript(self) -> str:
         """The indexing that it is part of."""
         is_whole = isinstance(self.outer, ast.Subscript)
@@ -103,11 +112,11 @@ class Site:
         return -1 if self.value.shape is None else len(self.value.shape)
 
 
-def _is_written(site: Site) -> bool:
+def is_written(site: Site) -> bool:
     """It is assigned to, or a part of it is, or a statement only calls a method of it."""
     if site.parent and getattr(site.outer, "value", None) is site.node:
         is_alone = site.parent.is_called and isinstance(site.statement, ast.Expr)
-        return is_alone or _is_written(site.parent)
+        return is_alone or is_written(site.parent)
     return not site.is_read
 
 
@@ -202,6 +211,44 @@ class Draft:
         targets = (one.target for one in loops)
         return {getattr(node, "id", "") for target in targets for node in ast.walk(target)}
 
+    def loops_around(self, site: Site) -> list[Any]:
+        """The innermost comes last."""
+        loops = (one for one, _ in self.blocks if isinstance(one, ast.For | ast.While))
+        return [one for one in loops if one.lineno <= site.index < (one.end_lineno or 0)]
+
+    def inside(self, statement: Any) -> list[Site]:
+        lines = range(statement.lineno - 1, statement.end_lineno)
+        return [one for one in self.all_sites if one.index in lines]
+
+    @cached_property
+    def _outer(self) -> set[str]:
+        """The names that may have a value from elsewhere, as in a notebook's cell."""
+        declared = (
+            one for one in ast.walk(self.tree) if isinstance(one, ast.Global | ast.Nonlocal)
+        )
+        return {name for one in declared for name in one.names}
+
+    @cached_property
+    def _stores(self) -> dict[str, list[Site]]:
+        stores = defaultdict(list)
+        for site in self.all_sites:
+            if isinstance(site.node, ast.Name) and not site.is_read:
+                stores[site.text].append(site)
+        given = {*self.parameters, *self._outer}
+        return {name: stores[name] for name in stores if name not in given}
+
+    def is_unset(self, name: str, index: int) -> bool:
+        """On that line it has no value yet, or only what a finished loop has left in it."""
+        stores = self._stores.get(name, ())
+        return bool(stores) and not any(_reaches(one, index) for one in stores)
+
+    def origin(self, site: Site) -> Site:
+        """For a variable that is assigned once, the expression that it is given."""
+        match self._stores.get(site.text):
+            case [Site(parent=None, statement=ast.Assign([ast.Name()], value))]:
+                return next((one for one in self.all_sites if one.node is value), site)
+        return site
+
     @cached_property
     def fed_back(self) -> set[int]:
         """The lines of each loop in which a variable is computed from itself."""
@@ -224,7 +271,7 @@ class Draft:
 
     def sources(self, name: str) -> Iterator[Site]:
         """The expressions of the statements that give it a value, and of the tests around those."""
-        written = {one.statement for one in self.all_sites if one.text == name and _is_written(one)}
+        written = {one.statement for one in self.all_sites if one.text == name and is_written(one)}
         for owner, body in reversed(self.blocks):
             if isinstance(owner, ast.If | ast.While) and not written.isdisjoint(body):
                 written.add(owner)
@@ -307,13 +354,25 @@ class Draft:
                 groups.append(group)
         if isinstance(site.node, ast.Name) and not self.is_foreign(site.text):
             groups = [group for group in groups if group[-1].index == site.index]
-        for kind, text, *quotes in guesses:
-            if text != site.text:
-                fault = (kind, *(quotes or [site.text]))
-                # Such an edit of a test may only switch its branch off.
-                if kind in _BLUNT and isinstance(site.statement, ast.If | ast.While):
-                    fault = ("condition", site.source(site.statement.test))
-                yield from (self.replace(dict.fromkeys(one, text), fault, rank) for one in groups)
+        origin = self.origin(site) if len(twins) == 1 else site
+        for kind, text, *quotes in self.usable(site, guesses):
+            fault = (kind, *(quotes or [site.text]))
+            # Such an edit of a test may only switch its branch off.
+            if kind in _BLUNT and isinstance(site.statement, ast.If | ast.While):
+                fault = ("condition", site.source(site.statement.test))
+            for edit in (self.replace(dict.fromkeys(one, text), fault, rank) for one in groups):
+                if kind in _WRONG_AMOUNTS and origin is not site and origin in self.sites:
+                    fault = kind, origin.text, origin.around
+                    yield edit._replace(number=self.lines[origin.index].number, fault=fault)
+                else:
+                    yield edit
+
+    def usable(self, site: Site, guesses: Iterable[tuple[str, ...]]) -> Guesses:
+        unset = {name for name in self._stores if self.is_unset(name, site.index)}
+        unset -= set(_NAME.findall(site.text))
+        for guess in guesses:
+            if guess[1] != site.text and unset.isdisjoint(_NAME.findall(guess[1])):
+                yield guess
 
     def replace(self, texts: Mapping[Site, str], fault: Fault = (), rank: int = 0) -> Edit:
         lines, sites = list(self.lines), list(texts)
@@ -343,6 +402,16 @@ class Draft:
         """A new statement, indented like another."""
         line = self.lines[beside.lineno - 1]
         return Line(line.indent + text, line.number)
+
+
+def _reaches(store: Site, index: int) -> bool:
+    """Whether the value that it stores is meant for use on that line."""
+    statement = store.statement
+    if store.whole.is_read:  # In a comprehension.
+        return store.index == index or isinstance(store.outer, ast.NamedExpr)
+    is_over = isinstance(statement, ast.For) and index >= (statement.end_lineno or 0)
+    ends_early = is_over and any(isinstance(one, ast.Break) for one in ast.walk(statement))
+    return store.index < index and (ends_early or not is_over)
 
 
 def _first_difference(old: str, new: str) -> int:

@@ -20,6 +20,7 @@ _STEPS = {
     "parameter": ("grad.zero_",),
 }
 _EMPTY = re.compile(r"0$|0\.0$|\[\]$|\{\}$|\w+\.zeros|.*\binf\b")
+_SORTING = re.compile(r"\bsort(?:ed)?\((\w+)\)|(\w+)\.sort\(\)")
 _WORD = re.compile(r"\w+")
 _INTEGER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 
@@ -50,17 +51,13 @@ def assignments(draft: Draft) -> Edits:
                 array, index = ast.unparse(one.target.value), ast.unparse(one.target.slice)
                 text = f"{NP}.add.at({array}, {NP}.s_[{index}], {value})"
                 yield _swap(draft, one, text, "repeated_indices")
+                text = f"{target} = {array}.get(({index}), 0) + ({value})"
+                yield _swap(draft, one, text, "absent_key")
         elif isinstance(one, ast.Break | ast.Continue):
             other = "continue" if isinstance(one, ast.Break) else "break"
             yield _swap(draft, one, other, "break_or_continue")
         elif isinstance(one, ast.Expr):
-            text = draft.lines[one.lineno - 1].text.strip()
-            names = (word for word in _WORD.findall(text) if word in draft.variables)
-            owner = getattr(getattr(one.value, "func", one), "value", one)
-            # To assign to `torch.nn.init` would spoil the library for every later run.
-            owners = [ast.unparse(owner)] * (not draft.is_module(owner))
-            for name in (*islice(names, 1), *owners) if not text.startswith("print(") else ():
-                yield _swap(draft, one, f"{name} = {text}", "dropped_result")
+            yield from _idle(draft, one)
         elif isinstance(one, ast.Assign):
             yield from _stores(draft, one)
     last = draft.tree.body[-1]
@@ -74,6 +71,24 @@ def assignments(draft: Draft) -> Edits:
         yield draft.rewrite(last, last, new, last, "no_return")
 
 
+def _idle(draft: Draft, one: ast.Expr) -> Edits:
+    """An expression that stands alone, and was meant to change something."""
+    text = draft.lines[one.lineno - 1].text.strip()
+    match one.value:
+        case ast.Compare(_, [ast.Eq()]):
+            yield _swap(draft, one, text.replace(" == ", " = ", 1), "only_compares")
+        case ast.UnaryOp(_, ast.UnaryOp()):
+            yield _swap(draft, one, f"{text[2:]} {text[0]}= 1", "no_increment")
+        case _ if not text.startswith("print("):
+            names = (word for word in _WORD.findall(text) if word in draft.variables)
+            owner = getattr(getattr(one.value, "func", one), "value", one)
+            # To assign to `torch.nn.init` would spoil the library for every later run.
+            owners = [ast.unparse(owner)] * (not draft.is_module(owner))
+            value = f"list({text})" if text.startswith(("reversed(", "map(", "filter(")) else text
+            for name in (*islice(names, 1), *owners):
+                yield _swap(draft, one, f"{name} = {value}", "dropped_result")
+
+
 def _stores(draft: Draft, one: ast.Assign) -> Edits:
     """An assignment that should add to its target, or that stores what an in-place method gives."""
     target, value = draft.lines[one.lineno - 1].text.strip().split(" = ", 1)
@@ -83,6 +98,12 @@ def _stores(draft: Draft, one: ast.Assign) -> Edits:
         texts = [f"{target} {sign}= {value}" for sign in "+-"]
         texts += [f"{target} = {name}.get(({key}), 0) + ({value})"] * (held.kind == "dict")
         yield from (_swap(draft, one, text, "overwrites") for text in texts)
+    if len(one.targets) > 1:
+        texts = [f"{ast.unparse(each)} = {ast.unparse(one.value)}" for each in one.targets]
+        yield _swap(draft, one, "; ".join(texts), "two_names")
+    if target in draft.items and held.shape:
+        edit = _swap(draft, one, f"{target}[...] = {value}", "loop_variable")
+        yield edit._replace(fault=("loop_variable", target))
     is_untracked = held.type == "Tensor" and f"{name}.grad" in value
     match one.value:
         case ast.BinOp(ast.Name(same), operator, step) if same == target and is_untracked:
@@ -106,12 +127,12 @@ def insertions(draft: Draft) -> Edits:
     for owner, body in draft.blocks:
         is_inner = owner is not draft.tree
         for (text, *fault), one in product(steps, body if is_inner else body[:1]):
-            yield _inserted(draft, one.lineno - 1, draft.line(one, text), fault)
+            yield inserted(draft, one.lineno - 1, draft.line(one, text), fault)
         for text, *fault in (*steps, *_updates(draft, owner)) if is_inner else ():
-            yield _inserted(draft, body[-1].end_lineno, draft.line(body[-1], text), fault)
+            yield inserted(draft, body[-1].end_lineno, draft.line(body[-1], text), fault)
 
 
-def _inserted(draft: Draft, index: int, line: Line, fault: list[str]) -> Edit:
+def inserted(draft: Draft, index: int, line: Line, fault: list[str]) -> Edit:
     lines = (*draft.lines[:index], line, *draft.lines[index:])
     return Edit(draft.function, lines, line.number, tuple(fault), is_placed=False)
 
@@ -148,7 +169,8 @@ def moves(draft: Draft) -> Edits:
     for owner, body in draft.blocks:
         for first, second in pairwise(body):
             if not isinstance(second, ast.Return):
-                yield rewrite(first, second, span(second) + span(first), first, "too_soon")
+                other = span(second)[0].text.strip()
+                yield rewrite(first, second, span(second) + span(first), first, "swapped", other)
             if isinstance(first, (*_LOOPS, ast.If)) and isinstance(second, _SIMPLE):
                 yield rewrite(second, second, _shifted(span(second), 1), second, "outside_block")
         for at, loop in ((at, one) for at, one in enumerate(body) if isinstance(one, _LOOPS)):
@@ -156,6 +178,12 @@ def moves(draft: Draft) -> Edits:
                 between = draft.lines[one.end_lineno : loop.lineno]
                 lines = between + _shifted(span(one), 1) + span(loop)[1:]
                 yield rewrite(one, loop, lines, one, "before_loop")
+                if 1 < len(between) < 5:  # With what is computed from it.
+                    moved = _shifted(span(one) + between[:-1], 1)
+                    edit = rewrite(
+                        one, loop, between[-1:] + moved + span(loop)[1:], one, "before_loop"
+                    )
+                    yield edit._replace(rank=-1, is_single=False)
         if len(body) > 2 and isinstance(owner, _LOOPS):
             rest = draft.lines[body[0].end_lineno : body[-1].end_lineno]
             yield rewrite(body[0], body[-1], rest + span(body[0]), body[0], "too_soon")
@@ -188,7 +216,7 @@ def resets(draft: Draft) -> Edits:
         earlier = [start for start in starts if start[2].lineno < loop.lineno][:4]
         for some in (*combinations(earlier, 1), *combinations(earlier, 2)):
             line = draft.line(loop.body[0], "; ".join(text for _, text, _ in some))
-            edit = _inserted(draft, loop.lineno, line, ["never_reset", some[0][0]])
+            edit = inserted(draft, loop.lineno, line, ["never_reset", some[0][0]])
             number = draft.lines[some[0][2].lineno - 1].number
             yield edit._replace(number=number, rank=1 - len(some), is_placed=True)
 
@@ -213,24 +241,26 @@ def copied_arguments(draft: Draft) -> Edits:
             yield draft.rewrite(first, first, (copy, *draft.span(first)), first, "missing_copy")
 
 
-def loops(draft: Draft) -> Edits:
-    """A loop that overwrites a whole array for one entry, or reads one that it has half changed."""
+def entries(draft: Draft) -> Edits:
+    """A loop that overwrites a whole array for one entry."""
     for loop in (one for one in _all(draft) if isinstance(one, ast.For)):
-        size = len(draft.span(loop)) - 1
-        inside = [one for one in draft.all_sites if 0 <= one.index - loop.lineno < size]
+        inside = [one for one in draft.inside(loop) if one.statement is not loop]
         for target in (one for one in inside if not one.is_read and not one.parent):
-            name = getattr(target.node, "value", target.node)
-            uses = [one for one in inside if one.text == getattr(name, "id", None)]
             if isinstance(target.node, ast.Name) and isinstance(loop.target, ast.Name):
+                uses = (one for one in inside if one.text == target.text)
                 entry = f"{target.text}[{loop.target.id}]"
                 yield draft.replace(dict.fromkeys(uses, entry), ("whole_for_entry", target.text))
-            elif whole := [one for one in uses if not isinstance(one.outer, ast.Subscript)]:
-                edit = draft.replace(
-                    dict.fromkeys(whole, f"old_{name.id}"), ("half_updated", name.id)
-                )
-                copy = draft.line(loop, f"old_{name.id} = {NP}.copy({name.id})")
-                lines = (*edit.lines[: loop.lineno - 1], copy, *edit.lines[loop.lineno - 1 :])
-                yield edit._replace(lines=lines, is_single=False)
+
+
+def sorted_alone(draft: Draft) -> Edits:
+    """An array is sorted, and another whose rows belong to it is not."""
+    for one in (one for one in _all(draft) if isinstance(one, _SIMPLE)):
+        if found := _SORTING.search(draft.lines[one.lineno - 1].text):
+            key = found[1] or found[2]
+            for name in (name for name in draft.parameters if name != key):
+                line = draft.line(one, f"{name} = {NP}.array({name})[{NP}.argsort({key})]")
+                edit = inserted(draft, one.lineno - 1, line, ["sorted_alone", key, name])
+                yield edit._replace(is_placed=True)
 
 
 def unrolled_loops(draft: Draft) -> Edits:

@@ -19,6 +19,37 @@ HINTS = {
         "np.delete has no axis": "`np.delete(X, idx)` is given no axis",
         "The intercept is penalised": "The first entry, such as an intercept",
     },
+    "basics": {
+        "The bias is added inside": "`b` is added in every iteration of the loop",
+        "The statement that should set": "`res[i][j] == 1` only compares.",
+        "The inner loop reads x[j]": "`j` in `x[j]` is counted from the wrong place",
+        "The search starts from": "`minimum` starts at a value that the real ones may never beat.",
+        "Every correct prediction": "a second condition is missing",
+        "++tp does not": "`++tp` changes nothing.",
+    },
+    "further": {
+        "The row's sum is recomputed": "The loop reads `probs` after it has changed part of it.",
+        "It adds another column": "`np.c_[np.ones(m), X]` has an item too many.",
+        "Transposing a one-dimensional": "`d.T` changes nothing",
+        "Rebinding the loop variable": "Assigning to the loop variable `row`",
+        "Absent classes have": "takes the logarithm of zero",
+        "The sums start from": "`total` has the wrong starting value",
+    },
+    "foundations": {
+        "K is len(groups)": "`len(groups)` counts repeated items too",
+        "Deviations are taken": "`xk - xbar` is measured from the wrong centre",
+        "The identity matrix covers": "such as an intercept",
+        "lam is added to every": "`lam` is added to every entry of the matrix",
+        "X and y are overwritten": "`y` has already been overwritten",
+        "x is sorted but y": "`x` is sorted, but `y` is not reordered with it",
+        "The two array slices": "Unlike lists, they are not joined.",
+    },
+    "networks": {
+        "The bias-corrected moments": "makes to `first` is wrongly carried into the next",
+        "The two moments are": "`m = v = np.zeros_like(x)` gives one array or list two names",
+        "The window's position": "without taking `stride` into account",
+        "The output size counts": "`p` is counted too few times",
+    },
     "deep": {
         "The step uses the old cache": "`cache` is the wrong variable in `np.sqrt(cache)`.",
         "The gradients are never zeroed": "The gradients are not reset to zero",
@@ -34,9 +65,22 @@ HINTS = {
     },
     "survey": {
         "The maximum is taken over": "The axis in `windows.max(axis=(0, 1))` is wrong.",
+        "The sigmoid helper lacks": "The sign of `z` is wrong.",
+        "Each row is divided by the sum of its logits": "divides by the wrong total",
+        "The labels array holds floats": "`assign` has a float dtype",
+        "The last-layer test": "The condition `l < L` is off by one.",
+        "len of the boolean mask": "`len(mask)` counts every entry of the mask",
+        "The result of list.sort()": "`words = words.sort()` stores None",
         "w is rebound": "makes a new tensor, with no gradient.",
     },
     "methods2": {
+        "The short last batch": "`batch_size` is the wrong size",
+        "The residual is y minus": "`y[lo:lo + batch_size] - xs @ weights` or `weights - lr",
+        "The slice ends at batch_size": "`batch_size` in `X[i:batch_size]` is counted from the",
+        "Both shifted points alias": "`theta` is not copied",
+        "The coordinate is not restored": "is wrongly carried into the next iteration",
+        "The forward values are overwritten": "The loop reads `f` after it has changed part of it.",
+        "The bottom edge": "A maximum and a minimum are mixed up",
         "The emission is indexed": "The index in `B[t]` is wrong.",
         "Two slips: log base 2": "The values come in the wrong order",
         "Predicted labels are returned": "holds only 0 and 1, where probabilities are needed.",
@@ -45,7 +89,7 @@ HINTS = {
 }
 
 
-@pytest.mark.parametrize("name", sampled(HINTS, "classic"))
+@pytest.mark.parametrize("name", sampled(HINTS, "classic", "basics"))
 def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
     text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
     sections = re.split(r"(?m)^(?=# %% )", text)
