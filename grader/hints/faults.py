@@ -196,6 +196,8 @@ FAULTS = {
     "no_increment": "{0} changes nothing. Python has no `++` or `--`.",
     "two_names": "{0} gives one array or list two names, so a change to one changes both.",
     "added_each_turn": "{0} is added in every iteration of the loop, and should count only once.",
+    "each_term": "{0} is applied to each term of {1}, and belongs to the finished total.",
+    "positions_for_items": "{0} gives the positions 0, 1, 2..., where the values themselves count.",
     "overwritten": "{0} has already been overwritten when {1} needs its earlier value.",
     "carried_over": "The change that {0} makes to {1} is wrongly carried into the next iteration.",
     "no_return": "The result is never returned.",

@@ -153,6 +153,8 @@ def shapes(site: Site, draft: Draft) -> Guesses:
 
 
 def diagonals(site: Site, draft: Draft) -> Guesses:
+    if isinstance(site.outer, ast.For | ast.ListComp | ast.GeneratorExp):
+        return
     if _is_real(site) and site.ndim == 1 and site.index not in draft.fed_back:
         yield "step", f"{NP}.diag({site.text})", site.text, "diag"
     elif _is_real(site) and _is_square(site):

@@ -38,7 +38,7 @@ _CONFUSED = {
     "refitted": "fit_transform: transform",
     "labels_or_scores": "predict predict_proba decision_function",
     "reshaped": "reshape view: transpose permute",
-    "function": """pdf cdf logpdf, log exp, sin cos, abs square sqrt sign, inv pinv, eig eigh,
+    "function": """pdf cdf logpdf, log exp, sin cos, abs square sqrt sign, inv pinv, eig: eigh,
         add subtract, multiply divide, hstack vstack column_stack, tile repeat, append extend,
         split array_split chunk, cov corrcoef, rand randn, triu tril, diag trace, float: int,
         keys values, isna notna, head tail, count nunique sum, first last, ffill bfill, cut qcut,

@@ -148,6 +148,10 @@ def habits(site: Site, draft: Draft) -> Guesses:
             yield "mask_length", f"{atom(items)}.sum()"
         case ast.Call(ast.Name("len"), [items]) if "where(" in draft.origin(parts[-1]).text:
             yield "where_length", f"len({atom(items)}[0])"
+        case ast.Call(ast.Name("range"), [_]):
+            match draft.origin(parts[-1]).node:
+                case ast.Call(ast.Name("len"), [items]):
+                    yield "positions_for_items", ast.unparse(items)
         case ast.Call(ast.Attribute(_, "log" | "log2"), [value]):
             a = atom(value)
             yield "log_of_zero", within(site, node, value, f"{a} + ({a} == 0)")
@@ -179,7 +183,11 @@ def starts(site: Site, draft: Draft) -> Guesses:
         yield "not_integers", f"{site.text}.astype(int)", *names
         for name in draft.parameters:
             if draft.variables.get(name, UNKNOWN).shape == site.value.shape:
-                yield "left_unset", f"{NP}.array({name}, float)", *names
+                text = f"{NP}.array({name}, float)"
+                is_unused = name in draft.unused
+                yield (
+                    ("unused", text, site.text, name) if is_unused else ("left_unset", text, *names)
+                )
 
 
 def constants(site: Site, draft: Draft) -> Guesses:
@@ -391,7 +399,7 @@ def lengths(site: Site, draft: Draft) -> Guesses:
             yield from all_of("length", *(f"len({name})" for name in arrays.values()))
             yield from all_of("length", *(f"{name}.sum()" for name in masks))
     match site.node:
-        case ast.Call(ast.Name("len"), [items]) if not isinstance(site.outer, ast.Call):
+        case ast.Call(ast.Name("len"), [items]) if not site.around.startswith("range("):
             yield "not_distinct", f"len(set({site.source(items)}))"
 
 

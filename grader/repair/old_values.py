@@ -57,10 +57,12 @@ def overwritten(draft: Draft) -> Edits:
         found = [last[name] for name in dict.fromkeys(one.text for one in reads) if name in last]
         for some in (*combinations(found, 1), *[found] * (len(found) > 1)):
             names = [one.text for one in some]
-            edit = draft.replace({one: f"_old_{one.text}" for one in reads if one.text in names})
+            uses = [one for one in reads if one.text in names]
             fault = "overwritten", names[0], draft.lines[index].text.strip()
-            edit = edit._replace(fault=fault, number=draft.lines[some[0].index].number)
-            yield _keeping(draft, edit, [(one, one.statement) for one in some])
+            for chosen in (uses, *combinations(uses if len(some) == 1 else (), 1)):
+                edit = draft.replace({one: f"_old_{one.text}" for one in chosen}, fault)
+                edit = edit._replace(number=draft.lines[some[0].index].number)
+                yield _keeping(draft, edit, [(one, one.statement) for one in some])
 
 
 def carried_over(draft: Draft) -> Edits:

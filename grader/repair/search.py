@@ -102,7 +102,13 @@ _ROUNDS: list[list[Kind]] = [
     [_FACTORS, _each(calls.table_steps, _rank_for_step)],
     [_repeated(expressions.operators, calls.functions, expressions.constants, expressions.order)],
     [_each(additions.guards), statements.insertions, _each(calls.relatives)],
-    [statements.deletions, statements.entries, statements.unrolled_loops, statements.sorted_alone],
+    [
+        statements.deletions,
+        statements.entries,
+        statements.unrolled_loops,
+        statements.sorted_alone,
+        statements.last_steps,
+    ],
     [_each(additions.counts), _each(additions.unused_operands, _rank_for_step)],
     [
         _each(additions.offsets),
@@ -120,7 +126,7 @@ _LAST_ROUND = [_OPERANDS, _repeated(additions.steps)]
 # There are so many of these that one might hit a few labels or counts by chance.
 _LONG_SHOTS = [_STEPS, *_LAST_ROUND]
 # These change values only, so they cannot mend a shape.
-_SAME_SHAPE = [_FACTORS, *_LONG_SHOTS]
+_SAME_SHAPE = [_FACTORS, _STEPS]
 _COPIES = [_each(additions.copies), statements.assignments, statements.copied_arguments]
 # Lines are ruled out after this many rounds. Most searches are over sooner.
 _BEFORE_NARROWING = 3
@@ -222,7 +228,7 @@ class Search:
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         is_telling = any(map(is_beyond_luck, self.probe.parts))
-        useless = _SAME_SHAPE if self._has_wrong_shape else [] if is_telling else _LONG_SHOTS
+        useless = _SAME_SHAPE * self._has_wrong_shape + _LONG_SHOTS * (not is_telling)
         for kind in (kind for kind in kinds if kind not in useless):
             for draft in self.drafts:
                 if kind in _MIX_UPS or not draft.is_wrapper:

@@ -252,6 +252,23 @@ def entries(draft: Draft) -> Edits:
                 yield draft.replace(dict.fromkeys(uses, entry), ("whole_for_entry", target.text))
 
 
+def last_steps(draft: Draft) -> Edits:
+    """A function that is applied to each term of a total, and belongs to the finished total."""
+    for site in draft.sites:
+        match site.statement:
+            case ast.AugAssign(total, ast.Add(), ast.Call(function, [term], []) as call) if (
+                call is site.node and (loops := draft.loops_around(site))
+            ):
+                name, target = site.source(function), site.source(total)
+                edit = draft.replace({site: site.source(term)}, ("each_term", name, target))
+                line, end = (
+                    draft.line(loops[-1], f"{target} = {name}({target})"),
+                    loops[-1].end_lineno,
+                )
+                lines = (*edit.lines[:end], line, *edit.lines[end:])
+                yield edit._replace(lines=lines, is_single=False)
+
+
 def sorted_alone(draft: Draft) -> Edits:
     """An array is sorted, and another whose rows belong to it is not."""
     for one in (one for one in _all(draft) if isinstance(one, _SIMPLE)):

@@ -33,6 +33,7 @@ HINTS = {
         "Transposing a one-dimensional": "`d.T` changes nothing",
         "Rebinding the loop variable": "Assigning to the loop variable `row`",
         "Absent classes have": "takes the logarithm of zero",
+        "It assumes that the classes are 0": "`range(K)` gives the positions 0, 1, 2...",
         "The sums start from": "`total` has the wrong starting value",
     },
     "foundations": {
@@ -43,6 +44,10 @@ HINTS = {
         "X and y are overwritten": "`y` has already been overwritten",
         "x is sorted but y": "`x` is sorted, but `y` is not reordered with it",
         "The two array slices": "Unlike lists, they are not joined.",
+    },
+    "sequences": {
+        "eigh sorts in ascending": "The slice in `vecs[:, :k]`",
+        "The item's row is updated": "`U` has already been overwritten",
     },
     "networks": {
         "The bias-corrected moments": "makes to `first` is wrongly carried into the next",
@@ -80,6 +85,7 @@ HINTS = {
         "Both shifted points alias": "`theta` is not copied",
         "The coordinate is not restored": "is wrongly carried into the next iteration",
         "The forward values are overwritten": "The loop reads `f` after it has changed part of it.",
+        "The norms are added": "`np.sqrt` is applied to each term of `total_norm`",
         "The bottom edge": "A maximum and a minimum are mixed up",
         "The emission is indexed": "The index in `B[t]` is wrong.",
         "Two slips: log base 2": "The values come in the wrong order",
