@@ -8,7 +8,7 @@ import pytest
 from blind_samples import graded_samples, unseen_course
 from commands import SAMPLES, batch, exercise, grader, sampled, toy_course, write_class
 
-# By assignment: a wrong answer's label, and what its hint must say.
+# By assignment: a wrong answer's label, and what its hint and its line must say.
 HINTS = {
     "classic": {
         "The gradient accumulator": "`grad = np.zeros(n)` runs only once, before the loop.",
@@ -41,9 +41,9 @@ HINTS = {
         "K is len(groups)": "`len(groups)` counts repeated items too",
         "Deviations are taken": "`xk - xbar` is measured from the wrong centre",
         "The identity matrix covers": "such as an intercept",
-        "lam is added to every": "added to every entry of a matrix",
+        "lam is added to every": "only on its diagonal. At: w = np.linalg.solve(A + lam, c)",
         "X and y are overwritten": "`y` has already been overwritten",
-        "x is sorted but y": "`x` is sorted, but `y` is not reordered with it",
+        "x is sorted but y": "keep their old order. At: x = np.sort(x)",
         "The two array slices": "Unlike lists, they are not joined.",
     },
     "sequences": {
@@ -86,7 +86,7 @@ HINTS = {
         "Both shifted points alias": "`theta` is not copied",
         "The coordinate is not restored": "is wrongly carried into the next iteration",
         "The forward values are overwritten": "computed from those already changed",
-        "The norms are added": "`np.sqrt` is applied to each term of `total_norm`",
+        "The norms are added": "instead of their squares. At: total_norm += np.sqrt(",
         "The bottom edge": "A maximum and a minimum are mixed up",
         "The emission is indexed": "The index in `B[t]` is wrong.",
         "Two slips: log base 2": "The values come in the wrong order",
@@ -105,7 +105,8 @@ def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
     course = unseen_course(tmp_path / "course")
     samples = graded_samples([path], tmp_path, "--jobs", 1, course=course, lines=True)
     for sample, words in zip(samples, HINTS[name].values(), strict=True):
-        assert words in sample.result["diagnosis"]["message"]
+        hint, place = sample.result["diagnosis"], sample.result["place"]
+        assert words in f"{hint['message']} At: {place['code']}"
 
 
 def test_a_mark_for_a_mistake_reaches_the_same_students_before_and_after_the_search(tmp_path):
