@@ -5,6 +5,7 @@ it tells what is wrong without giving the edit.
 """
 
 import re
+from collections.abc import Sequence
 
 from grader.hints.faults import FAULTS
 from grader.key.omissions import OPTIONS, STEPS
@@ -15,7 +16,7 @@ from grader.text import one_line
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
     "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
-    "one_size|position|refitted|raw_argument|missing_filter|stops_early"
+    "one_size|position|refitted|raw_argument|missing_filter|stops_early|extra_step|unweighted_mean"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -25,7 +26,7 @@ _FACTS = re.compile(
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
     "not_attempted|none_used|number_as_array|array_as_number|date_format|not_labels|"
-    "data_leakage|extra_step|wrong_(data|count)|unweighted_mean|mean_or_median|step_order|"
+    "data_leakage|wrong_(data|count)|mean_or_median|step_order|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
@@ -40,6 +41,8 @@ _SUPPOSING = re.compile(
     "one_entry|right_start|shifted|unfilled|last_only|cut_short|step_count|transformed|"
     "(rows|items|column)_missed|(missing|extra)_reduction"
 )
+# These edits can make almost any change to a value.
+_BLUNT = re.compile("missing_(half|double|term|factor|division)|extra_|number|boundary|variable")
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
 _OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")
@@ -54,14 +57,12 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     faults = finding.faults
     if faults and faults[0][:1] == ("first_wrong",):
         return _with_place(old and _without_advice(old, finding), faults[0], code)
-    if not faults or not (told := _told(faults[0], code)):
+    if not _is_telling(faults) or not (told := _told(faults[0], code)):
         return old and _without_advice(old, finding)
-    if not (is_one := len({fault[:1] for fault in faults}) == 1):
-        told += " That is not the only fault."
+    told += " That is not the only fault." * (len({fault[:1] for fault in faults}) > 1)
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
-    # Edits of several kinds may add up to a right result and still be nonsense.
-    is_sure = is_one and faults[0][0] not in ("never_read", "loop_variable")
+    is_sure = faults[0][0] not in ("never_read", "loop_variable")
     sentences = _SENTENCE_END.split(old.message)
     is_repeat = _REPEATS.fullmatch(f"{old.id} {faults[0][0]}") or "`ddof`" in old.message
     is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat
@@ -71,8 +72,16 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
         return old
     openings = [one for one in sentences if one.startswith(_OPENINGS)]
     remarks = [one for one in sentences if one.startswith(_REMARKS)]
-    fact = sentences[len(openings) :][: bool(is_fact) and old.id not in _UNSAID]
+    # An argument that is not used may equal a multiple of its default by chance.
+    is_said = is_fact and old.id not in _UNSAID and faults[0][0] not in ("unused", "hard_coded")
+    fact = sentences[len(openings) :][: bool(is_said)]
     return Diagnosis(old.id, " ".join([*openings, *fact, told, *remarks]), old.message)
+
+
+def _is_telling(faults: Sequence[Fault]) -> bool:
+    """Edits of several kinds may add up to a right result and be nonsense, unless each is plain."""
+    kinds = {"".join(fault[:1]) for fault in faults}
+    return len(kinds) == 1 or (bool(kinds) and not any(map(_BLUNT.match, kinds)))
 
 
 def _with_place(old: Diagnosis | None, fault: Fault, code: str) -> Diagnosis | None:

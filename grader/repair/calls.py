@@ -57,7 +57,12 @@ _FAMILIES = (
     "sum mean max min prod median std count size nunique first last",
     "exp log sqrt abs square tanh sigmoid relu sign",
 )
-_ESTIMATORS = (("Classifier", "Regressor"), ("StandardScaler", "MinMaxScaler", "Normalizer"))
+_ESTIMATORS = (
+    ("Classifier", "Regressor"),
+    ("StandardScaler", "MinMaxScaler", "Normalizer"),
+    ("KFold", "StratifiedKFold"),
+    ("CountVectorizer", "TfidfVectorizer"),
+)
 # What neither a signature nor a docstring shows.
 _FORGOTTEN: dict[str, list[tuple[str, Any]]] = {
     **{name: [("ddof", 1), ("ddof", 0), ("correction", 0)] for name in ("std", "var")},

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from grader.repair.calls import Call
 from grader.repair.functions import Edit, text_of
@@ -36,6 +37,11 @@ def fitting(site: Site, draft: Draft) -> Guesses:
         if fit.index < site.index and len(fit.node.args) == 1 and not rest:
             applied = f".transform({data})" * (call.name == "fit_transform")
             yield "fitted_to_test", f"{call.owner}fit({_data(fit)[0]}){applied}"
+    if call.name == "fit" and isinstance(site.outer, ast.Assign | ast.Return | ast.Tuple):
+        yield "only_fitted", call.text(f"{call.owner}fit_transform")
+    if call.name == "fit" and set(call.arguments) <= set(draft.parameters):
+        for some in combinations(draft.unused, len(call.arguments)):
+            yield "fitted_to_all", call.text("", list(some))
     if call.name in ("predict", "predict_proba", "score", "decision_function", "fit"):
         steps = (one.text for one in _able_to("transform", draft) if one.text.isidentifier())
         for step in dict.fromkeys(one for one in steps if f"{one}." != call.owner):
@@ -96,6 +102,8 @@ def choices(site: Site, draft: Draft) -> Guesses:
     call = Call(site, draft)
     if call.name == "OneHotEncoder" and "handle_unknown" not in call.options:
         yield "option", call.text(handle_unknown="'ignore'"), call.name, "handle_unknown"
+    if call.name.endswith("KFold") and call.options.get("shuffle") == "True":
+        yield "option", call.text(shuffle=None, random_state=None), call.name, "shuffle"
     if call.options.get("cv", "").isdigit() and "groups" in text_of(draft.lines):
         text = call.text(cv=f"{_SELECTION}.GroupKFold({call.options['cv']})")
         yield "groups_ignored", text, f"cv={call.options['cv']}"

@@ -20,7 +20,7 @@ from grader.repair.fit import Input
 from grader.repair.functions import text_of
 from grader.repair.sites import Draft, Site
 from grader.repair.suspects import computes
-from grader.repair.trace import Trace, Values, as_array, snapshot
+from grader.repair.trace import Trace, Values, as_array, operation_on, snapshot
 from grader.scorecard import Place
 
 # By the solution's next operation on a value at which the student stops.
@@ -68,9 +68,18 @@ class _Substitution:
                 continue
             missing = tuple(self._missing_steps(site, right))[:1]
             # To replace a right value at its source could only make up for a later fault.
-            is_suspect = missing or own.key not in self._known or site.parent
+            user = operation_on(site)
+            is_used_wrongly = user and user in self._own and not self._is_known(user)
+            is_suspect = missing or is_used_wrongly or not self._is_known(site)
             if is_suspect and any(self._cures(site, at, one) for one in _feeds(own, right)):
                 yield self._departure(site, missing)
+
+    def _is_known(self, site: Site) -> bool:
+        """The solution has this value too. With many axes, the shape must agree as well."""
+        if site not in self._own or self._own[site].key not in self._known:
+            return False
+        shapes = (getattr(one.each[0], "shape", ()) for one in self._right if one.each)
+        return site.ndim < 3 or site.value.shape in shapes
 
     def _cures(self, site: Site, at: int, feeding: Callable[[Values], Feed]) -> bool:
         def see(feed: Feed, seen: Site, value: Any) -> Any:
@@ -100,12 +109,15 @@ class _Substitution:
         """It has a place only if a single line stands between the right values and this one."""
         draft = next(one for one in self._drafts if site in one.all_sites)
         doubtful = self._unexplained(site, draft)
-        helpers = {one.tree.name for one in self._drafts}
         lines = {one.index for one in doubtful if computes(one) or _stores(one)} or {site.index}
-        if len(lines) > 1 or any(one.text in helpers for one in doubtful):
+        # What these hold was decided elsewhere: in a helper, by a caller, or by what a loop visits.
+        is_helper = any(s.text == draft.tree.name for one in self._drafts for s in one.all_sites)
+        elsewhere = {*(one.tree.name for one in self._drafts), *draft.parameters * is_helper}
+        visited = (one for one in doubtful if one.text in draft.items and one.value.kind == "f")
+        if len(lines) > 1 or any(visited) or any(one.text in elsewhere for one in doubtful):
             return Departure(None, missing)
         # A value that the solution has too is right in itself, and is wrongly used.
-        wrong = site if doubtful else site.parent or site
+        wrong = site if doubtful else operation_on(site) or site
         while isinstance(wrong.node, ast.Attribute) and wrong.parent:
             wrong = wrong.parent
         first = () if isinstance(wrong.node, ast.Name) else (("first_wrong", wrong.text),)
@@ -116,7 +128,7 @@ class _Substitution:
         found, pending = set(), [last]
         while pending:
             site = pending.pop()
-            if site not in found and not (site in self._own and self._own[site].key in self._known):
+            if site not in found and not self._is_known(site):
                 found.add(site)
                 pending += (one for one in draft.all_sites if one.parent is site)
                 is_variable = isinstance(site.node, ast.Name) and site in self._own

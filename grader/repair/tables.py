@@ -112,7 +112,9 @@ def unsorted(draft: Draft) -> Iterator[Edit]:
     results = (one for one in draft.sites if isinstance(one.outer, ast.Return) and is_table(one))
     restored = [draft.replace({one: f"({one.text}).loc[old_index]"}).lines[1:] for one in results]
     for name, table in _given(draft).items():
-        for key, rest in product(list(getattr(table, "columns", ()))[:6], (body, *restored[-1:])):
+        # To sort by the groups themselves would only hide a step that runs across them.
+        keys = [one for one in getattr(table, "columns", ()) if f"groupby({one!r}" not in text]
+        for key, rest in product(keys[:6], (body, *restored[-1:])):
             sort = f"old_index = {name}.index; {name} = {name}.sort_values({key!r}, kind='stable')"
             lines = (head, draft.line(draft.tree.body[0], sort), *rest)
             yield Edit(draft.function, lines, lines[1].number, ("unsorted", step), 0, False, False)

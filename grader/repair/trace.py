@@ -76,7 +76,7 @@ def undefined_value(trace: Trace) -> tuple[Site, Fault] | None:
 
 
 def _why_undefined(site: Site, trace: Trace) -> Iterator[Fault]:
-    operands = [one for one in trace if _operation(one) is site and trace[one].numbers is not None]
+    operands = [one for one in trace if operation_on(one) is site and trace[one].numbers is not None]
     with suppress(TypeError, ValueError, IndexError):
         results = enumerate(trace[site].each)
         turn = next((at for at, one in results if not np.isfinite(as_array(one)).all()), None)
@@ -96,6 +96,6 @@ def _why_undefined(site: Site, trace: Trace) -> Iterator[Fault]:
                     yield _UNDEFINED.get(name, "overflows"), site.text
 
 
-def _operation(site: Site) -> Site | None:
+def operation_on(site: Site) -> Site | None:
     """What it is an operand of. The owner of a method is one of the call."""
     return site.parent.parent if site.parent and site.parent.is_called else site.parent
