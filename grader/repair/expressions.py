@@ -370,7 +370,9 @@ def removals(site: Site, draft: Draft) -> Guesses:
         call = Call(site, draft)
         is_shaping = call.name in ("reshape", "view", "unsqueeze", "expand_dims")
         blamed = ("extra_axis", site.text) if is_shaping else ("extra_call", call.name)
-        yield from ((blamed[0], site.source(one), blamed[1]) for one in call.operands[:2])
+        # Without one of these the code means something else, which can be right only by chance.
+        operands = () if call.name in ("len", "unique", "Series", "DataFrame") else call.operands
+        yield from ((blamed[0], site.source(one), blamed[1]) for one in operands[:2])
         for at in range(len(call.arguments)) if len(call.operands) > 1 else ():
             text = call.text("", call.arguments[:at] + call.arguments[at + 1 :])
             yield "range" if call.name in ("range", "arange") else "extra_argument", text

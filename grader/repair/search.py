@@ -173,8 +173,6 @@ class Search:
         self.repaired: set[tuple[Function, int]] = set()
         # Where the repair is as likely as one of another line: what they have in common.
         self.doubt: tuple[Fault, ...] = ()
-        # The student's lines that are known to be right, and so are not edited.
-        self.cleared: dict[Function, set[int]] = {}
         self._suspects: list[tuple[Function, int]] = []
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
@@ -254,8 +252,6 @@ class Search:
         bench.focus(self.drafts)
         for edit in self._edits(kinds):
             line, text = (edit.function, edit.number), (edit.function, text_of(edit.lines))
-            if edit.number in self.cleared.get(edit.function, ()):
-                continue
             if text in self._tried or (line in repairs and repairs[line].rank >= edit.rank):
                 continue
             if repairs and bench.is_nearly_spent:

@@ -76,7 +76,8 @@ def undefined_value(trace: Trace) -> tuple[Site, Fault] | None:
 
 
 def _why_undefined(site: Site, trace: Trace) -> Iterator[Fault]:
-    operands = [one for one in trace if operation_on(one) is site and trace[one].numbers is not None]
+    numeric = (one for one in trace if trace[one].numbers is not None)
+    operands = [one for one in numeric if operation_on(one) is site]
     with suppress(TypeError, ValueError, IndexError):
         results = enumerate(trace[site].each)
         turn = next((at for at, one in results if not np.isfinite(as_array(one)).all()), None)
