@@ -156,7 +156,7 @@ def _of_results(evidence: Evidence) -> Explanation | None:
 def _exact_relation(evidence: Evidence) -> Diagnosis | None:
     """Some relations come about in many ways, and say less than a slip that gives them."""
     found = wrong_numbers(evidence)
-    return None if not found or found.id in ("right_start", "transformed") else found
+    return None if not found or found.id in ("right_start", "transformed", "shifted") else found
 
 
 def _narrowed(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:

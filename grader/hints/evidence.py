@@ -124,8 +124,12 @@ def has_fractions(outcome: Outcome) -> bool:
 def is_sensitive(outcome: Outcome) -> bool:
     """A label, a count or an accuracy often stays as it is when an input changes a little."""
     for part in numbers_of(outcome) or ():
-        multiples = np.outer(part.ravel()[:100], np.arange(1, 50))
-        if (abs(multiples - multiples.round()) > 1e-5).all(axis=1).any():
+        some = part.ravel()[:100]
+        multiples = np.outer(some, np.arange(1, 50))
+        if (
+            len(set(some[some % 1 > 0])) > 4
+            or (abs(multiples - multiples.round()) > 1e-5).all(axis=1).any()
+        ):
             return True
     return False
 

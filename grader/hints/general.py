@@ -182,6 +182,6 @@ def nearly_right(evidence: Evidence) -> Diagnosis | None:
         return None
     return Diagnosis(
         "imprecise",
-        "The result is right in its first digits only. Look for an epsilon that is too large, "
-        "a cut-off, a rounded number, or a loop that stops too soon.",
+        "The result is right in its first digits only. The fault has a small effect, as an "
+        "epsilon, a cut-off, a rounded number or one iteration too few would have.",
     )

@@ -176,7 +176,9 @@ def _table_faults(got: Any, expected: Any) -> Iterator[tuple[str, str]]:
             words = "lacks the rows that should be 0: those for which the data has nothing."
             yield words, "empty_group"
         for end, rest in (("first", want[1:]), ("last", want[:-1])):
-            yield from [(f"lacks its {end} row.", "length")] * (have == rest)
+            # Where a filter loses a row, its place is chance.
+            if have == rest and not expected.index.is_row_numbers():
+                yield f"lacks its {end} row.", "length"
 
 
 def _are_right(pairs: Sequence[Pair]) -> bool:

@@ -158,11 +158,22 @@ def _lacking(known: Formulas, op: ast.operator, lost: ast.AST, kept: ast.AST) ->
             return "size"
         case ast.Mult(), _:
             return known.named("factor", lost)
+        case _, "norm":
+            return "norm"
         case _, "std":
             return "scale"
         case _, "sum" if ast.unparse(subject(meaning)) == ast.unparse(kept):
             return "total"
-    return "count" if is_size(meaning) else known.named("division", lost)
+    if is_size(meaning):
+        return "count"
+    return "by a size" if is_size(_rooted(meaning)) else known.named("division", lost)
+
+
+def _rooted(node: ast.AST) -> ast.AST:
+    match node:
+        case ast.BinOp(inner, ast.Pow()) | ast.Call(ast.Attribute(_, "sqrt"), [inner]):
+            return inner
+    return node
 
 
 def _of_a_formula(node: ast.BinOp) -> Iterator[Edit]:

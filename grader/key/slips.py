@@ -51,6 +51,10 @@ _HINTS = {
         "Every iteration computes its step from the starting values, and sees no earlier update. "
         "Is an old variable read, or is something computed only once, before the loop?",
     ),
+    "restarted": (
+        "stale_value",
+        "A value that should carry over from one iteration to the next starts afresh in each.",
+    ),
     "in turn": (
         "not_simultaneous",
         "Entries are changed one at a time, and the later ones are computed from those already "
@@ -132,7 +136,12 @@ _HINTS = {
     "mean back": ("not_restored", "The mean is subtracted, and never added back."),
     "scale": ("not_scaled", "Values are not divided by their standard deviation."),
     "total": ("not_normalised", "Values are not normalised: not divided by their own total."),
-    "count": ("sum_or_mean", "A total is not divided by a size: a sum is used for a mean."),
+    "count": (
+        "sum_or_mean",
+        "A division by a size is missing: a total is used for a mean or share.",
+    ),
+    "by a size": ("not_scaled", "Values are not scaled: a division that uses a size is missing."),
+    "norm": ("not_normalised", "Vectors are not normalised: not divided by their norm (length)."),
     "size": ("unweighted_mean", "A value is not multiplied (weighted) by its number of examples."),
     "diagonal": (
         "not_diagonal",
@@ -166,6 +175,11 @@ _HINTS = {
     "fraction": ("upside_down", "A numerator and a denominator are swapped."),
     "not updated:": ("not_updated", "`{}` is never updated, or its new value is lost."),
     "overwritten": ("overwritten", "A total is overwritten in each iteration, not added to."),
+    "repeats lost": (
+        "overwritten",
+        "Repeated updates of one entry do not add up. `=` overwrites, and `+=` with an array of "
+        "indices counts each index once.",
+    ),
     "not reset": ("not_reset", "A value is not reset in each iteration, so it carries over."),
     "constant factor": ("missing_factor", "A constant factor is missing from your formula."),
     "constant term": ("missing_term", "A constant that should be added or subtracted is missing."),

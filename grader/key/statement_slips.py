@@ -98,7 +98,8 @@ def _omissions(old: ast.stmt, known: Formulas, is_loop: bool) -> Iterator[Rewrit
             if name_of(target) in known.parameters:
                 yield f"not updated:{name_of(target)}", nothing
             if is_loop and isinstance(op, ast.Add):
-                yield "overwritten", [ast.Assign([target], value)]
+                kind = "overwritten" if isinstance(target, ast.Name) else "repeats lost"
+                yield kind, [ast.Assign([target], value)]
 
 
 def _in_turn(before: Sequence[ast.stmt], old: ast.stmt, is_loop: bool) -> Iterator[Rewrite]:
@@ -140,7 +141,9 @@ def _stale(loop: ast.For) -> Iterator[Rewrite]:
                 if node.id == name and node not in kept and node.lineno <= last:
                     node.id = f"_first_{name}"
         starts = ast.parse("\n".join(f"_first_{name} = {name} * 1" for name in names)).body
-        yield from [("stale", [*starts, new])] * (ast.dump(new) != ast.dump(loop))
+        if ast.dump(new) != ast.dump(loop):
+            is_kept = set(names) & _read([one for one in new.body if _updated([one]) & {*names}])
+            yield "stale" if is_kept else "restarted", [*starts, new]
 
 
 def _evaluated(node: ast.Name) -> tuple[int, bool]:

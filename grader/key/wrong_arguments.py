@@ -28,7 +28,6 @@ _SCALINGS: dict[str, Change] = {
     f"{{}} * 2 * m`, for m rows. {_TERM}": lambda value, m: value * 2 * m,
     f"{{}} / (2 * m)`, for m rows. {_TERM}": lambda value, m: value / (2 * m),
     "1 - {}`. It and one minus it are mixed up.": lambda value, m: 1 - value,
-    "1 / {}`. Multiplying and dividing by it are mixed up.": lambda value, m: 1 / (value or 1),
     "sqrt({})`. Is a square missing on it, or a square root on what it is compared with?": (
         lambda value, m: abs(value) ** 0.5
     ),

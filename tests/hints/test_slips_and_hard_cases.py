@@ -150,6 +150,10 @@ HINTS = {
         "The imputer and scaler are refitted": "fitted again on the test data",
         "The split generator": None,
     },
+    "methods": {
+        "The velocity is reset": "starts afresh in each",
+        "The smoothing is always 1": "does not change when `alpha` does",
+    },
     "networks": {
         "convolve2d flips": "`kernel` were reversed",
         "A ReLU is applied": "An activation is applied too soon",
