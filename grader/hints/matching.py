@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from grader.hints.evidence import Evidence, alike, has_fractions, says_something
+from grader.hints.evidence import Evidence, alike, has_fractions, numbers_of, says_something
 from grader.key.records import KnownMistake
 from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.messages import Outcome
@@ -33,13 +33,13 @@ def derived_mistake(evidence: Evidence) -> Diagnosis | None:
 
 
 def _is_telling(verdict: Verdict) -> bool:
-    """A value that is 0 comes about in too many ways, even beside others that are right."""
-    got, expected = verdict.outcome.value, verdict.trial.expected
-    if not (isinstance(got, tuple) and isinstance(expected, tuple)):
+    """A part or a column that is all 0, beside others that are right, has too many causes."""
+    if verdict.got is None:
         return True
-    pairs = zip(map(Outcome, got), map(Outcome, expected), strict=False)
+    got, expected = (numbers_of(Outcome(one)) for one in (verdict.got, verdict.trial.expected))
+    pairs = zip(map(Outcome, got or ()), map(Outcome, expected or ()), strict=False)
     wrong = [one for one, right in pairs if not alike(one, right)]
-    return not wrong or any(map(says_something, wrong))
+    return len(wrong) in (0, len(got or ())) or any(map(says_something, wrong))
 
 
 def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:

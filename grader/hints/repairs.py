@@ -34,7 +34,7 @@ _UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right
 # A cause, and a kind of fault that would only say it again.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
-    "offset missing_term|reordered direction"
+    "offset missing_term|reordered direction|unweighted_mean batch_means"
 )
 # The advice after these facts supposes a slip that one edit would repair.
 _SUPPOSING = re.compile(

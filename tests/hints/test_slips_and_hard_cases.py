@@ -145,6 +145,7 @@ HINTS = {
     "applied": {
         "Removing everything": None,
         "The result is built from a list": "has an index other than",
+        "The totals are indexed": "is 0 or NaN in every row",
         "Only the last character": None,
         "Grouping by day": "lacks the rows that should be 0",
         "The imputer and scaler are refitted": "fitted again on the test data",

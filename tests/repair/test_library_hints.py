@@ -36,7 +36,7 @@ HINTS = {
     "networks": {
         "conv1 and conv2": "`self.conv2` is the same layer as another",
         "The gradients are zeroed once": "`optimizer.zero_grad()` is outside the loop",
-        "The batch means": "without weighting them by their sizes",
+        "The batch means": "a short batch counts as much as a long one",
         "Softmax is applied before": "the loss expects logits",
         "The gradients are zeroed between": "`opt.zero_grad()` wipes the gradients",
         "The step descends": "a sum over the batch",
