@@ -118,7 +118,6 @@ _FUNCTIONS: dict[str, Callable[[Floats], Any]] = {
     "is the softmax of the right values. It is applied once too often.": (
         lambda x: np.exp(x) / np.exp(x).sum(-1, keepdims=True) if x.ndim else None
     ),
-    "holds raw scores (logits): the sigmoid is missing.": lambda x: np.log(x / (1 - x)),
     "uses −1 and 1 where 0 and 1 are needed.": lambda x: np.where(x % 1, np.nan, 2 * x - 1),
     "uses 0 and 1 where −1 and 1 are needed.": lambda x: np.where(x % 1, np.nan, (x + 1) / 2),
     "is in reverse order.": np.flip,
