@@ -16,7 +16,8 @@ from grader.text import one_line
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
     "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
-    "one_size|position|refitted|raw_argument|missing_filter|stops_early|extra_step|unweighted_mean"
+    "one_size|position|refitted|raw_argument|missing_filter|stops_early|extra_step|"
+    "unweighted_mean|data_leakage"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -26,7 +27,7 @@ _FACTS = re.compile(
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
     "not_attempted|none_used|number_as_array|array_as_number|date_format|not_labels|"
-    "data_leakage|wrong_(data|count)|mean_or_median|step_order|"
+    "wrong_(data|count)|mean_or_median|step_order|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
@@ -34,7 +35,8 @@ _UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right
 # A cause, and a kind of fault that would only say it again.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
-    "offset missing_term|reordered direction|unweighted_mean batch_means"
+    "offset missing_term|wrong_count length|broadcast column_and_flat|"
+    "reordered direction|unweighted_mean batch_means"
 )
 # The advice after these facts supposes a slip that one edit would repair.
 _SUPPOSING = re.compile(
@@ -42,7 +44,9 @@ _SUPPOSING = re.compile(
     "(rows|items|column)_missed|(missing|extra)_reduction"
 )
 # These edits can make almost any change to a value.
-_BLUNT = re.compile("missing_(half|double|term|factor|division)|extra_|number|boundary|variable")
+_BLUNT = re.compile(
+    "missing_(half|double|term|factor|division)|extra_|number|boundary|variable|sum_or_mean"
+)
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
 _OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")

@@ -69,7 +69,7 @@ class _Substitution:
             missing = tuple(self._missing_steps(site, right))[:1]
             # To replace a right value at its source could only make up for a later fault.
             user = operation_on(site)
-            is_used_wrongly = user and user in self._own and not self._is_known(user)
+            is_used_wrongly = user and user.ndim >= 0 and not self._is_known(user)
             is_suspect = missing or is_used_wrongly or not self._is_known(site)
             if is_suspect and any(self._cures(site, at, one) for one in _feeds(own, right)):
                 yield self._departure(site, missing)
@@ -102,7 +102,8 @@ class _Substitution:
                     yield kind, site.text
                 elif not any(one.step in text_of(draft.lines) for draft in self._drafts):
                     yield "step", site.text, one.step
-        if own in self._known and isinstance(site.outer, ast.Return):
+        is_computed = own in self._known and self._solution[self._known[own]].operands
+        if is_computed and isinstance(site.outer, ast.Return):
             yield "unfinished", site.text
 
     def _departure(self, site: Site, missing: tuple[Fault, ...]) -> Departure:
