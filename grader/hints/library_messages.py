@@ -178,8 +178,8 @@ OF_LIBRARIES = (
     (
         r"does not require grad",
         "autograd",
-        "The result is not connected to a tensor that requires a gradient. Look for `.item()`, "
-        "`.detach()`, `no_grad` or a new tensor on the way.",
+        "The result is not connected to a tensor that requires a gradient. Either `requires_grad` "
+        "is never set, or `.item()`, `.detach()`, `no_grad` or a new tensor cuts the link.",
     ),
     (
         r"through the graph a second time",

@@ -340,6 +340,11 @@ EXPLANATIONS = (
         r"A `\1` has no length. It is an iterator, and not a list.",
     ),
     (
+        r"'(numpy\.)?int\d*' object is not iterable.*\n.*\bfor .* in ([\w.]+|len\(\w+\)) *[:\])]",
+        "number_as_array",
+        r"A loop runs over `\2`, which is one number. To count up to it, use `range`.",
+    ),
+    (
         r"has no len|unsized object|iteration over a 0-d|'(numpy\.)?(float|"
         r"int)\d*' object (is not (it|sub)|has no att)",
         "number_as_array",

@@ -36,6 +36,8 @@ class Pair:
     arguments: Mapping[str, Floats] = field(default_factory=dict)
     # The largest absolute value in the input, or NaN if it holds one.
     largest_input: float = math.inf
+    # Several arrays were put end to end, so a number may have moved from one to another.
+    is_joined: bool = False
 
     def close(self, one: Any, other: Any) -> bool:
         tolerance = _SINGLE if self.is_rough else _DOUBLE
@@ -55,7 +57,8 @@ class Pair:
 
     @property
     def is_reordered(self) -> bool:
-        return self.close(np.sort(self.got, axis=None), np.sort(self.expected, axis=None))
+        got, expected = (np.sort(one, axis=None) for one in (self.got, self.expected))
+        return not self.is_joined and self.close(got, expected)
 
     @property
     def ratio(self) -> float:
@@ -207,7 +210,7 @@ def _of_values(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
         gap = (first.got - first.expected).flat[0]
         by = f"{gap:+.4g}" if first.shown else "the same amount"
         is_index = abs(gap) == 1 and not any(np.any(pair.expected % 1) for pair in wrong)
-        advice = "Does it count from 0 or from 1?" if is_index else "Look for a constant term."
+        advice = "Does it count from 0 or from 1?" if is_index else "A term is missing or extra."
         yield "offset", f"is always off by {by}. {advice}", mapped(lambda x: x + gap)
 
 

@@ -264,7 +264,7 @@ def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
     if isinstance(expected, Compound) or (aligned is not None and isinstance(expected, np.ndarray)):
         got = aligned
     have, want = numbers_in(got), numbers_in(expected)
-    if want is None and aligned is not None:
+    if is_joined := want is None and aligned is not None:
         have, want = _end_to_end(aligned), _end_to_end(expected)
     if have is None or want is None:
         return None
@@ -278,7 +278,8 @@ def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
     }
     matching = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
     largest = np.max([abs(v).max(initial=0) for v in arrays.values() if v is not None], initial=0)
-    return Pair(have, want, right, shown, _sizes(verdict), is_rough, matching, float(largest))
+    sizes = _sizes(verdict)
+    return Pair(have, want, right, shown, sizes, is_rough, matching, float(largest), is_joined)
 
 
 def _end_to_end(value: Any) -> Any:

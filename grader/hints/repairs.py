@@ -35,13 +35,13 @@ _UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right
 # A cause, and a kind of fault that would only say it again.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
-    "offset missing_term|wrong_count length|broadcast column_and_flat|"
+    "offset missing_term|wrong_count length|"
     "reordered direction|unweighted_mean batch_means"
 )
 # The advice after these facts supposes a slip that one edit would repair.
 _SUPPOSING = re.compile(
     "one_entry|right_start|shifted|unfilled|last_only|cut_short|step_count|transformed|"
-    "(rows|items|column)_missed|(missing|extra)_reduction"
+    "(rows|items|column)_missed|(missing|extra)_reduction|overflow|not_a_number"
 )
 # These edits can make almost any change to a value.
 _BLUNT = re.compile(
@@ -51,9 +51,10 @@ _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
 _OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")
 _REMARKS = ("It calls `", "Also, it changes", "Shapes: ")
-_ADVICE = ("Look at wh", "Look at your", "Look at how", "Python counts")
+_ADVICE = ("Look at wh", "Look at your", "Look at how", "Python counts", "Look for a log")
 _LONGEST_QUOTE = 60
-_LAYOUT = re.compile(r"""[\s()'"\\]|(?<=\d)\.0*(?!\d)|(?<![\w.])0(?=\.\d)|(?<=e-)0""")
+_LAYOUT = re.compile(r"""[\s()'"\\]""")
+_NUMBER = re.compile(r"(?<![\w.])(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis | None:
@@ -71,7 +72,10 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     is_repeat = _REPEATS.fullmatch(f"{old.id} {faults[0][0]}") or "`ddof`" in old.message
     is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat
     # A guess gives way only to a hint that can say where the fault is.
-    is_guess = faults[0][1:] and _GUESSES.fullmatch(old.id)
+    is_same = old.id.removeprefix("wrong_") == faults[0][0].removeprefix("no_")
+    is_guess = faults[0][1:] and (is_same or _GUESSES.fullmatch(old.id))
+    # Another name or column may hold the value with the step done, but it is the step that lacks.
+    is_fact = is_fact or (old.id, faults[0][0]) == ("missing_step", "word")
     if old.from_results is not None or not (is_fact or is_guess):
         return old
     openings = [one for one in sentences if one.startswith(_OPENINGS)]
@@ -131,7 +135,11 @@ def _told(fault: Fault, code: str) -> str | None:
 
 def _quoted(text: str, code: str) -> str | None:
     """Only what stands in the student's code, apart from its layout."""
-    bare = _LAYOUT.sub("", text)
-    if not bare or bare not in _LAYOUT.sub("", code):
+    if not (bare := _bare(text)) or bare not in _bare(code):
         return None
     return f"`{one_line(text, _LONGEST_QUOTE)}`"
+
+
+def _bare(code: str) -> str:
+    """Without its spacing, and with each number spelt in one way."""
+    return _LAYOUT.sub("", _NUMBER.sub(lambda one: repr(float(one[0].replace("_", ""))), code))

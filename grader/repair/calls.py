@@ -177,7 +177,8 @@ def functions(site: Site, draft: Draft) -> Guesses:
     for fault, other in _MEANT_FOR.get(name, ()):
         is_pythons = {name, other} == {"max", "min"} or other not in _NUMPY
         if owner is None or hasattr(type(owner), other) or not hasattr(type(owner), name):
-            yield fault, call.text((call.owner or f"{NP}." * (not is_pythons)) + other), name
+            text = call.text((call.owner or f"{NP}." * (not is_pythons)) + other)
+            yield ("step", text, site.text, "diag") if other == "eye" else (fault, text, name)
     if name in ("dot", "matmul", "mm") and len(call.operands) == 2:
         yield "product", " * ".join(map(site.atom, call.operands)), name
     if call.function in ("max", "min", "sorted") and len(call.arguments) == 1 and not call.options:
@@ -186,7 +187,9 @@ def functions(site: Site, draft: Draft) -> Guesses:
         yield "function", f"{NP}.maximum({call.arguments[0]}, 0)", name
     if name in ("reshape", "view") and call.is_method and site.ndim > 1:
         yield "reshaped", f"{call.owner}swapaxes(-1, -2)", name
-    for key, value in (*((key, None) for key in call.options if key), *_FORGOTTEN.get(name, ())):
+    # One spread for all the columns would only switch a scaling off.
+    given = (key for key in call.options if key and not (key == "axis" and name in ("std", "var")))
+    for key, value in (*((key, None) for key in given), *_FORGOTTEN.get(name, ())):
         yield _option(call, key, value)
 
 
@@ -234,10 +237,12 @@ def options(site: Site, draft: Draft) -> Guesses:
         return
     call, callee = Call(site, draft), draft.callee(site)
     home = str(getattr(callee, "__module__", ""))
-    package = sys.modules.get(".".join(home.split(".")[:2]))
+    # Such as `sklearn.tree` for `sklearn.tree._classes`.
+    public = home.partition("._")[0]
     for written, meant in (pair for one in _ESTIMATORS for pair in permutations(one, 2)):
-        if written in call.name and hasattr(package, other := call.name.replace(written, meant)):
-            function = f"__import__('sklearn').{home.split('.')[1]}.{other}"
+        other = call.name.replace(written, meant)
+        if other != call.name and hasattr(sys.modules.get(public), other):
+            function = f"__import__('sys').modules[{public!r}].{other}"
             yield "estimator", call.text(function), call.name
     with suppress(TypeError, ValueError):  # It has no signature.
         for key, parameter in inspect.signature(callee).parameters.items():

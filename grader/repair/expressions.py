@@ -71,7 +71,8 @@ def all_of(fault: str, *texts: str) -> Guesses:
 def in_role(site: Site, fault: str, *texts: str) -> Guesses:
     """A wrong number is best told by what it is used for."""
     inner, quotes = site, [site.text, site.around]
-    while inner.parent and isinstance(inner.outer, ast.BinOp | ast.UnaryOp | ast.Tuple):
+    around = () if fault == "word" else (ast.BinOp, ast.UnaryOp, ast.Tuple)
+    while inner.parent and isinstance(inner.outer, around):
         inner = inner.parent
     whole = inner.outer_text
     match inner.outer:

@@ -43,7 +43,7 @@ HINTS = {
         "The identity matrix covers": "such as an intercept",
         "lam is added to every": "only on its diagonal. At: w = np.linalg.solve(A + lam, c)",
         "X and y are overwritten": "`y` has already been overwritten",
-        "x is sorted but y": "keep their old order. At: x = np.sort(x)",
+        "x is sorted but y": "so they no longer match. At: x = np.sort(x)",
         "The two array slices": "Unlike lists, they are not joined.",
     },
     "sequences": {
@@ -80,7 +80,7 @@ HINTS = {
         "w is rebound": "makes a new tensor, with no gradient.",
     },
     "methods2": {
-        "The short last batch": "`batch_size` is the wrong size",
+        "The short last batch": "divided by `batch_size`, which is not the right count",
         "The residual is y minus": "`y[lo:lo + batch_size] - xs @ weights` or `weights - lr",
         "The slice ends at batch_size": "`batch_size` in `X[i:batch_size]` is counted from the",
         "Both shifted points alias": "`theta` is not copied",
@@ -92,6 +92,17 @@ HINTS = {
         "Two slips: log base 2": "The values come in the wrong order",
         "Predicted labels are returned": "holds only 0 and 1, where probabilities are needed.",
         "The MSELoss class": "`MSELoss` is a class",
+    },
+    "autumn": {
+        "The penalty is a vector": "A vector is used where a diagonal matrix is needed.",
+        "classes is a number": "A loop runs over `classes`, which is one number.",
+        "Nothing is set to require": "`requires_grad` is never set",
+    },
+    "spring": {
+        "The mean has no axis": "`np.mean(members)` is given no axis",
+        "The rolling mean includes": "Values are not shifted",
+        "Raw counts are used": "`CountVectorizer` is the wrong kind of estimator",
+        "masked_fill is not in place": "The result of `energy.masked_fill(future, ",
     },
 }
 
