@@ -16,9 +16,7 @@ from types import ModuleType
 from grader.protocol.search import Fault
 from grader.repair import estimators, statements, tables, training
 from grader.repair.functions import Edit, Line, text_of
-from grader.repair.sites import Draft, Guesses, Site
-
-Kind = Callable[[Draft], Iterator[Edit]]
+from grader.repair.sites import Draft, Guesses, Kind, Site
 
 
 def _at_sites(guesses: Callable[[Site, Draft], Guesses]) -> Kind:

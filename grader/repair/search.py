@@ -15,11 +15,10 @@ from grader.repair import additions, calls, expressions, old_values, pitfalls, s
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RETURNED, RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
-from grader.repair.sites import Draft, Guesses, Site
+from grader.repair.sites import Draft, Guesses, Kind, Site
 from grader.repair.suspects import fixed_sizes, lost_work, narrow
 from grader.scorecard import Place
 
-Kind = Callable[[Draft], Iterator[Edit]]
 _TOKEN = re.compile(r"\w+|[^\w\s(),]")
 
 
@@ -163,7 +162,7 @@ class Search:
     def __init__(
         self, bench: Bench, edited: Sequence[Function], version: Version, probe: Input, fit: Fit
     ) -> None:
-        self.bench, self.edited, self.version = bench, edited, version
+        self.bench, self._edited, self.version = bench, edited, version
         self.probe, self.fit = probe, fit
         self.drafts = bench.watch(version, probe, fit, edited)
         self._tried = {(function, text_of(lines)) for function, lines in version.items()}
@@ -221,7 +220,7 @@ class Search:
         version = edit.on(self.version)
         if not (failure := self.bench.failure(version)):
             return [edit]
-        rest = Search(self.bench, self.edited, version, *failure).repair(depth + 1, rounds)
+        rest = Search(self.bench, self._edited, version, *failure).repair(depth + 1, rounds)
         return [edit, *rest] if rest else []
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:

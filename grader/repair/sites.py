@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, cast
@@ -51,6 +51,7 @@ UNKNOWN = Value(None, "")
 # Each has the kind of fault that it would mend, the new text, and any quotes for the hint.
 # The first quote is by default the old text.
 Guesses = Iterator[tuple[str, ...]]
+Kind = Callable[["Draft"], Iterator[Edit]]
 
 
 class Site:

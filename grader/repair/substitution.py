@@ -8,7 +8,7 @@ import ast
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import cycle, product
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,17 +62,22 @@ class _Substitution:
         self._known = {one.key: at for at, one in reversed([*enumerate(self._right)]) if one.each}
 
     def departures(self) -> Iterator[Departure]:
-        for (site, own), at in product(self._own.items(), sorted(self._known.values())):
-            right = self._right[at]
-            if own.key == right.key or len(own.each) > MOST_EVALUATIONS:
+        in_order = sorted(self._known.values())
+        for site, own in self._own.items():
+            if len(own.each) > MOST_EVALUATIONS:
                 continue
-            missing = tuple(self._missing_steps(site, right))[:1]
             # To replace a right value at its source could only make up for a later fault.
             user = operation_on(site)
             is_used_wrongly = user and user.ndim >= 0 and not self._is_known(user)
-            is_suspect = missing or is_used_wrongly or not self._is_known(site)
-            if is_suspect and any(self._cures(site, at, one) for one in _feeds(own, right)):
-                yield self._departure(site, missing)
+            is_suspect = is_used_wrongly or not self._is_known(site)
+            for at in in_order:
+                right = self._right[at]
+                if own.key == right.key:
+                    continue
+                missing = tuple(self._missing_steps(site, right))[:1]
+                cures = (self._cures(site, at, one) for one in _feeds(own, right))
+                if (missing or is_suspect) and any(cures):
+                    yield self._departure(site, missing)
 
     def _is_known(self, site: Site) -> bool:
         """The solution has this value too. With many axes, the shape must agree as well."""

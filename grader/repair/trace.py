@@ -76,12 +76,14 @@ def undefined_value(trace: Trace) -> tuple[Site, Fault] | None:
 
 
 def _why_undefined(site: Site, trace: Trace) -> Iterator[Fault]:
-    numeric = (one for one in trace if trace[one].numbers is not None)
-    operands = [one for one in numeric if operation_on(one) is site]
     with suppress(TypeError, ValueError, IndexError):
         results = enumerate(trace[site].each)
         turn = next((at for at, one in results if not np.isfinite(as_array(one)).all()), None)
-        if turn is None or not operands:
+        if turn is None:
+            return
+        numeric = (one for one in trace if trace[one].numbers is not None)
+        operands = [one for one in numeric if operation_on(one) is site]
+        if not operands:
             return
         given = {one: as_array(trace[one].each[turn]) for one in operands}
         if not all(np.isfinite(one).all() for one in given.values()):
