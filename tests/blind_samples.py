@@ -39,6 +39,13 @@ def graded_samples(paths, folder, *options, course=ROOT, lines=False):
     ]
 
 
+def unseen_answers(name, labels):
+    """For each label, the section of the assignment's answers whose own label starts with it."""
+    text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
+    sections = re.split(r"(?m)^(?=# %% )", text)
+    return [next(one for one in sections if f": {label}" in one) for label in labels]
+
+
 def unseen_course(folder):
     trust(shutil.copytree(SAMPLES / "unseen", folder))
     return folder

@@ -1,11 +1,10 @@
 """Hints from results alone, for code that is written differently from the solution."""
 
-import re
 import textwrap
 
 import pytest
-from blind_samples import graded_samples, unseen_course
-from commands import SAMPLES, batch, exercise, toy_course, write_class
+from blind_samples import graded_samples, unseen_answers, unseen_course
+from commands import batch, exercise, toy_course, write_class
 
 SOLUTION = """
     import numpy as np
@@ -167,9 +166,7 @@ HINTS = {
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", HINTS)
 def test_the_results_alone_name_the_mistake(name, tmp_path):
-    text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
-    sections = re.split(r"(?m)^(?=# %% )", text)
-    chosen = [next(one for one in sections if f": {label}" in one) for label in HINTS[name]]
+    chosen = unseen_answers(name, HINTS[name])
     (path := tmp_path / f"{name}.txt").write_text("".join(chosen), "utf-8")
     samples = graded_samples([path], tmp_path, "--jobs", 1, course=unseen_course(tmp_path / "c"))
     for sample, words in zip(samples, HINTS[name].values(), strict=True):

@@ -2,11 +2,10 @@
 
 import csv
 import json
-import re
 
 import pytest
-from blind_samples import graded_samples, unseen_course
-from commands import SAMPLES, batch, exercise, grader, sampled, toy_course, write_class
+from blind_samples import graded_samples, unseen_answers, unseen_course
+from commands import batch, exercise, grader, sampled, toy_course, write_class
 
 # By assignment: a wrong answer's label, and what its hint and its line must say.
 HINTS = {
@@ -109,9 +108,7 @@ HINTS = {
 
 @pytest.mark.parametrize("name", sampled(HINTS, "classic", "basics"))
 def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
-    text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
-    sections = re.split(r"(?m)^(?=# %% )", text)
-    chosen = [next(one for one in sections if f": {label}" in one) for label in HINTS[name]]
+    chosen = unseen_answers(name, HINTS[name])
     (path := tmp_path / f"{name}.txt").write_text("".join(chosen), "utf-8")
     course = unseen_course(tmp_path / "course")
     samples = graded_samples([path], tmp_path, "--jobs", 1, course=course, lines=True)

@@ -1,10 +1,8 @@
 """Hints on the usual mistakes with pandas, scikit-learn and PyTorch."""
 
-import re
-
 import pytest
-from blind_samples import graded_samples, unseen_course
-from commands import SAMPLES, batch, toy_course, write_class
+from blind_samples import graded_samples, unseen_answers, unseen_course
+from commands import batch, toy_course, write_class
 
 from grader.hints.exceptions import explain
 from grader.protocol.messages import Raised
@@ -86,9 +84,7 @@ def hints(name, sections, folder):
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", HINTS)
 def test_a_usual_mistake_is_named(name, tmp_path):
-    text = (SAMPLES / "unseen" / "answers" / f"{name}.txt").read_text("utf-8")
-    sections = re.split(r"(?m)^(?=# %% )", text)
-    chosen = [next(one for one in sections if f": {label}" in one) for label in HINTS[name]]
+    chosen = unseen_answers(name, HINTS[name])
     told = zip(hints(name, chosen, tmp_path), HINTS[name].values(), strict=True)
     assert [(hint, words) for hint, words in told if words not in hint] == []
 
