@@ -95,7 +95,7 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
     first = verdicts[0].outcome
     is_constant = says_something(first) and all(alike(first, one.outcome) for one in verdicts)
     if is_constant and len(evidence.failures) > 2:
-        return Diagnosis("constant", "The result is the same whatever the arguments are.")
+        return Diagnosis("constant", "The result is the same on every input that was tried.")
     return None
 
 
@@ -168,7 +168,9 @@ def _all_pass(failures: Sequence[Verdict], order: Sequence[int]) -> bool:
 def _is_part(verdict: Verdict, index: int) -> bool:
     expected = verdict.trial.expected
     has_part = isinstance(expected, tuple) and index < len(expected)
-    return has_part and alike(verdict.outcome, Outcome(expected[index]))
+    value = verdict.outcome.value
+    is_whole = has_part and isinstance(value, tuple) and len(value) == len(expected)
+    return has_part and not is_whole and alike(verdict.outcome, Outcome(expected[index]))
 
 
 def nearly_right(evidence: Evidence) -> Diagnosis | None:

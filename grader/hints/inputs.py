@@ -7,7 +7,7 @@ from itertools import permutations, product
 import numpy as np
 
 from grader.hints.evidence import Evidence, alike, is_sensitive, says_something
-from grader.hints.parts import ORDINALS, shape_of
+from grader.hints.parts import item_names, shape_of
 from grader.key.hard_cases import hard_cases, usual_trials
 from grader.key.records import NO_PARAMETER, Probe, Trial
 from grader.key.verdicts import Verdict, would_pass
@@ -41,14 +41,18 @@ def from_probes(evidence: Evidence, outcomes: Mapping[Trial, Outcome]) -> Diagno
                 "Two calls with the same arguments give different results. Is something random, "
                 "or kept from one call to the next?",
             )
+    # A check's script may have arguments of its own, which mean nothing to the student.
+    wanted = evidence.key.wanted
+    if not wanted.method and set(probes) & set(wanted.parameters):
+        probes = {name: own for name, own in probes.items() if name in wanted.parameters}
     if ignored := [f"`{name}`" for name in probes if all(map(is_ignored, probes[name]))]:
-        hint = f"The result does not change when {' or '.join(ignored)} does. It should."
+        hint = f"The result did not change when {' or '.join(ignored)} was changed. It should."
         return Diagnosis("argument_ignored", hint)
-    for name, (at, word) in product(probes, enumerate(ORDINALS)):
+    for name, (at, item) in product(probes, enumerate(item_names(evidence))):
         # Labels that are merely moved about leave many a wrong result as it is.
         given = numbers_in(probes[name][0].base.named_args.get(name))
         if given is not None and np.any(given % 1) and all(is_ignored(p, at) for p in probes[name]):
-            hint = f"The {word} value returned does not depend on `{name}`. It should."
+            hint = f"{item} does not depend on `{name}`. It should."
             return Diagnosis("argument_ignored", hint)
     return None
 

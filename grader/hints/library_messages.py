@@ -256,6 +256,11 @@ OF_LIBRARIES = (
     ),
     (r"NotFittedError", "not_fitted", "The model is used before its `fit` was called."),
     (
+        r"Expected 2D array.*array=\['",
+        _SHAPES,
+        "The model is given text. It must be turned into numbers first, as the training data was.",
+    ),
+    (
         r"Expected (a )?2(D array|-dimensional)",
         _SHAPES,
         "scikit-learn needs a 2-D array with a row for each example, even for one feature.",

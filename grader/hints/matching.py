@@ -49,7 +49,7 @@ def mistake_in_first_part(evidence: Evidence) -> Diagnosis | None:
     if found := _only(_matches(evidence, True, _first_parts_agree)):
         return found
     # What a check's script returns is not what the student's code does.
-    is_own = evidence.failures[0].trial.check.parameters == evidence.key.wanted.parameters
+    is_own = not evidence.failures[0].trial.has_script
     for found in _matches(evidence, False, _first_parts_agree):
         return Diagnosis(found.id, "Look at the first value returned. " * is_own + found.message)
     return None

@@ -24,6 +24,16 @@ EXPLANATIONS = (
         "`@` is given a single number. To scale an array, use `*`.",
     ),
     (
+        r"matmul: .*(size 0 |from 0\))|\(0,\).*not aligned",
+        _SHAPES,
+        "One of two arrays that are combined is empty. A slice such as `a[:-0]` has no entries.",
+    ),
+    (
+        r"mat1 and mat2 shapes.*\n(?!.*(@|matmul|mm\())",
+        _SHAPES,
+        "A linear layer is given another number of features than it takes. Look at what feeds it.",
+    ),
+    (
         r"matmul: |not aligned|mat1 and mat2 shapes|size mismatch, got|Dot product shape|"
         r"inconsistent tensor size",
         _SHAPES,
@@ -118,7 +128,12 @@ EXPLANATIONS = (
         "Arrays are joined whose other sizes differ. Look at their shapes, and at the axis.",
     ),
     (
-        r"AxisError|too many indices|invalid index to scalar|Dimension out of range|"
+        r"invalid index to scalar",
+        _SHAPES,
+        "A single number is indexed like an array. Is one entry used in place of the whole?",
+    ),
+    (
+        r"AxisError|too many indices|Dimension out of range|"
         r"No axis named|0-dim tensor|tuple index out of range.*\n.*shape",
         _SHAPES,
         "The code uses an axis that this value does not have. Axes are numbered from 0.",

@@ -298,7 +298,7 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
         yield (
             "integer_storage",
             "has lost its fractions. Is it stored in an array of integers, or divided with `//`?",
-            lambda p: p.gets(np.trunc(p.expected)) or p.gets(np.floor(p.expected)),
+            lambda p: any(np.array_equal(p.got, f(p.expected), True) for f in (np.trunc, np.floor)),
         )
     if sum(p.got.size for p in wrong) > 5 and any(np.any(p.expected % 1) for p in wrong):
         yield (
@@ -323,7 +323,8 @@ def _of_slips(pairs: Pairs, wrong: Pairs) -> Iterator[Relation]:
             and np.allclose(p.got, p.expected, 1e-4, 1e-5)
         ),
     )
-    if any(np.any(pair.got % 1) for pair in wrong) and sum(p.got.size for p in wrong) > 5:
+    is_labels = all(np.isin(pair.expected, (0, 1)).all() for pair in pairs)
+    if is_labels and any(np.any(p.got % 1) for p in wrong) and sum(p.got.size for p in wrong) > 5:
         yield (
             "not_labels",
             "holds probabilities where class labels, 0 or 1, are needed. Apply the threshold.",

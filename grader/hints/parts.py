@@ -1,5 +1,6 @@
 """Causes that show in a result's numbers or shape, as a whole or in one of its parts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
 from grader.text import one_line
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MOST_PARTS = 30
 _OF_UNLIKE_PARTS = ("factor", "rounded", "integer_storage")
 _OF_PLACES = ("reordered", "one_entry", "shifted")
@@ -97,7 +98,7 @@ def _listed(names: Sequence[str]) -> str:
     if not names[1:]:
         return f"{names[0]} is"
     listed = f"{', '.join(names[:-1])} and {names[-1]} are"
-    return listed.replace(" value returned", "", len(names) - 1)
+    return re.sub(" value (returned|that is checked)", "", listed, count=len(names) - 1)
 
 
 def wrong_shape(evidence: Evidence) -> Diagnosis | None:
@@ -201,6 +202,14 @@ def _compared(evidence: Evidence) -> Iterator[tuple[_Part, list[Pair]]]:
             yield part, pairs
 
 
+def item_names(evidence: Evidence) -> list[str]:
+    """For the items of a tuple, which a check's script may have made from the student's result."""
+    if evidence.key.wanted.kind != "function":
+        return [f"The {word} value" for word in _ORDINALS]
+    source = "that is checked" if evidence.failures[0].trial.has_script else "returned"
+    return [f"The {word} value {source}" for word in _ORDINALS]
+
+
 def _parts(evidence: Evidence) -> list[_Part]:
     """A key or a label may be data, so it is named only where a student may see it."""
     shown = [one for one in evidence.verdicts if not one.trial.secret]
@@ -215,10 +224,7 @@ def _parts(evidence: Evidence) -> list[_Part]:
         elif isinstance(value, dict) and shown:
             names = {key: f"The entry {spelt(key)}" for key in value}
         elif isinstance(value, tuple) and not path:
-            verb = " returned" * is_function
-            names = {
-                at: f"The {word} value{verb}" for at, word in enumerate(ORDINALS[: len(value)])
-            }
+            names = dict(enumerate(item_names(evidence)[: len(value)]))
         elif isinstance(value, list) and len(value) > 1 and not path:
             names = {0: "The first item of the list", -1: "The last item of the list"}
         for step, name in list(names.items())[:_MOST_PARTS]:

@@ -17,7 +17,7 @@ from grader.text import one_line
 _GUESSES = re.compile(
     "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
     "one_size|position|refitted|raw_argument|missing_filter|stops_early|extra_step|"
-    "unweighted_mean|data_leakage"
+    "unweighted_mean|data_leakage|brackets|wrong_product"
 )
 # These start with a fact about the results or the exception. A repair replaces the advice after it.
 _FACTS = re.compile(
@@ -31,12 +31,15 @@ _FACTS = re.compile(
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
-_UNSAID = ("exception", "argument_ignored", "wrong_part", "wrong_labels", "right_start", "unfilled")
+_UNSAID = (
+    *("exception", "argument_ignored", "wrong_part", "wrong_labels", "right_start", "unfilled"),
+    *("constant", "items_missed", "off_by_one"),
+)
 # A cause, and a kind of fault that would only say it again.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
     "offset missing_term|wrong_count length|"
-    "reordered direction|unweighted_mean batch_means"
+    "reordered direction|brackets (applied_too_\\w+|each_term)"
 )
 # The advice after these facts supposes a slip that one edit would repair.
 _SUPPOSING = re.compile(
@@ -60,7 +63,7 @@ _NUMBER = re.compile(r"(?<![\w.])(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis | None:
     """`code` is the student's, as it was handed in. A cause keeps its id, and so its marks."""
     faults = finding.faults
-    if faults and faults[0][:1] == ("first_wrong",):
+    if faults and faults[0][:1] in (("first_wrong",), ("wrong_value",)):
         return _with_place(old and _without_advice(old, finding), faults[0], code)
     if not _is_telling(faults) or not (told := _told(faults[0], code)):
         return old and _without_advice(old, finding)
@@ -73,7 +76,7 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat
     # A guess gives way only to a hint that can say where the fault is.
     is_same = old.id.removeprefix("wrong_") == faults[0][0].removeprefix("no_")
-    is_guess = faults[0][1:] and (is_same or _GUESSES.fullmatch(old.id))
+    is_guess = faults[0][1:] and (is_same or _GUESSES.fullmatch(old.id)) and not is_repeat
     # Another name or column may hold the value with the step done, but it is the step that lacks.
     is_fact = is_fact or (old.id, faults[0][0]) == ("missing_step", "word")
     if old.from_results is not None or not (is_fact or is_guess):
@@ -98,7 +101,8 @@ def _with_place(old: Diagnosis | None, fault: Fault, code: str) -> Diagnosis | N
         return old
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
-    if told in old.message:
+    # So rough a place adds nothing to a cause that names the fault.
+    if told in old.message or (fault[0] == "wrong_value" and not _FACTS.fullmatch(old.id)):
         return old
     before = old.message if old.from_results is None else old.from_results
     # The advice on a NaN is a list of places to look.

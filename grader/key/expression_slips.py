@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import combinations, product
 
-from grader.key.formulas import MODULES, Formulas, is_size, name_of, subject
+from grader.key.formulas import MODULES, Formulas, is_size, subject
 from grader.key.mutants import Edit, small_edits
+from grader.loader.names import name_of
 
 _FORMULAS = ("sqrt", "log", "log2", "exp", "tanh", "abs")
 _ACTIVATIONS = ("relu", "tanh", "sigmoid")

@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Collection, Iterable
 
+from grader.loader.names import name_of
+
 MODULES = ("np", "torch", "pd", "F", "linalg", "math")
-
-
-def name_of(node: ast.AST | None) -> str:
-    """Of a variable or an attribute, or of what is called."""
-    node = node.func if isinstance(node, ast.Call) else node
-    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def variables(nodes: Iterable[ast.AST], context: type = ast.Load) -> list[ast.Name]:

@@ -21,7 +21,7 @@ STEPS = _by_name(
         "reciprocal inv pinv": "A value is used where its inverse is needed.",
         "tanh sigmoid": "An activation function is never applied.",
         "relu": "Negative values are not cut off at zero: a ReLU or a hinge is missing.",
-        "groupby": "The rows are not grouped, so those of different groups are mixed.",
+        "groupby": "The result is as if all rows were in one group, so different groups are mixed.",
         "softmax log_softmax": "Raw scores (logits) are used without a softmax.",
         "shift_by_max": "`exp` overflows on large values. It is not made numerically stable.",
         "centre": "The data is not centred: its mean is never subtracted.",

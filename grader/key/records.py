@@ -71,6 +71,11 @@ class Trial:
         return tuple(_inert(wire.decode(self.call.request, revive=False)[1]))
 
     @cached_property
+    def has_script(self) -> bool:
+        """Its arguments and its result are then the script's, and not the student's function's."""
+        return wire.decode(self.call.request, revive=False)[0] is not None
+
+    @cached_property
     def entries(self) -> int:
         """How many numbers or characters the expected result holds."""
         return _ANY_SIZE if self.check.form else size_of(self.expected)

@@ -48,8 +48,8 @@ _HINTS = {
     "base": ("log_base", "A logarithm has the wrong base. `np.log` is the natural one."),
     "stale": (
         "stale_value",
-        "Every iteration computes its step from the starting values, and sees no earlier update. "
-        "Is an old variable read, or is something computed only once, before the loop?",
+        "Steps are computed from old values, without the updates that come before them. "
+        "Is an old variable read, or is something computed only once for several steps?",
     ),
     "restarted": (
         "stale_value",
@@ -182,7 +182,10 @@ _HINTS = {
     ),
     "not reset": ("not_reset", "A value is not reset in each iteration, so it carries over."),
     "constant factor": ("missing_factor", "A constant factor is missing from your formula."),
-    "constant term": ("missing_term", "A constant that should be added or subtracted is missing."),
+    "constant term": (
+        "missing_term",
+        "The result is as if a count or another value were off by a constant, such as 1.",
+    ),
     "division:": ("missing_division", "A division by something that uses `{}` is missing."),
     "division": ("missing_division", "A division is missing from your formula."),
     "factor:": ("missing_factor", "A factor that uses `{}` is missing from your formula."),

@@ -4,7 +4,8 @@ import ast
 import copy
 from collections.abc import Iterator, Sequence
 
-from grader.key.formulas import Formulas, is_size, name_of, subject, variables
+from grader.key.formulas import Formulas, is_size, subject, variables
+from grader.loader.names import name_of
 
 # A kind of slip, and the block of statements with it.
 Rewrite = tuple[str, Sequence[ast.stmt]]

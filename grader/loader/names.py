@@ -236,6 +236,12 @@ def dotted(node: ast.AST) -> str:
     return ".".join([node.id, *reversed(words)]) if isinstance(node, ast.Name) else ""
 
 
+def name_of(node: ast.AST | None) -> str:
+    """Of a variable or an attribute, or of what is called."""
+    node = node.func if isinstance(node, ast.Call) else node
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
 def imported(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
     """Each name that an import binds, with the dotted name of its value."""
     for alias in node.names:

@@ -22,7 +22,7 @@ from grader.protocol.cells import (
     widened,
 )
 from grader.protocol.kinds import Opaque, Tensor, as_record
-from grader.protocol.tables import Series
+from grader.protocol.tables import Frame, Series
 from grader.text import one_line, plural
 
 __all__ = ["Floats", "Mismatch", "Tolerance"]
@@ -141,7 +141,9 @@ def conform(
         if any_size and type(got) is type(expected):
             return got
         plain = got if isinstance(got, Compound | dict) else _array_of(got)
-        if (found := expected.conform(plain, any_order)) is not None:
+        # A table of one column is to a Series what shape (m, 1) is to (m,).
+        is_other = exact_shape and {type(plain), type(expected)} == {Frame, Series}
+        if not is_other and (found := expected.conform(plain, any_order)) is not None:
             return found
     elif isinstance(expected, set | frozenset):
         items = got.plain() if isinstance(got, Kind) else got

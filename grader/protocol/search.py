@@ -11,7 +11,7 @@ from msgspec import Struct
 from grader.protocol.cells import Tolerance
 from grader.scorecard import Place
 
-# A kind of fault from `hints.repairs`, then the pieces of code that its hint quotes.
+# A kind of fault from `hints.faults`, then the pieces of code that its hint quotes.
 Fault = tuple[str, ...]
 # The expressions whose values are looked at, and for how many turns of a loop.
 WATCHED = (

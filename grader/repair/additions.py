@@ -3,14 +3,15 @@
 import ast
 import re
 
+from grader.loader.names import name_of
 from grader.repair.calls import Call
 from grader.repair.expressions import (
     all_of,
     in_role,
     indices,
     is_count,
+    is_literal,
     is_variable,
-    name_of,
     operand_of,
 )
 from grader.repair.functions import NP
@@ -18,7 +19,9 @@ from grader.repair.sites import UNKNOWN, Draft, Guesses, Site, Value, is_written
 
 _MISSING = {"*": "factor", "/": "division", "+": "term", "-": "term"}
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult)
-_REDUCING = re.compile(r"@|\b(sum|mean|dot|matmul|norm|einsum|\w+_loss|count_nonzero)\(")
+_REDUCING = re.compile(
+    r"@|\b(sum|mean|dot|matmul|norm|einsum|\w+_loss|\w*entropy\w*|count_nonzero)\("
+)
 
 
 def _is_number(site: Site) -> bool:
@@ -29,7 +32,7 @@ def _is_real(site: Site) -> bool:
     """Not a count, an index or a constant."""
     is_result = isinstance(site.outer, ast.Return) or is_reducing(site)
     is_position = is_count(site) and not is_result
-    return _is_number(site) and not is_position and not isinstance(site.node, ast.Constant)
+    return _is_number(site) and not is_position and not is_literal(site)
 
 
 def _is_term(site: Site) -> bool:
@@ -124,7 +127,9 @@ def shapes(site: Site, draft: Draft) -> Guesses:
     if site.ndim == 1 or is_list:
         yield from (("first_included", f"{value}[1:]"), ("last_included", f"{value}[:-1]"))
         yield "direction", f"{value}[::-1]"
-        yield from all_of("missing_index", f"{value}[0]", f"{value}[-1]")
+        # One column's spread in place of each one's would only switch a scaling off.
+        if "axis=" not in site.text:
+            yield from all_of("missing_index", f"{value}[0]", f"{value}[-1]")
     if site.ndim == 1:
         yield "first_included", f"{NP}.r_[0, {value}[1:]]"
         # A loop that feeds on its own result would gain an axis with every turn.
@@ -147,8 +152,6 @@ def shapes(site: Site, draft: Draft) -> Guesses:
     if site.ndim > 0:
         yield from all_of("missing_reduction", f"{value}.sum()", f"{value}.mean()")
         yield "missing_copy", f"{value}.copy()"
-        if site.value.kind == "i" and isinstance(site.outer, ast.Subscript | ast.UnaryOp):
-            yield "not_a_mask", f"{value}.astype(bool)"
         yield from (("integers", f"{value}.astype(float)"),) * (site.value.kind != "f")
 
 

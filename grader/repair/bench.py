@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import re
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -30,6 +31,7 @@ _MANY_CALLS, _LIBRARY_CALL = 1000, 0.25
 _SLOW, _FEW_INPUTS = 1 / 500, 3
 # The turns that one run may take, and the same where the student's own code does not return.
 _MOST_TURNS, _FEW_TURNS = 20_000, 1500
+_HOLDS_ITSELF = re.compile(r"\b(\w+)\)*\.append\(+\1\)+$")
 
 
 class Spent(Exception):
@@ -58,6 +60,7 @@ class Bench:
         self._verdicts: dict[tuple[Input, bytes], bool] = {}
         # The turns allowed on each input that has been watched, and what a turn or a run costs.
         self._turns: dict[Input, int] = {}
+        self._has_returned: set[Input] = set()
         self._each_turn: float = 8 * _TURN
         # Some of LAPACK never returns from an infinity, so an edit that makes a new one is dropped.
         self._float_errors: dict[Input, dict[str, Any]] = {}
@@ -76,6 +79,8 @@ class Bench:
             if self._installed.get(function) is lines:
                 continue
             self._installed[function], holes = None, self._holes.get(function)
+            if any(".append(" in one.text and _HOLDS_ITSELF.search(one.text) for one in lines):
+                raise ValueError("NumPy takes seconds to refuse a list that holds itself")
             if holes and (expression := holes.fill(lines)):
                 self._left -= _CHARACTER * len(expression)
                 self._compile(function, holes.text)
@@ -167,7 +172,7 @@ class Bench:
             return value
 
         self.install(version)
-        if one.case.request and one not in self._turns:
+        if one.case.request and one not in self._has_returned:
             self._measure(one)
         self.run_watched(drafts, one, see)
         for draft, own in zip(drafts, frames, strict=True):
@@ -193,11 +198,11 @@ class Bench:
         """Counting calls shows how much work a turn hides in helpers and libraries."""
         calls, met = list[None](), set[str]()
         script, arguments = one.request()
-        self.fuel.left, has_returned = _MOST_TURNS, False
+        self.fuel.left = _MOST_TURNS
         sys.setprofile(lambda *event: calls.append(None))
         with suppress(BaseException), np.errstate(all="call", call=lambda kind, _: met.add(kind)):
             self._call(script, arguments)
-            has_returned = True
+            self._has_returned.add(one)
         sys.setprofile(None)
         kinds = {"divide": "divide by zero", "over": "overflow"}
         self._float_errors[one] = {word: "raise" for word in kinds if kinds[word] not in met}
@@ -206,7 +211,9 @@ class Bench:
         self._each_turn = _TURN + min(_CALL * each, _CALL * _MANY_CALLS + _LIBRARY_CALL * each)
         if each > _MANY_CALLS and self._each_turn * (1 + turns) > _SLOW * _BUDGET:
             self.inputs = list(dict.fromkeys((one, *self.inputs[:_FEW_INPUTS], self.inputs[-1])))
-        self._turns[one] = min(300 + 8 * turns, _MOST_TURNS) if has_returned else _FEW_TURNS
+        most = min(300 + 8 * turns, _MOST_TURNS) if one in self._has_returned else _FEW_TURNS
+        # An edit that makes a loop of slow turns endless must not outlast the whole budget.
+        self._turns[one] = min(most, max(2 * turns, int(_BUDGET / 8 / self._each_turn)))
 
     def changing_input(self, version: Version) -> Input | None:
         return next((one for one in self.inputs if self.changes(version, one)), None)

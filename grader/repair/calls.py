@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.loader.names import name_of
 from grader.repair.functions import NP
 from grader.repair.sites import UNKNOWN, Draft, Guesses, Site
 
@@ -127,7 +128,7 @@ class Call:
     def __init__(self, site: Site, draft: Draft) -> None:
         node = site.node
         self.function = site.source(node.func)
-        self.name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        self.name = name_of(node)
         self.owner = self.function.removesuffix(self.name)
         self.is_method = isinstance(node.func, ast.Attribute) and not draft.is_module(node.func)
         self.arguments = [site.source(one) for one in node.args]
@@ -224,11 +225,13 @@ def _axes(call: Call, site: Site, draft: Draft) -> Guesses:
     has_axis = word in call.options or given != call.arguments
     fault = "axis" if has_axis else "no_axis"
     is_kept = keep in call.options
+    # On a symmetric matrix, another axis would do as well as the one that is written.
+    if has_axis and is_reduction:
+        yield "option", call.text(function, None, **{keep: not is_kept or None}), call.name, keep
     for kept in (is_kept or None, not is_kept or None)[: 1 + is_reduction]:
         for axis in (0, 1, -1, *_AXIS_PAIRS * draft.has_many_axes(call.operands[:1])):
-            text = call.text(function, given, **{word: axis, keep: kept})
-            is_same = str(axis) in (call.options.get(word), *call.arguments[len(given) :])
-            yield ("option", text, call.name, keep) if is_same else (fault, text)
+            if str(axis) not in (call.options.get(word), *call.arguments[len(given) :]):
+                yield fault, call.text(function, given, **{word: axis, keep: kept})
 
 
 def options(site: Site, draft: Draft) -> Guesses:

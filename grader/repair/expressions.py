@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
+from grader.loader.names import name_of
 from grader.repair.calls import Call, confused_with
 from grader.repair.functions import NP
 from grader.repair.sites import UNKNOWN, Draft, Guesses, Site, Value, is_written
@@ -61,6 +62,7 @@ _ENDINGS = {
 _FILLING = ("masked_fill", "where", "full", "pad", "fill_diagonal")
 _ALIGNED = {"/": "div", "-": "sub", "*": "mul"}
 _LOOKING_UP = (ast.Subscript, ast.Attribute, ast.Return, ast.Assign)
+_ESSENTIAL = ("len", "unique", "Series", "DataFrame", "copy", "clone")
 _LITERAL = re.compile(r"[-+\d.e* ]+")
 
 
@@ -78,10 +80,10 @@ def in_role(site: Site, fault: str, *texts: str) -> Guesses:
     match inner.outer:
         case ast.Call(ast.Name("range") | ast.Attribute(_, "arange")):
             fault, quotes = "range", [whole]
-        case ast.Call(function, _, options) if key := next(
+        case ast.Call(_, _, options) if key := next(
             (one.arg for one in options if one.value is inner.node), None
         ):
-            name = getattr(function, "attr", None) or getattr(function, "id", "")
+            name = name_of(inner.outer)
             fault, quotes = ("axis", [whole]) if key in ("axis", "dim") else ("option", [name, key])
         case ast.Slice():
             fault, quotes = "slice", [site.subscript]
@@ -105,7 +107,12 @@ def operators(site: Site, draft: Draft) -> Guesses:
                 if not ((other == "@" and is_summed) or (other == "//" and site.ndim > 0)):
                     # `a / 2 / m` mends `a / 2 * m`, but `a / (2 * m)` is what was meant.
                     is_divisor = other == "/" and isinstance(getattr(left, "op", 0), ast.Div)
-                    yield "brackets" if is_divisor else fault, f"{a} {other} {b}"
+                    if fault == "sign" and site.is_inside("range"):
+                        yield from in_role(site, fault, f"{a} {other} {b}")
+                    else:
+                        yield "brackets" if is_divisor else fault, f"{a} {other} {b}"
+            if sign == "*" and site.ndim == 2 and " * " in a:
+                yield "product", f"{a.replace(' * ', ' @ ')} @ {b}"
             if sign == "+" and site.value.kind in ("list", "str"):
                 yield "order", f"{b} + {a}"
             if sign in _SWAPPED:
@@ -126,6 +133,8 @@ def operators(site: Site, draft: Draft) -> Guesses:
         case ast.UnaryOp(op, operand):
             fault = "extra_minus" if isinstance(op, ast.USub) else "reversed_test"
             yield from in_role(site, fault, site.source(operand))
+        case ast.Name() if site.value.kind == "b" and site.ndim > 0 and site.is_read:
+            yield "reversed_test", f"~{site.text}", site.around
 
 
 def habits(site: Site, draft: Draft) -> Guesses:
@@ -158,6 +167,13 @@ def habits(site: Site, draft: Draft) -> Guesses:
             yield "log_of_zero", within(site, node, value, f"{a} + ({a} == 0)")
         case ast.Subscript(table, key) if parts[0].value.kind == "dict" and site.is_read:
             yield "absent_key", f"{atom(table)}.get({atom(key)}, 0)"
+        case ast.Attribute(flat, "T") if site.ndim == 1 and isinstance(site.outer, ast.BinOp):
+            if site.index not in draft.fed_back:
+                yield "flat_transpose", f"{atom(flat)}[:, None]"
+        case ast.UnaryOp(ast.Not(), mask) if parts[0].value.kind == "b" and parts[0].ndim > 0:
+            yield "not_of_a_mask", f"~{atom(mask)}"
+        case ast.Name() if site.ndim > 0 and site.value.kind != "b" and _is_tested(site):
+            yield "array_as_test", f"len({site.text})"
         case ast.Name() if site.value.kind == "dict" and not isinstance(site.outer, _LOOKING_UP):
             yield from all_of("keys_only", f"{site.text}.values()", f"{site.text}.items()")
     if isinstance(getattr(site.outer, "op", 0), ast.Add) and site.ndim == 0 and site.parent:
@@ -167,11 +183,28 @@ def habits(site: Site, draft: Draft) -> Guesses:
                 yield "every_entry", f"{atom(node)} * {NP}.eye({size})"
 
 
+def _is_tested(site: Site) -> bool:
+    is_negated = isinstance(getattr(site.outer, "op", 0), ast.Not)
+    return is_negated or getattr(site.outer, "test", None) is site.node
+
+
+def is_literal(site: Site) -> bool:
+    """A number that is written out, with its sign."""
+    return isinstance(getattr(site.node, "operand", site.node), ast.Constant)
+
+
+def scales(site: Site, draft: Draft) -> Guesses:
+    """A spread that the data is divided by and later multiplied by, and that is not wanted."""
+    if isinstance(site.node, ast.Call) and name_of(site.node) in ("std", "var", "ptp"):
+        yield "extra_scaling", f"{site.text} * 0 + 1"
+
+
 def starts(site: Site, draft: Draft) -> Guesses:
     """Another first value for a total, for the best so far, or for an array to be filled."""
     if not isinstance(statement := site.statement, ast.Assign):
         return
-    sides = (getattr(one, "elts", [one]) for one in (statement.targets[0], statement.value))
+    pair = statement.targets[0], statement.value
+    sides = (getattr(one, "elts", []) if isinstance(pair[0], ast.Tuple) else [one] for one in pair)
     names = [site.source(name) for name, value in zip(*sides, strict=False) if value is site.node]
     later = [one for one in draft.all_sites if one.text in names and one.index > site.index]
     if not any(is_written(one) and draft.loops_around(one) for one in later):
@@ -204,7 +237,8 @@ def constants(site: Site, draft: Draft) -> Guesses:
             words = (*draft.words, word.lower(), *confused_with(word))
             yield from in_role(site, "word", *map(repr, words))
         case ast.Constant(float(value)):
-            yield from in_role(site, "number", *map(str, (0.0, 1.0, 0.5, value * 2, value / 2)))
+            nearby = (0.0, 1.0, 0.5, value * 2, value / 2, value + 1)
+            yield from in_role(site, "number", *map(str, nearby))
     match site.node:
         case ast.Constant(int(number) | float(number)) if 0 < number < 1 or 4 < number < 100:
             yield "percent", str(number * 100 if number < 1 else number / 100)
@@ -251,10 +285,6 @@ def grouping(site: Site, draft: Draft) -> Guesses:
         if isinstance(operand, ast.Call) and (deep := operand_of(operand, draft)):
             text = within(site, operand, deep, within(site, node, operand, atom(deep)))
             yield "call_order", text, name_of(operand), name_of(node)
-
-
-def name_of(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
 
 def operand_of(call: ast.Call, draft: Draft) -> Any:
@@ -343,10 +373,27 @@ def names(site: Site, draft: Draft) -> Guesses:
         for name in draft.attributes if owner == "self" else ():
             yield "variable", f"self.{name}", site.text, site.around
     elif isinstance(site.node, ast.Constant) and site.node.value is not None:
-        for name in (one for one in draft.unused if draft.variables[one].shape == site.value.shape):
-            yield "hard_coded", name, site.text, name
         scalars = (one for one in draft.parameters if draft.variables.get(one) == Value.of(0.0))
         yield from all_of("fixed_number", *scalars if site.ndim == 0 else ())
+
+
+def unpacks_a_call(site: Site) -> bool:
+    """The order of a library's results is easy to get wrong."""
+    is_call = isinstance(site.statement, ast.Assign) and isinstance(site.statement.value, ast.Call)
+    return is_call and not site.is_read and isinstance(site.whole.node, ast.Tuple)
+
+
+def forgotten_names(site: Site, draft: Draft) -> Guesses:
+    """A variable that is never read, in place of another or of a constant."""
+    is_constant = isinstance(site.node, ast.Constant) and site.node.value is not None
+    for name in (one for one in draft.unused if one[0] != "_" and one not in draft.items):
+        if any(one.text == name and unpacks_a_call(one) for one in draft.all_sites):
+            continue
+        value = draft.variables[name]
+        if is_constant and value.shape == site.value.shape:
+            yield "hard_coded", name, site.text, name
+        elif value == site.value and value.shape is not None and is_variable(site, draft):
+            yield "variable", name, site.text, site.around
 
 
 def removals(site: Site, draft: Draft) -> Guesses:
@@ -372,7 +419,7 @@ def removals(site: Site, draft: Draft) -> Guesses:
         is_shaping = call.name in ("reshape", "view", "unsqueeze", "expand_dims")
         blamed = ("extra_axis", site.text) if is_shaping else ("extra_call", call.name)
         # Without one of these the code means something else, which can be right only by chance.
-        operands = () if call.name in ("len", "unique", "Series", "DataFrame") else call.operands
+        operands = () if call.name in _ESSENTIAL else call.operands
         yield from ((blamed[0], site.source(one), blamed[1]) for one in operands[:2])
         for at in range(len(call.arguments)) if len(call.operands) > 1 else ():
             text = call.text("", call.arguments[:at] + call.arguments[at + 1 :])

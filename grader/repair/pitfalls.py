@@ -1,40 +1,20 @@
-"""The usual mistakes with pandas, scikit-learn and PyTorch, as edits that are tried first.
+"""The usual mistakes with each library, as edits that are tried first.
 
-A run of such code is slow, and the budget lasts for few. So each of these edits is offered only
-where the code and its values show the signs of its mistake.
+A run of pandas, scikit-learn or PyTorch is slow, and the budget lasts for few. So each of these
+edits is offered only where the code and its values show the signs of its mistake.
 """
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
 from types import ModuleType
 
-from grader.protocol.search import Fault
 from grader.repair import estimators, statements, tables, training
 from grader.repair.functions import Edit, Line, text_of
+from grader.repair.kinds import each_then_all
 from grader.repair.sites import Draft, Guesses, Kind, Site
-
-
-def _at_sites(guesses: Callable[[Site, Draft], Guesses]) -> Kind:
-    """At each place, and then at all of them."""
-
-    def kind(draft: Draft) -> Iterator[Edit]:
-        alike = defaultdict[object, dict[Site, tuple[str, Fault]]](dict)
-        for site in (one for one in (*draft.sites, *draft.ahead) if one.is_read):
-            for at, (name, text, *quotes) in enumerate(guesses(site, draft)):
-                fault = (name, *(quotes or [site.text]))
-                alike[name, at][site] = text, fault
-                yield draft.replace({site: text}, fault)
-        for group in (one for one in alike.values() if len(one) > 1):
-            if not any(a.overlaps(b) for a, b in combinations(group, 2)):
-                texts = {site: text for site, (text, _) in group.items()}
-                yield draft.replace(texts, next(iter(group.values()))[1])
-
-    return kind
 
 
 def _in_text(fault: str, pattern: str, new: str, sign: str = "") -> Kind:
@@ -64,6 +44,15 @@ def _exhausted(site: Site, draft: Draft) -> Guesses:
         yield "exhausted", f"list({site.text})"
 
 
+def _integer_masks(site: Site, draft: Draft) -> Guesses:
+    if site.ndim > 0 and site.value.kind == "i" and {*site.sample.flat} <= {0, 1}:
+        text = f"{site.atom(site.node)}.astype(bool)"
+        if isinstance(getattr(site.outer, "op", 0), ast.Invert):
+            yield "inverted_bits", text
+        elif site.node is getattr(site.outer, "slice", None):
+            yield "not_a_mask", text
+
+
 _LOSSES = "cross_entropy|CrossEntropy|nll_loss|NLLLoss"
 # By the library of any of the function's values, the likeliest first.
 _PITFALLS: dict[str, list[Kind]] = {
@@ -71,36 +60,37 @@ _PITFALLS: dict[str, list[Kind]] = {
         training.zeroing,
         partial(training.modes, "eval"),
         _in_text("wrong_mode", r"(?<=\.)train\(\)", "eval()", r"(?s)\A(?!.*\.(step|backward)\()"),
-        _at_sites(training.summed_loss),
+        each_then_all(training.summed_loss),
         training.batch_means,
-        _at_sites(training.batches_for_examples),
-        _at_sites(training.modules),
-        _at_sites(training.pairs),
-        _at_sites(training.columns),
+        each_then_all(training.batches_for_examples),
+        each_then_all(training.modules),
+        each_then_all(training.pairs),
+        each_then_all(training.columns),
         _in_text("softmax_twice", r"(?<=\.)softmax\b", "log_softmax", _LOSSES),
         _in_text("softmax_twice", r"(?<=\.)Softmax\b", "LogSoftmax", _LOSSES),
         _in_text("no_new_axis", r"(?<=torch\.)cat\b", "stack"),
-        _at_sites(training.options),
+        each_then_all(training.options),
         partial(training.modes, "train"),
     ],
     "sklearn": [
         _in_text("refitted", r"\bfit_transform\b", "transform", r"(?s)\.fit.*\.fit_transform"),
-        _at_sites(estimators.fitting),
+        each_then_all(estimators.fitting),
         estimators.leaks,
-        _at_sites(estimators.results),
-        _at_sites(estimators.choices),
+        each_then_all(estimators.results),
+        each_then_all(estimators.choices),
         statements.resets,
     ],
     "pandas": [
-        _at_sites(tables.alignment),
-        _at_sites(tables.lost_labels),
-        _at_sites(tables.groups),
-        _at_sites(tables.methods),
+        each_then_all(tables.alignment),
+        each_then_all(tables.lost_labels),
+        each_then_all(tables.groups),
+        each_then_all(tables.methods),
         _in_text("whole_values", r"(?<!\.str)(?<=\.)replace(?=\(')", "str.replace"),
         tables.chained,
         tables.unsorted,
     ],
-    "builtins": [_at_sites(_exhausted)],
+    "numpy": [each_then_all(_integer_masks)],
+    "builtins": [each_then_all(_exhausted)],
 }
 
 

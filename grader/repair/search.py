@@ -1,132 +1,34 @@
-"""Choosing which edits to try, and in what order."""
+"""Trying edits round by round, and choosing among those that pass."""
 
-import ast
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import combinations, groupby, islice, product
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from grader.protocol.search import Fault
-from grader.repair import additions, calls, expressions, old_values, pitfalls, statements
+from grader.repair import pitfalls
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RETURNED, RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
-from grader.repair.sites import Draft, Guesses, Kind, Site
-from grader.repair.suspects import fixed_sizes, lost_work, narrow
+from grader.repair.rounds import (
+    COPIES,
+    LAST_ROUND,
+    LONG_SHOTS,
+    MIX_UPS,
+    RIVALS,
+    ROUNDS,
+    SAME_SHAPE,
+)
+from grader.repair.sites import Draft, Kind
+from grader.repair.solution import Solution
+from grader.repair.suspects import computes, fixed_sizes, lost_work, narrow
+from grader.repair.trace import Trace, traced
 from grader.scorecard import Place
 
-_TOKEN = re.compile(r"\w+|[^\w\s(),]")
-
-
-def _each(
-    texts: Callable[[Site, Draft], Guesses], rank: Callable[[Site], int] = lambda site: 0
-) -> Kind:
-    def kind(draft: Draft) -> Iterator[Edit]:
-        for site in draft.sites:
-            if found := list(texts(site, draft)):
-                yield from draft.replacements(site, found, rank(site))
-
-    return kind
-
-
-def _repeated(*kinds: Callable[[Site, Draft], Guesses]) -> Kind:
-    """One slip, made in several places: the edits that take out and put in the same tokens."""
-
-    def kind(draft: Draft) -> Iterator[Edit]:
-        alike = defaultdict[str, list[tuple[Site, str, Fault]]](list)
-        for site, guesses in product((*draft.sites, *draft.ahead), kinds):
-            old = Counter(_TOKEN.findall(site.text))
-            for fault, text, *quotes in draft.usable(site, guesses(site, draft)):
-                new = Counter(_TOKEN.findall(text))
-                guess = site, text, (fault, *(quotes or [site.text]))
-                # The likeliest guess of a kind may differ at each place, as with two swapped axes.
-                if new != old and all(one[0] is not site for one in alike[fault]):
-                    alike[fault].append(guess)
-                alike[f"{fault} {old - new} {new - old}"].append(guess)
-        for group in alike.values():
-            lines = [list(same) for _, same in groupby(group, lambda one: one[0].index)]
-            for some in (group, *lines, *combinations(group if len(group) <= 6 else (), 2)):
-                is_apart = (not a[0].overlaps(b[0]) for a, b in combinations(some, 2))
-                if 1 < len(some) <= 12 and all(is_apart):
-                    yield draft.replace({site: text for site, text, _ in some}, some[0][2])
-
-    return kind
-
-
-def _rank_for_factor(site: Site) -> int:
-    """A missing factor belongs with the others, or else with the last sum before the result."""
-    is_exponent = site.outer_text.endswith(f"exp({site.text})")
-    weight = 2 * ("/" in site.text) + 2 * is_exponent + additions.is_reducing(site)
-    return 1000 * weight + site.index
-
-
-def _rank_for_step(site: Site) -> int:
-    """A missing step belongs where a value is worked on: the line that made it says what it is."""
-    is_only_returned = isinstance(site.statement, ast.Return) and site.text.isidentifier()
-    return 0 if is_only_returned else site.index
-
-
-# All that can be wrong with a function that only passes its arguments on.
-_MIX_UPS = [_each(expressions.order), _each(expressions.names)]
-_FACTORS = _each(additions.factors, _rank_for_factor)
-_OPERANDS = _each(additions.operands, _rank_for_step)
-_STEPS = _each(additions.steps, _rank_for_step)
-# The edits of one round are equally likely, and likelier than those of the next.
-_ROUNDS: list[list[Kind]] = [
-    [
-        _each(expressions.habits),
-        _each(calls.functions),
-        _each(expressions.operators),
-        statements.assignments,
-    ],
-    [
-        statements.moves,
-        statements.resets,
-        statements.shadows,
-        old_values.half_updates,
-        _each(calls.options),
-    ],
-    [
-        _each(additions.aliases),
-        _repeated(additions.aliases, expressions.habits),
-        _each(expressions.starts),
-        _each(expressions.removals),
-        _each(expressions.constants),
-    ],
-    [_each(expressions.grouping), *_MIX_UPS, _each(expressions.lengths)],
-    [_FACTORS, _each(calls.table_steps, _rank_for_step)],
-    [_repeated(expressions.operators, calls.functions, expressions.constants, expressions.order)],
-    [_each(additions.guards), statements.insertions, _each(calls.relatives)],
-    [
-        statements.deletions,
-        statements.entries,
-        statements.unrolled_loops,
-        statements.sorted_alone,
-        statements.last_steps,
-    ],
-    [_each(additions.counts), _each(additions.unused_operands, _rank_for_step)],
-    [
-        _each(additions.offsets),
-        _each(additions.multiples),
-        _repeated(additions.offsets, additions.multiples),
-    ],
-    [old_values.overwritten, old_values.carried_over],
-    [_each(additions.helpers, _rank_for_step)],
-    [_each(calls.missing_calls, _rank_for_step)],
-    [_each(additions.shapes), _each(additions.selections)],
-    [_each(additions.thresholds), _each(additions.diagonals, _rank_for_step), _STEPS],
-    [_repeated(expressions.removals, additions.counts, expressions.names, additions.shapes)],
-]
-_LAST_ROUND = [_OPERANDS, _repeated(additions.steps)]
-# There are so many of these that one might hit a few labels or counts by chance.
-_LONG_SHOTS = [_STEPS, *_LAST_ROUND]
-# These change values only, so they cannot mend a shape.
-_SAME_SHAPE = [_FACTORS, _STEPS]
-_COPIES = [_each(additions.copies), statements.assignments, statements.copied_arguments]
 # Lines are ruled out after this many rounds. Most searches are over sooner.
 _BEFORE_NARROWING = 3
 # A second edit is looked for in only this many rounds, unless the first was a clear gain.
@@ -143,6 +45,13 @@ _EVIDENT = {
     *("only_compares", "no_increment", "dropped_result", "returns_none", "loop_variable"),
     *("two_names", "flat_transpose", "log_of_zero", "mask_length", "half_updated"),
 }
+# One of these can make up for a fault elsewhere in a formula.
+_ARITHMETIC = {
+    *("sign", "subtraction", "times_or_divide", "number", "sum_or_mean", "length"),
+    *("applied_too_soon", "applied_too_late", "reversed_test", "comparison"),
+}
+# A rival must lead through so many more of the solution's values.
+_CLEAR_LEAD = 2
 _SIGNS = {"sign", "subtraction", "extra_minus"}
 
 
@@ -178,11 +87,11 @@ class Search:
         """The first edit is the one to name."""
         if found := self._round([pitfalls.edits], any_will_do=True):
             return found
-        for number, kinds in enumerate(_ROUNDS[:rounds]):
+        for number, kinds in enumerate(ROUNDS[:rounds]):
             if number == _BEFORE_NARROWING:
                 self._suspects = narrow(self.bench, self.version, self.probe, self.fit, self.drafts)
             if found := self._round(kinds, any_will_do=depth > 1):
-                return found
+                return [self._most_natural(found[0])] if depth == 1 else found
         for edit in self._gains[:2] if depth < _MOST_EDITS else ():
             if found := self._after(edit, depth):
                 return found
@@ -195,7 +104,7 @@ class Search:
 
     def plain_repair(self) -> list[Edit]:
         """One of the likeliest edits, which change code and add none."""
-        rounds: list[list[Kind]] = [[pitfalls.edits], *_ROUNDS[:4]]
+        rounds: list[list[Kind]] = [[pitfalls.edits], *ROUNDS[:4]]
         return next(filter(None, map(self._round, rounds)), [])
 
     def _guess(self) -> list[Edit]:
@@ -206,7 +115,7 @@ class Search:
             steps.sort(key=lambda step: sum(step.fit.distances))
         steps = _best_first(steps)
         promising = [step for step in steps[:3] if step.fit.levels > self.fit.levels]
-        found = self._on_trust(promising, None) or self._round(_LAST_ROUND)
+        found = self._on_trust(promising, None) or self._round(LAST_ROUND)
         return found or self._on_trust(steps[len(promising) :], _FEW_ROUNDS)
 
     def _on_trust(self, steps: Sequence[_Step], rounds: int | None) -> list[Edit]:
@@ -216,19 +125,64 @@ class Search:
                 return found
         return []
 
+    def _most_natural(self, repair: Edit) -> Edit:
+        """The repair, or a less likely one that agrees far better with the solution's values."""
+        if not (self.probe.case.intermediates and repair.fault[0] in _ARITHMETIC):
+            return repair
+        with suppress(Spent):
+            trace = self._traced(repair.on(self.version))
+            own = (site for site in trace if repair.lines[site.index : site.index + 1])
+            edited = (site for site in own if repair.lines[site.index].number == repair.number)
+            is_known = (self._solution.has(one, trace[one]) for one in edited if computes(one))
+            if all(is_known) and not self._loses_values(trace):
+                return repair
+            most = len(self._solution.shared(trace)) + _CLEAR_LEAD - 1
+            for edit in self._edits(RIVALS):
+                self.bench.focus(self.drafts)
+                version = edit.on(self.version)
+                if self.bench.run(version, self.probe).is_right and not self.bench.failure(version):
+                    shared = len(self._solution.shared(self._traced(version)))
+                    if (shared, edit.rank) > (most, repair.rank):
+                        repair, most, self.doubt = edit, shared, ()
+        return repair
+
+    @cached_property
+    def _solution(self) -> Solution:
+        return Solution(self.probe)
+
+    def _traced(self, version: Version) -> Trace:
+        self.bench.focus(())
+        self.bench.install(version)
+        drafts = [Draft(one, version[one], ()) for one in self._edited]
+        return traced(self.bench, drafts, self.probe)
+
+    def _loses_values(self, repaired: Trace) -> bool:
+        """Whether the edits have spoilt a value that the solution has too."""
+        return bool(self._right_values - self._solution.shared(repaired))
+
+    @cached_property
+    def _right_values(self) -> set[int]:
+        return self._solution.shared(self._traced(self.version))
+
     def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
         version = edit.on(self.version)
         if not (failure := self.bench.failure(version)):
             return [edit]
         rest = Search(self.bench, self._edited, version, *failure).repair(depth + 1, rounds)
+        if depth == 1 and any(one.fault[0] != edit.fault[0] for one in rest):
+            # Unlike edits may add up to another program, which gives up what was right.
+            for one in rest:
+                version = one.on(version)
+            if self.probe.case.intermediates and self._loses_values(self._traced(version)):
+                return []
         return [edit, *rest] if rest else []
 
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         is_telling = any(map(is_beyond_luck, self.probe.parts))
-        useless = _SAME_SHAPE * self._has_wrong_shape + _LONG_SHOTS * (not is_telling)
+        useless = SAME_SHAPE * self._has_wrong_shape + LONG_SHOTS * (not is_telling)
         for kind in (kind for kind in kinds if kind not in useless):
             for draft in self.drafts:
-                if kind in _MIX_UPS or not draft.is_wrapper:
+                if kind in MIX_UPS or not draft.is_wrapper:
                     edits = kind(draft)
                     yield from (
                         one._replace(rank=1) if one.fault[0] in _EVIDENT else one for one in edits
@@ -268,9 +222,9 @@ class Search:
             best = max(repairs.values(), key=self._likelihood)
             tied = [one for one in repairs.values() if one.rank == best.rank]
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
-            if len(tied) > 1 and kinds is _ROUNDS[0] and not self.fit.error:
+            if len(tied) > 1 and kinds is ROUNDS[0] and not self.fit.error:
                 self.doubt = (_either(tied),)
-            elif len(tied) == 2 and kinds in _ROUNDS[1:4] and not self.fit.error:
+            elif len(tied) == 2 and kinds in ROUNDS[1:4] and not self.fit.error:
                 best = best._replace(fault=_either(tied) or best.fault)
             return [best]
         self._steps += steps
@@ -322,7 +276,7 @@ class Search:
     def copy(self) -> list[Edit]:
         """For code whose results are right: an edit that leaves the arguments alone too."""
         bench, probe = self.bench, self.probe
-        for edit in self._edits(_COPIES):
+        for edit in self._edits(COPIES):
             version = edit.on(self.version)
             is_cured = bench.run(version, probe).is_right and not bench.changes(version, probe)
             if is_cured and not bench.failure(version):
@@ -341,7 +295,7 @@ class WarySearch(Search):
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
         found: list[Edit] = []
-        for number, kinds in enumerate(_ROUNDS):
+        for number, kinds in enumerate(ROUNDS):
             try:
                 edits = self._round(kinds)
             except Spent:
@@ -354,7 +308,7 @@ class WarySearch(Search):
 
     def _has_another_cause(self, repair: Edit) -> bool:
         """Whether a likely edit of the same line passes too, and would give another hint."""
-        edits = super()._edits([kind for kinds in _ROUNDS[:3] for kind in kinds])
+        edits = super()._edits([kind for kinds in ROUNDS[:3] for kind in kinds])
         own = (one for one in edits if (one.function, one.number) in self.repaired)
         others = (one for one in own if one.fault[:1] != repair.fault[:1])
         return any(not self.bench.failure(one.on(self.version)) for one in others)

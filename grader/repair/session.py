@@ -146,7 +146,8 @@ def _from_values(search: Search) -> Departure:
     with suppress(Spent):
         found = departure(bench, drafts, probe, trace) or found
     # A value that is wrong already is the likelier cause, unless it is that NaN itself.
-    if undefined and (not found.faults or undefined[0].text in found.faults[0][1]):
+    kind, quote, *_ = found.faults[0] if found.faults else ("", "")
+    if undefined and (kind in ("", "wrong_value") or undefined[0].text in quote):
         return Departure(found.place, (undefined[1],))
     return found
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from grader.loader.names import name_of
 from grader.protocol.search import WATCHED, Fault
 from grader.repair.functions import NP, Edit, Function, Line, Lines, text_of
 from grader.repair.holes import Holes
@@ -100,8 +101,7 @@ class Site:
 
     def is_inside(self, function: str) -> bool:
         """Whether a call of that function or method is applied to what it is part of."""
-        called = getattr(self.outer, "func", None)
-        is_call = function in (getattr(called, "attr", ""), getattr(called, "id", ""))
+        is_call = isinstance(self.outer, ast.Call) and name_of(self.outer) == function
         return is_call or bool(self.parent and self.parent.is_inside(function))
 
     def overlaps(self, other: "Site") -> bool:

@@ -7,20 +7,21 @@ every result right is where the work leaves the right path.
 import ast
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import cycle
+from functools import cache, cached_property, partial
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.protocol import wire
-from grader.protocol.search import MOST_EVALUATIONS, Fault, Intermediate
+from grader.loader.names import name_of
+from grader.protocol.search import MOST_EVALUATIONS, Fault
 from grader.repair.bench import Bench
 from grader.repair.fit import Input
 from grader.repair.functions import text_of
-from grader.repair.sites import Draft, Site
+from grader.repair.sites import Draft, Site, is_written
+from grader.repair.solution import Solution
 from grader.repair.suspects import computes
-from grader.repair.trace import Trace, Values, as_array, operation_on, snapshot
+from grader.repair.trace import Trace, Values, as_array, operation_on, snapshot, traced
 from grader.scorecard import Place
 
 # By the solution's next operation on a value at which the student stops.
@@ -31,7 +32,7 @@ _MISSING = {
     "/": "missing_division",
     "compare": "missing_comparison",
 }
-_FEWEST_INPUTS = 2
+_FEWEST_INPUTS, _WITNESSES = 2, 3
 # Takes the student's own value of an expression, and gives the one to use.
 Feed = Callable[[Any], Any]
 
@@ -56,13 +57,10 @@ class _Substitution:
         self, bench: Bench, drafts: Sequence[Draft], inputs: Sequence[Input], trace: Trace
     ) -> None:
         self._bench, self._drafts, self._inputs, self._own = bench, drafts, inputs, trace
-        self._solution = inputs[0].case.intermediates
-        self._right = [_decoded(one) for one in self._solution]
-        # The first of the solution's expressions that gives each value.
-        self._known = {one.key: at for at, one in reversed([*enumerate(self._right)]) if one.each}
+        self._solution_on = cache(Solution)
+        self._solution = self._solution_on(inputs[0])
 
     def departures(self) -> Iterator[Departure]:
-        in_order = sorted(self._known.values())
         for site, own in self._own.items():
             if len(own.each) > MOST_EVALUATIONS:
                 continue
@@ -70,71 +68,122 @@ class _Substitution:
             user = operation_on(site)
             is_used_wrongly = user and user.ndim >= 0 and not self._is_known(user)
             is_suspect = is_used_wrongly or not self._is_known(site)
-            for at in in_order:
-                right = self._right[at]
-                if own.key == right.key:
-                    continue
-                missing = tuple(self._missing_steps(site, right))[:1]
+            same = self._solution.find(own)
+            for at in (one for one in self._solution.places if one != same):
+                right = self._solution.values[at]
+                steps = () if same is None else self._missing_steps(site, same, at)
+                missing = tuple(islice(steps, 1))
                 cures = (self._cures(site, at, one) for one in _feeds(own, right))
                 if (missing or is_suspect) and any(cures):
                     yield self._departure(site, missing)
 
     def _is_known(self, site: Site) -> bool:
-        """The solution has this value too. With many axes, the shape must agree as well."""
-        if site not in self._own or self._own[site].key not in self._known:
-            return False
-        shapes = (getattr(one.each[0], "shape", ()) for one in self._right if one.each)
-        return site.ndim < 3 or site.value.shape in shapes
+        return site in self._own and self._solution.has(site, self._own[site])
+
+    def _is_always_known(self, site: Site) -> bool:
+        """A count, or a value that is wrong only now and then, may agree on a single input."""
+        others = (right.has(site, own[site]) for right, own in self._witnesses if site in own)
+        return self._is_known(site) and all(others)
+
+    @cached_property
+    def _witnesses(self) -> list[tuple[Solution, Trace]]:
+        others = self._inputs[1:][-_WITNESSES:]
+        traces = (
+            (self._solution_on(one), traced(self._bench, self._drafts, one)) for one in others
+        )
+        return list(traces)
 
     def _cures(self, site: Site, at: int, feeding: Callable[[Values], Feed]) -> bool:
         def see(feed: Feed, seen: Site, value: Any) -> Any:
             return feed(value) if seen is site else value
 
         for one in self._inputs:
-            is_first = one is self._inputs[0]
-            right = self._right[at] if is_first else _decoded(one.case.intermediates[at])
+            right = self._solution_on(one).values[at]
             feed = feeding(right) if right.each else snapshot  # An input may not reach it.
             if not self._bench.run_watched(self._drafts, one, partial(see, feed)).is_right:
                 return False
         return True
 
-    def _missing_steps(self, site: Site, right: Values) -> Iterator[Fault]:
-        own = self._own[site].key
-        for one, values in zip(self._solution, self._right, strict=True):
-            is_next = any(self._right[at].key == own for at in one.operands)
-            if one.step and is_next and values.key == right.key:
+    def _missing_steps(self, site: Site, own: int, right: int) -> Iterator[Fault]:
+        """The solution's operation that leads from the one value to the other."""
+        solution = self._solution
+        for one in (solution.expressions[at] for at in solution.places[right]):
+            is_next = one.step and any(at in solution.places[own] for at in one.operands)
+            if is_next and not self._skips_the_work(site, solution.values[right]):
                 if kind := _MISSING.get(one.step):
                     yield kind, site.text
                 elif not any(one.step in text_of(draft.lines) for draft in self._drafts):
                     yield "step", site.text, one.step
-        is_computed = own in self._known and self._solution[self._known[own]].operands
-        if is_computed and isinstance(site.outer, ast.Return):
-            yield "unfinished", site.text
+
+    def _skips_the_work(self, site: Site, right: Values) -> bool:
+        """Code that fills the gaps in an array, say, does no harm to the finished result."""
+        sites = list(self._own)
+        later = (one for one in sites[sites.index(site) + 1 :] if not one.overlaps(site))
+        is_result = any(right.is_like(Values([part])) for part in self._inputs[0].parts)
+        return is_result and any(computes(one) and not self._is_known(one) for one in later)
+
+    def _is_returned(self, site: Site) -> bool:
+        results = (one for one in self._own if isinstance(one.whole.outer, ast.Return))
+        whole = (one for one in results if not one.parent or isinstance(one.outer, ast.Tuple))
+        own = (one for one in whole if self._draft_of(one).tree.name not in self._called)
+        return any(self._own[one].is_like(self._own[site]) for one in own)
+
+    def _draft_of(self, site: Site) -> Draft:
+        return next(one for one in self._drafts if site in one.all_sites)
 
     def _departure(self, site: Site, missing: tuple[Fault, ...]) -> Departure:
         """It has a place only if a single line stands between the right values and this one."""
-        draft = next(one for one in self._drafts if site in one.all_sites)
+        draft = self._draft_of(site)
+
+        def place(index: int) -> Place:
+            return draft.function.place(draft.lines[index].number)
+
+        # The right value did not do where the variable is assigned, so its other uses need the old.
+        if (made := draft.origin(site)) is not site and made in self._own and not missing:
+            uses = [one for one in self._own if one.text == site.text and one in draft.all_sites]
+            if uses[1:] and not any(map(is_written, uses)):
+                return Departure(place(site.index), (("first_wrong", site.around),))
         doubtful = self._unexplained(site, draft)
         lines = {one.index for one in doubtful if computes(one) or _stores(one)} or {site.index}
-        # What these hold was decided elsewhere: in a helper, by a caller, or by what a loop visits.
-        is_helper = any(s.text == draft.tree.name for one in self._drafts for s in one.all_sites)
-        elsewhere = {*(one.tree.name for one in self._drafts), *draft.parameters * is_helper}
-        visited = (one for one in doubtful if one.text in draft.items and one.value.kind == "f")
-        if len(lines) > 1 or any(visited) or any(one.text in elsewhere for one in doubtful):
-            return Departure(None, missing)
+        is_given = site.text in (*draft.parameters, *draft.items)
+        quote = site.around if is_given else site.text
+        value = () if not doubtful or self._is_returned(site) else (("wrong_value", quote),)
+        if len(lines) > 1 or any(self._is_decided_elsewhere(one, draft) for one in doubtful):
+            return Departure(None, missing or value)
         # A value that the solution has too is right in itself, and is wrongly used.
         wrong = site if doubtful else operation_on(site) or site
         while isinstance(wrong.node, ast.Attribute) and wrong.parent:
             wrong = wrong.parent
-        first = () if isinstance(wrong.node, ast.Name) else (("first_wrong", wrong.text),)
-        return Departure(draft.function.place(draft.lines[min(lines)].number), missing or first)
+        user = operation_on(site)
+        if is_given and user and name_of(user.node) in self._helpers:
+            return Departure(None, missing or value)
+        first = value if isinstance(wrong.node, ast.Name) else (("first_wrong", wrong.text),)
+        return Departure(place(min(lines)), missing or first)
+
+    def _is_decided_elsewhere(self, site: Site, draft: Draft) -> bool:
+        """In a helper, by a caller, or by what a loop visits."""
+        if site.text in draft.items:
+            return site.value.kind == "f"
+        return site.text in self._helpers or (
+            site.text in draft.parameters and draft.tree.name in self._called
+        )
+
+    @cached_property
+    def _helpers(self) -> set[str]:
+        owners = (block.owner for draft in self._drafts for block in draft.blocks)
+        return {one.name for one in owners if isinstance(one, ast.FunctionDef)}
+
+    @cached_property
+    def _called(self) -> set[str]:
+        return self._helpers & {site.text for draft in self._drafts for site in draft.all_sites}
 
     def _unexplained(self, last: Site, draft: Draft) -> set[Site]:
         """It, and what it is computed from, back to values that the solution has too."""
         found, pending = set(), [last]
         while pending:
             site = pending.pop()
-            if site not in found and not self._is_known(site):
+            is_right = self._is_known(site) if site is last else self._is_always_known(site)
+            if site not in found and not is_right:
                 found.add(site)
                 pending += (one for one in draft.all_sites if one.parent is site)
                 is_variable = isinstance(site.node, ast.Name) and site in self._own
@@ -146,13 +195,9 @@ def _stores(site: Site) -> bool:
     return isinstance(site.node, ast.Subscript) and not site.is_read
 
 
-def _decoded(intermediate: Intermediate) -> Values:
-    return Values([wire.decode(one, resolve=list) for one in intermediate.values])
-
-
 def _feeds(own: Values, right: Values) -> Iterator[Callable[[Values], Feed]]:
     """The ways in which the right values could stand in for the student's."""
-    sizes = [one.numbers.size for one in (own, right) if one.numbers is not None]
+    sizes = [one.size for one in (own, right) if one.numbers is not None]
     is_alike = len(sizes) == 2 or type(own.each[0]) is type(right.each[0])
     if len(sizes) == 2 and sizes[0] == sizes[1]:
         yield _in_pieces

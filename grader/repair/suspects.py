@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from grader.loader.names import name_of
 from grader.protocol.search import Fault
 from grader.repair.bench import Bench
 from grader.repair.fit import RIGHT, SHAPED, Fit, Input, is_beyond_luck
@@ -90,8 +91,7 @@ def _is_assigned(site: Site) -> bool:
 
 def computes(site: Site) -> bool:
     if isinstance(site.node, ast.Call):
-        function = site.node.func
-        return getattr(function, "attr", getattr(function, "id", "")) not in _SETTING_UP
+        return name_of(site.node) not in _SETTING_UP
     if isinstance(site.statement, ast.AugAssign):
         return True
     is_selection = isinstance(site.node, ast.Subscript) and site.ndim > 0

@@ -14,7 +14,7 @@ from grader.protocol.cells import Array
 from grader.protocol.search import MOST_EVALUATIONS, Fault
 from grader.repair.bench import Bench
 from grader.repair.fit import Input
-from grader.repair.sites import Draft, Site
+from grader.repair.sites import UNKNOWN, Draft, Site, Value
 
 _AVERAGES = ("mean", "average", "median", "std", "var")
 _UNDEFINED = {"log": "log_undefined", "log2": "log_undefined", "sqrt": "root_undefined"}
@@ -32,11 +32,22 @@ class Values:
             return np.concatenate([as_array(one).ravel() for one in self.each])
         return None
 
+    @property
+    def size(self) -> int:
+        return -1 if self.numbers is None else self.numbers.size
+
+    def is_like(self, other: "Values") -> bool:
+        """The same numbers, however they are split up or shaped, or else the same first value."""
+        if self.size != other.size:
+            return False
+        if self.numbers is None or other.numbers is None:
+            return self._encoded == other._encoded
+        a, b = self.numbers, other.numbers
+        # Single precision rounds differently with each way to write a formula.
+        return bool(np.all((abs(a - b) <= 1e-6 + 1e-5 * abs(b)) | (a == b) | ((a != a) & (b != b))))
+
     @cached_property
-    def key(self) -> object:
-        """Equal for the same numbers, however they are split up or shaped."""
-        if self.numbers is not None:
-            return (np.round(self.numbers, 5) + 0.0).tobytes()
+    def _encoded(self) -> object:
         with suppress(Exception):
             return wire.encode(self.each[:1])
         return object()
@@ -61,6 +72,8 @@ def traced(bench: Bench, drafts: Sequence[Draft], one: Input) -> Trace:
     seen: dict[Site, list[Any]] = defaultdict(list)
 
     def keep(site: Site, value: Any) -> Any:
+        if site.value is UNKNOWN:
+            site.value = Value.of(value)
         if len(seen[site]) <= MOST_EVALUATIONS:
             seen[site].append(snapshot(value))
         return value

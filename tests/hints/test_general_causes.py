@@ -144,7 +144,7 @@ SLIPS = [
     ("spread", "return np.mean", "return np.cos(X[0, 1:])  #", "length", "too few"),
     ("spread", "X - X.mean(axis=0)", "X", "missing_step", "not centred"),
     ("spread", "return np.mean", "return np.full(X.shape[1], X.var())  #", "all_equal", "same"),
-    ("grow", "np.cos(w)", "np.cos(w0 := w0 if _ else w)", "stale_value", "before the loop"),
+    ("grow", "np.cos(w)", "np.cos(w0 := w0 if _ else w)", "stale_value", "from old values"),
     ("grow", "return w, sizes", "return w, np.cos(sizes)", "wrong_part", "second value"),
     ("squash", "np.tanh(X)", "np.c_[np.tanh(X[:, :2]), X[:, 2:]]", "one_size", "first 2 columns"),
     ("length", "np.sum(X**2)", "np.sum(X**2 + np.sin(X) ** 4)", None, ""),

@@ -120,7 +120,7 @@ def test_the_cause_is_named_or_nothing_is_said(tmp_path):
 HINTS = {
     "survey": {
         "An empty cluster": "An empty group is not handled",
-        "All mistakes of an epoch": "sees no earlier update",
+        "All mistakes of an epoch": "without the updates that come before them",
         "The children's entropies": "not weighted by their sizes",
         "The bias is added after": "after the activation",
         "The variance is measured": "a group's own",
@@ -152,7 +152,7 @@ HINTS = {
     },
     "methods": {
         "The velocity is reset": "starts afresh in each",
-        "The smoothing is always 1": "does not change when `alpha` does",
+        "The smoothing is always 1": "did not change when `alpha` was changed",
     },
     "networks": {
         "convolve2d flips": "`kernel` were reversed",

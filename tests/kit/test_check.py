@@ -47,7 +47,7 @@ def test_the_file_that_was_worked_on_is_checked(kit):
         ("/ 2\n", "\n", HINT),
         ("X, theta) - y", "X, theta) + y", "A sign is wrong in `predict(X, theta) + y`"),
         ("[m - 1]", "[m - 2]", "Only the last row"),
-        ("X @ theta", "np.sin(X).sum(1)", "does not change when `theta` does"),
+        ("X @ theta", "np.sin(X).sum(1)", "did not change when `theta` was changed"),
         ("X @ theta", "np.einsum('ij,j', X, theta)", "without `numpy.einsum`"),
     ],
 )
