@@ -77,7 +77,10 @@ def no_work(evidence: Evidence) -> Diagnosis | None:
     if len(evidence.failures) < 2 or not all(numbers_of(one.outcome) for one in verdicts):
         return None
     to_do = "Either it is not written yet, or what you compute has no effect on it."
-    if not any(part.any() for one in verdicts for part in numbers_of(one.outcome) or ()):
+    parts = [part for one in verdicts for part in numbers_of(one.outcome) or ()]
+    if not any(part.any() for part in parts):
+        if not any(part.size for part in parts):
+            return Diagnosis("not_attempted", f"The result is always empty. {to_do}")
         if all(map(_is_truncated, evidence.failures)):
             hint = "The result is an array of integers, so its fractions are lost and it is all 0."
             return Diagnosis("integer_storage", hint)

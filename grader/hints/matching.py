@@ -1,5 +1,6 @@
 """Recognising a named mistake by its behaviour, however the code is written."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from grader.hints.evidence import Evidence, alike, has_fractions, numbers_of, says_something
@@ -9,7 +10,14 @@ from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
 
 _IN_A_FORMULA = ("sign", "missing_term", "missing_factor", "missing_division", "missing_power")
-_SWITCHED_OFF = ("special_case", "ignored_flag", "missing_division", "not_scaled")
+# Such a slip may only switch a step off, and then the step is likelier to be left out.
+_MAY_SWITCH_OFF = (
+    *("wrong_axis", "sign", "boundary", "wrong_operator", "brackets", "reversed_test"),
+    *("arguments_swapped", "max_or_min"),
+)
+_SWITCHED_OFF = re.compile(
+    "missing_(?!option|slice)|special_case|ignored_flag|not_(scaled|norm|cent)"
+)
 
 
 def catalogued_mistake(evidence: Evidence) -> Diagnosis | None:
@@ -25,17 +33,20 @@ def derived_mistake(evidence: Evidence) -> Diagnosis | None:
     found = _matches(evidence, False, _agrees)
     found = (one for one in found if not (is_misshapen and one.id in _IN_A_FORMULA))
     first = next(found, None)
-    # Many a slip only switches a branch off, or leaves labels as they would be without a step.
-    is_coarse = not any(has_fractions(one.outcome) for one in evidence.failures)
-    if first and first.id in ("wrong_axis", "sign") and is_coarse:
-        return next((one for one in found if one.id in _SWITCHED_OFF), first)
+    if first and first.id in _MAY_SWITCH_OFF:
+        return next((one for one in found if _SWITCHED_OFF.match(one.id)), first)
+    # Past a threshold, any multiple of an argument gives the same results.
+    if first and first.id == "argument_scaled":
+        others = [one for one in found if one.message != first.message]
+        if any(one.id == first.id for one in others):
+            return next((one for one in others if _SWITCHED_OFF.match(one.id)), None)
     return first
 
 
 def _is_telling(verdict: Verdict) -> bool:
     """A part or a column that is all 0, beside others that are right, has too many causes."""
-    if verdict.got is None:
-        return True
+    if verdict.got is None:  # With the right numbers, only the labels can be wrong.
+        return not alike(verdict.outcome, Outcome(verdict.trial.expected))
     got, expected = (numbers_of(Outcome(one)) for one in (verdict.got, verdict.trial.expected))
     pairs = zip(map(Outcome, got or ()), map(Outcome, expected or ()), strict=False)
     wrong = [one for one, right in pairs if not alike(one, right)]

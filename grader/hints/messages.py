@@ -10,7 +10,7 @@ EXPLANATIONS = (
     (
         r"(operand.*'tuple'|'tuple' object cannot be interpreted).*\n.*\.shape\b(?!\[)",
         "list_as_array",
-        "`.shape` is a tuple, with a size for each axis. Pick one, as in `.shape[0]`.",
+        "`.shape` is a tuple of sizes, and is used where a single number is needed.",
     ),
     (
         r"TypeError.*\n.*\b(?:np|numpy)\.(max|min)\([^(),]+, *(?!axis|keepdims|-?\d\))",
@@ -38,7 +38,7 @@ EXPLANATIONS = (
         r"inconsistent tensor size",
         _SHAPES,
         "The inner sizes of a matrix product do not match: it needs shapes (a, b) and (b, c). "
-        "Look at the order of the factors, and at which one is transposed.",
+        "Work out the shape that each factor should have.",
     ),
     (
         r"size of tensor a \((\d+)\) must match the size of tensor b \((\d+)\)",
@@ -70,7 +70,7 @@ EXPLANATIONS = (
     (
         r"setting an array element with a sequence",
         _SHAPES,
-        "An array is stored in an entry that holds one number. Is a sum or an index missing?",
+        "An array is stored in an entry that holds one number.",
     ),
     (
         r"non-broadcastable output|doesn't match the broadcast shape",
@@ -316,8 +316,8 @@ EXPLANATIONS = (
     (
         r"""KeyError: (?:.Column not found: |')([^']{1,60})'.*\n.*['"]\1['"]""",
         "missing_key",
-        r"There is no key, column or index label `\1`. Look at the spelling, and at what the "
-        "table or dictionary holds here.",
+        r"There is no key, column or index label `\1`. Look at what the table or dictionary "
+        "holds here.",
     ),
     (
         r"KeyError: (-?\d+)\n.*\[(-?\d+|[ijk])\]",

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from grader.hints.faults import FAULTS
+from grader.key import slips
 from grader.key.omissions import OPTIONS, STEPS
 from grader.protocol.search import Fault, Finding
 from grader.scorecard import FROM_REPAIR, Diagnosis
@@ -15,7 +16,7 @@ from grader.text import one_line
 
 # Many faults give the same results as these slips in the solution, so a repair replaces them.
 _GUESSES = re.compile(
-    "sign|operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
+    "sign|(wrong_)?operator|missing_(term|factor|division|slice|step|option)|wrong_slice|special_case|"
     "one_size|position|refitted|raw_argument|missing_filter|stops_early|extra_step|"
     "unweighted_mean|data_leakage|brackets|wrong_product"
 )
@@ -27,7 +28,7 @@ _FACTS = re.compile(
     "argument_(scaled|ignored)|(rows|items|column|entry)_missed|only_at_zero|first_step_only|"
     "one_option|missing_(values|key)|index_labels|\\w+_input|remainder|broken_rule|exception|"
     "not_attempted|none_used|number_as_array|array_as_number|date_format|not_labels|"
-    "wrong_(data|count)|mean_or_median|step_order|"
+    "unknown_attribute|wrong_(data|count)|mean_or_median|step_order|"
     "(shape|index)_error|not_an_integer|division_by_zero|domain|singular|endless_loop|unsteady"
 )
 # Beside a repair, these facts would only distract.
@@ -35,26 +36,43 @@ _UNSAID = (
     *("exception", "argument_ignored", "wrong_part", "wrong_labels", "right_start", "unfilled"),
     *("constant", "items_missed", "off_by_one"),
 )
-# A cause, and a kind of fault that would only say it again.
+# A cause, and a kind of fault that would only say it again, or less well.
 _REPEATS = re.compile(
     "factor (missing_(half|double|mean|minus)|extra_(mean|minus)|log_base)|transformed step|"
     "offset missing_term|wrong_count length|"
+    "wrong_order (missing_minus|slice)|wrong_axis missing_transpose|missing_power function|"
+    "arguments_swapped (subtraction|reversed_test)|sum_or_mean missing_mean|"
+    "not_simultaneous half_updated|"
+    "unweighted_mean batch_means|not_scores labels_or_scores|"
     "reordered direction|brackets (applied_too_\\w+|each_term)"
 )
 # The advice after these facts supposes a slip that one edit would repair.
 _SUPPOSING = re.compile(
     "one_entry|right_start|shifted|unfilled|last_only|cut_short|step_count|transformed|"
-    "(rows|items|column)_missed|(missing|extra)_reduction|overflow|not_a_number"
+    "(rows|items|column)_missed|(missing|extra)_reduction|overflow|not_a_number|empty|length"
 )
+# Such a slip in the solution may only have switched off a step that the student left out.
+_UNCONFIRMED = {
+    "boundary": "A condition is missing or wrong, so some values are treated wrongly.",
+    "wrong_operator": "A term or a factor of the formula is missing or wrong.",
+}
 # These edits can make almost any change to a value.
 _BLUNT = re.compile(
     "missing_(half|double|term|factor|division)|extra_|number|boundary|variable|sum_or_mean"
 )
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 # What stands before a cause, or after it.
-_OPENINGS = ("Even with a right `", "Start with `", "Look at the first value returned")
+_OPENINGS = ("Even with a right `", "Start with `")
+_FIRST_VALUE = "Look at the first value returned"
 _REMARKS = ("It calls `", "Also, it changes", "Shapes: ")
-_ADVICE = ("Look at wh", "Look at your", "Look at how", "Python counts", "Look for a log")
+_ADVICE = (
+    "Look at wh",
+    "Look at your",
+    "Look at how",
+    "Python counts",
+    "Look for a log",
+    "Look at `axis`",
+)
 _LONGEST_QUOTE = 60
 _LAYOUT = re.compile(r"""[\s()'"\\]""")
 _NUMBER = re.compile(r"(?<![\w.])(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -63,7 +81,7 @@ _NUMBER = re.compile(r"(?<![\w.])(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis | None:
     """`code` is the student's, as it was handed in. A cause keeps its id, and so its marks."""
     faults = finding.faults
-    if faults and faults[0][:1] in (("first_wrong",), ("wrong_value",)):
+    if faults and faults[0][:1] in (("first_wrong",), ("wrong_from",), ("wrong_value",)):
         return _with_place(old and _without_advice(old, finding), faults[0], code)
     if not _is_telling(faults) or not (told := _told(faults[0], code)):
         return old and _without_advice(old, finding)
@@ -76,16 +94,19 @@ def with_repair(old: Diagnosis | None, finding: Finding, code: str) -> Diagnosis
     is_fact = (is_sure or not sentences[1:]) and _FACTS.fullmatch(old.id) and not is_repeat
     # A guess gives way only to a hint that can say where the fault is.
     is_same = old.id.removeprefix("wrong_") == faults[0][0].removeprefix("no_")
-    is_guess = faults[0][1:] and (is_same or _GUESSES.fullmatch(old.id)) and not is_repeat
+    is_slip = old.id in (*slips.CAUSES, "arguments_swapped") and not _BLUNT.match(faults[0][0])
+    is_weaker = is_same or _GUESSES.fullmatch(old.id) or (is_slip and is_sure and not faults[1:])
+    is_guess = faults[0][1:] and is_weaker and not is_repeat
     # Another name or column may hold the value with the step done, but it is the step that lacks.
     is_fact = is_fact or (old.id, faults[0][0]) == ("missing_step", "word")
     if old.from_results is not None or not (is_fact or is_guess):
         return old
-    openings = [one for one in sentences if one.startswith(_OPENINGS)]
+    openings = [one for one in sentences if one.startswith((*_OPENINGS, _FIRST_VALUE))]
     remarks = [one for one in sentences if one.startswith(_REMARKS)]
     # An argument that is not used may equal a multiple of its default by chance.
     is_said = is_fact and old.id not in _UNSAID and faults[0][0] not in ("unused", "hard_coded")
     fact = sentences[len(openings) :][: bool(is_said)]
+    openings = [one for one in openings if fact or not one.startswith(_FIRST_VALUE)]
     return Diagnosis(old.id, " ".join([*openings, *fact, told, *remarks]), old.message)
 
 
@@ -102,7 +123,7 @@ def _with_place(old: Diagnosis | None, fault: Fault, code: str) -> Diagnosis | N
     if not old:
         return Diagnosis(FROM_REPAIR, told, "")
     # So rough a place adds nothing to a cause that names the fault.
-    if told in old.message or (fault[0] == "wrong_value" and not _FACTS.fullmatch(old.id)):
+    if told in old.message or (fault[0] != "first_wrong" and not _FACTS.fullmatch(old.id)):
         return old
     before = old.message if old.from_results is None else old.from_results
     # The advice on a NaN is a list of places to look.
@@ -113,7 +134,11 @@ def _with_place(old: Diagnosis | None, fault: Fault, code: str) -> Diagnosis | N
 
 def _without_advice(old: Diagnosis, finding: Finding) -> Diagnosis:
     """Had the fault been what the advice supposes, the search would have found it."""
-    if finding.rests_on_repair or old.from_results is not None or not _SUPPOSING.fullmatch(old.id):
+    if finding.rests_on_repair or old.from_results is not None:
+        return old
+    if old.id in _UNCONFIRMED and not old.message.startswith(_FIRST_VALUE):
+        return Diagnosis(old.id, _UNCONFIRMED[old.id], old.message)
+    if not _SUPPOSING.fullmatch(old.id):
         return old
     sentences = _SENTENCE_END.split(old.message)
     kept = [one for one in sentences if not one.startswith(_ADVICE) and not one.endswith("?")]

@@ -112,8 +112,8 @@ _HINTS = {
     "sign": ("sign", "A plus and a minus are mixed up somewhere."),
     "subtraction": ("sign", "Two values are subtracted in the wrong order."),
     "minus": ("sign", "A product has the wrong sign. Look for a minus too many, or too few."),
-    "transpose": ("transposed", "A transpose is missing, or there is one too many."),
-    "product": ("transposed", "A matrix product has its factors swapped, or one transposed."),
+    "transpose": ("wrong_transpose", "A transpose is missing, or there is one too many."),
+    "product": ("wrong_transpose", "A matrix product has its factors swapped, or one transposed."),
     **{f"option {key}": ("missing_option", hint) for key, hint in _OPTIONS},
     "abs": ("missing_abs", STEPS["abs"]),
     "sqrt": ("missing_root", STEPS["sqrt"]),
@@ -192,7 +192,7 @@ _HINTS = {
     "factor": ("missing_factor", "A factor is missing from a product in your formula."),
     "term:": ("missing_term", "A term that uses `{}` is missing from your formula."),
     "term": ("missing_term", "A term that should be added or subtracted is missing."),
-    "operator": ("operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
+    "operator": ("wrong_operator", "One operator is wrong. Look at each `*`, `/`, `**` and `@`."),
     "by length:": ("wrong_count", f"Something is divided by the length of `{{}}`{_MISCOUNTED}"),
     "by width:": (
         "wrong_count",
@@ -215,6 +215,8 @@ _HINTS = {
     ),
     "early": ("stops_early", "The result is an intermediate value: the last steps are missing."),
 }
+
+CAUSES = frozenset(cause for cause, _ in _HINTS.values())
 
 
 def slips(

@@ -109,7 +109,7 @@ def _changes(name: str, value: Any) -> Iterator[tuple[str, str, Change]]:
         yield "integer_storage", hint, lambda value, m: np.trunc(value)
     if getattr(value, "ndim", 0) == 2 and len(value) == value.shape[1]:
         hint = f"Your results would be right if `{name}` were transposed: its axes are mixed up."
-        yield "transposed", hint, lambda value, m: value.T
+        yield "wrong_transpose", hint, lambda value, m: value.T
     if getattr(value, "ndim", 0) == 1:
         hint = f"`{name}[0]` has no effect. Is it left out, or set to 0 before you use it?"
         yield "entry_missed", hint, lambda value, m: _without_first(value)

@@ -144,6 +144,8 @@ def conform(
         # A table of one column is to a Series what shape (m, 1) is to (m,).
         is_other = exact_shape and {type(plain), type(expected)} == {Frame, Series}
         if not is_other and (found := expected.conform(plain, any_order)) is not None:
+            if exact_shape and isinstance(plain, Frame) and isinstance(expected, Frame):
+                expected.require_column_order(plain)
             return found
     elif isinstance(expected, set | frozenset):
         items = got.plain() if isinstance(got, Kind) else got

@@ -284,6 +284,11 @@ class Frame(Compound, frozen=True):
             rows = _rows(got.index, data, self.index, self.data, any_order)
         return Frame(self.index, self.columns, tuple(column.taken(rows) for column in data))
 
+    def require_column_order(self, got: "Frame") -> None:
+        if got.columns.labels() != self.columns.labels():
+            words = "The columns are in another order."
+            raise Mismatch(words).outlined(words)
+
     def _rows_by_content(self, index: Index, data: Sequence[Column]) -> Array:
         """Rounding can change how rows sort, so their numbers decide if those pair them well."""
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import permutations
 
 from grader.loader.names import name_of
 from grader.repair.calls import Call
@@ -250,16 +251,18 @@ def thresholds(site: Site, draft: Draft) -> Guesses:
 
 def unused_operands(site: Site, draft: Draft) -> Guesses:
     """An argument or a variable that is never read belongs somewhere."""
+    loops = (one for one in draft.loops_around(site) if isinstance(one, ast.For))
+    counters = [one.target.id for one in loops if isinstance(one.target, ast.Name)]
     for name in draft.unused:
         texts = [text for _, text in _with(name, site, draft)]
         shape, kind, *_ = draft.variables[name]
-        if _is_real(site) and kind in ("b", "i", "list"):  # It may flag the end of an episode.
-            counters = (
-                ast.unparse(getattr(one, "target", one)) for one in draft.loops_around(site)
-            )
-            entries = [f"{name}[{one}]" for one in counters if one.isidentifier() and shape != ()]
-            texts += [f"{site.atom(site.node)} * (1 - {one})" for one in entries or [name]]
-        yield from (("unused", text, site.text, name) for text in texts)
+        # It may be a mask, or flag the end of an episode.
+        if _is_real(site) and kind in ("b", "i", "list") and name not in counters:
+            indices = map(", ".join, permutations(counters, 1 if shape is None else len(shape)))
+            for one in [f"{name}[{one}]" for one in indices if one] or [name]:
+                texts += [f"{site.atom(site.node)} * {flag}" for flag in (f"(1 - {one})", one)]
+        for text in texts:
+            yield ("missing_factor", text) if name == "_" else ("unused", text, site.text, name)
 
 
 def operands(site: Site, draft: Draft) -> Guesses:
@@ -267,9 +270,10 @@ def operands(site: Site, draft: Draft) -> Guesses:
     for name in (one for one in draft.variables if one not in draft.unused):
         yield from _with(name, site, draft)
     is_name = isinstance(site.node, ast.Name)
-    if is_name and _is_real(site):
+    is_increment = is_literal(site) and isinstance(getattr(site.outer, "op", 0), ast.Add | ast.Sub)
+    if (is_name and _is_real(site)) or is_increment:
         made = (one for one in draft.sites if isinstance(one.node, ast.Call | ast.Subscript))
-        for text in dict.fromkeys(one.text for one in made if one.value == site.value):
+        for text in dict.fromkeys(one.text for one in made if _is_alike(one, site)):
             yield "value", text, site.text, site.around
     for name, one in draft.variables.items() if _is_number(site) else ():
         if (one.shape == site.value.shape) != is_name and one.shape is not None:
@@ -278,6 +282,10 @@ def operands(site: Site, draft: Draft) -> Guesses:
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right):
             for sign in "+-*/":
                 yield "operator", f"{site.atom(left)} {sign} {site.atom(right)}"
+
+
+def _is_alike(one: Site, other: Site) -> bool:
+    return one.value == other.value or (is_literal(other) and one.ndim == 0)
 
 
 def multiples(site: Site, draft: Draft) -> Guesses:
@@ -304,10 +312,20 @@ def _with(name: str, site: Site, draft: Draft) -> Guesses:
     sizes = zip(reversed(shape or ()), reversed(own), strict=False)
     # Only a variable's last shape is known, and in a loop it may have had others.
     may_fit = site.index in draft.fed_back or all(a == b or 1 in (a, b) for a, b in sizes)
-    if _is_term(site) and shape is not None and may_fit:
-        for sign, what in _MISSING.items():
-            fault = "condition" if (sign, site.value.kind) == ("*", "b") else what
-            yield f"missing_{fault}", f"{site.atom(site.node)} {sign} {name}"
+    if shape is None or not may_fit or not _is_real(site):
+        return
+    if site.value.kind == "b":
+        signs = "*" * isinstance(site.node, ast.Compare | ast.BinOp | ast.Name)
+    elif _is_term(site):
+        signs = "*+" if name == site.text else "*/+-"
+    else:
+        is_divisor = (
+            isinstance(getattr(site.outer, "op", 0), ast.Div) and site.outer.right is site.node
+        )
+        signs = "+-" * (is_divisor and name != site.text)
+    for sign in signs:
+        fault = "condition" if site.value.kind == "b" else _MISSING[sign]
+        yield f"missing_{fault}", f"{site.atom(site.node)} {sign} {name}"
 
 
 def aliases(site: Site, draft: Draft) -> Guesses:

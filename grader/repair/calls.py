@@ -36,6 +36,7 @@ _CONFUSED = {
     "logic": "any all, logical_and logical_or",
     "counts_nan": """mean: nanmean, sum: nansum, std: nanstd, median: nanmedian, max: nanmax,
         min: nanmin, size count""",
+    "percent": "percentile quantile",
     "refitted": "fit_transform: transform",
     "labels_or_scores": "predict predict_proba decision_function",
     "reshaped": "reshape view: transpose permute",
@@ -163,10 +164,11 @@ def functions(site: Site, draft: Draft) -> Guesses:
         return
     call = Call(site, draft)
     name, is_numpys = call.name, not call.owner and call.name in _NUMPY
-    if name in _REDUCTIONS or name in _ALONG_AN_AXIS:
-        yield from _axes(call, site, draft)
     if call.function in (own := draft.helpers(len(call.arguments))):
         yield from (("function", call.text(other), name) for other in own)
+        return
+    if name in _REDUCTIONS or name in _ALONG_AN_AXIS:
+        yield from _axes(call, site, draft)
     if is_numpys or call.owner == "math.":
         yield "not_numpy", call.text(f"{NP}.{name}"), call.function
     elif site.value is UNKNOWN and call.owner and name not in _NUMPY:
@@ -184,6 +186,10 @@ def functions(site: Site, draft: Draft) -> Guesses:
         yield "product", " * ".join(map(site.atom, call.operands)), name
     if call.function in ("max", "min", "sorted") and len(call.arguments) == 1 and not call.options:
         yield "by_key", call.text(key=f"{site.atom(site.node.args[0])}.get")
+    if name in ("rand", "randn") and len(call.arguments) == 1:
+        yield "tuple_of_sizes", call.text("", [f"*{call.arguments[0]}"]), name
+    if name == "rename" and call.arguments and not call.options.keys() & {"axis", "columns"}:
+        yield "rows_by_default", call.text(axis=1), name
     if name == "abs" and call.arguments:
         yield "function", f"{NP}.maximum({call.arguments[0]}, 0)", name
     if name in ("reshape", "view") and call.is_method and site.ndim > 1:

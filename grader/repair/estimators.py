@@ -70,7 +70,11 @@ def results(site: Site, draft: Draft) -> Guesses:
     name = call.name if call else getattr(site.node, "attr", "")
     if name in ("best_score_", "cross_val_score") and "'neg_" in text_of(draft.lines):
         yield "negated_score", f"-{site.text}", name
-    if call and name == "cross_val_score" and "mean" not in text_of(draft.lines):
+    if (
+        call
+        and name == "cross_val_score"
+        and not re.search(r"mean|\.m(ax|in)\(", text_of(draft.lines))
+    ):
         yield "missing_reduction", f"{site.text}.mean()"
     if call and name == "predict":
         yield "labels_or_scores", call.text(f"{call.owner}predict_proba") + "[:, 1]", name

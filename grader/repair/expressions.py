@@ -85,8 +85,9 @@ def in_role(site: Site, fault: str, *texts: str) -> Guesses:
         ):
             name = name_of(inner.outer)
             fault, quotes = ("axis", [whole]) if key in ("axis", "dim") else ("option", [name, key])
-        case ast.Slice():
-            fault, quotes = "slice", [site.subscript]
+        case ast.Slice(step=step):
+            is_flip = step is inner.node and inner.text == "-1" and fault == "extra_minus"
+            fault, quotes = "extra_reversal" if is_flip else "slice", [site.subscript]
         case ast.Compare() if fault == "off_by_one":
             fault, quotes = "limit", [whole]
         case ast.Subscript(array, index) if index is inner.node and fault != "word":
@@ -104,7 +105,12 @@ def operators(site: Site, draft: Draft) -> Guesses:
             sign, a, b = SIGNS[type(op)], atom(left), atom(right)
             for fault, other in MEANT[sign]:
                 is_summed = site.ndim == 0 or (site.ndim == 1 and site.is_inside("sum"))
-                if not ((other == "@" and is_summed) or (other == "//" and site.ndim > 0)):
+                # To round a small fraction down would only switch its term off.
+                is_small = (
+                    draft.value_of(left).kind == "f" and site.ndim == 0 and abs(site.sample) < 1
+                )
+                is_whole = site.ndim <= 0 and not is_small
+                if (other != "@" or not is_summed) and (other != "//" or is_whole):
                     # `a / 2 / m` mends `a / 2 * m`, but `a / (2 * m)` is what was meant.
                     is_divisor = other == "/" and isinstance(getattr(left, "op", 0), ast.Div)
                     if fault == "sign" and site.is_inside("range"):
@@ -126,6 +132,8 @@ def operators(site: Site, draft: Draft) -> Guesses:
                 yield "not_inverse", f"{NP}.linalg.inv({a if sign == '**' else b})"
             if sign in _ALIGNED and site.value.type == "DataFrame":
                 yield "aligned", f"{a}.{_ALIGNED[sign]}({b}, axis=0)"
+            if b == "None" and sign in ("is", "is not", "==", "!="):
+                yield "none_for_nan", f"{a} {'!=' if sign in ('is', '==') else '=='} {a}"
             if b.endswith(".nan") and sign in ("==", "!="):
                 yield "equals_nan", f"{a} {'!=' if sign == '==' else '=='} {a}"
         case ast.BoolOp(op, values):
@@ -134,7 +142,8 @@ def operators(site: Site, draft: Draft) -> Guesses:
             fault = "extra_minus" if isinstance(op, ast.USub) else "reversed_test"
             yield from in_role(site, fault, site.source(operand))
         case ast.Name() if site.value.kind == "b" and site.ndim > 0 and site.is_read:
-            yield "reversed_test", f"~{site.text}", site.around
+            if draft.origin(site) is site or not isinstance(draft.origin(site).node, ast.Compare):
+                yield "reversed_test", f"~{site.text}", site.around
 
 
 def habits(site: Site, draft: Draft) -> Guesses:
@@ -172,6 +181,8 @@ def habits(site: Site, draft: Draft) -> Guesses:
                 yield "flat_transpose", f"{atom(flat)}[:, None]"
         case ast.UnaryOp(ast.Not(), mask) if parts[0].value.kind == "b" and parts[0].ndim > 0:
             yield "not_of_a_mask", f"~{atom(mask)}"
+        case ast.Name() if site.value.kind == "list" and _is_changed_in_its_loop(site, draft):
+            yield "changed_in_loop", f"list({site.text})"
         case ast.Name() if site.ndim > 0 and site.value.kind != "b" and _is_tested(site):
             yield "array_as_test", f"len({site.text})"
         case ast.Name() if site.value.kind == "dict" and not isinstance(site.outer, _LOOKING_UP):
@@ -181,6 +192,12 @@ def habits(site: Site, draft: Draft) -> Guesses:
             case (rows, columns) if rows == columns:
                 size = f"len({atom(site.outer.left)} + {atom(site.outer.right)})"
                 yield "every_entry", f"{atom(node)} * {NP}.eye({size})"
+
+
+def _is_changed_in_its_loop(site: Site, draft: Draft) -> bool:
+    is_visited = isinstance(site.statement, ast.For) and site.is_read
+    inside = draft.inside(site.statement) if is_visited else ()
+    return any(one.text == site.text and is_written(one) for one in inside)
 
 
 def _is_tested(site: Site) -> bool:
@@ -280,7 +297,7 @@ def grouping(site: Site, draft: Draft) -> Guesses:
             if isinstance(part, ast.BinOp) and (inner := SIGNS.get(type(part.op))):
                 a, b = atom(part.left), atom(part.right)
                 of_a, of_b = within(site, node, part, a), within(site, node, part, b)
-                for first, second in ((of_a, b), (a, of_b), (of_a, of_b)):
+                for first, second in ((of_a, b), (a, of_b), (of_a, of_b))[: 2 + (part is operand)]:
                     yield "applied_too_late", f"{first} {inner} {second}", site.text, name_of(node)
         if isinstance(operand, ast.Call) and (deep := operand_of(operand, draft)):
             text = within(site, operand, deep, within(site, node, operand, atom(deep)))
@@ -406,6 +423,8 @@ def removals(site: Site, draft: Draft) -> Guesses:
         texts = [site.source(node.left), site.source(node.right)]
         if isinstance(node.left, ast.BinOp) and type(node.left.op) is type(node.op):
             texts.append(site.source(node.left.left))
+        if isinstance(node.op, ast.Div) and isinstance(node.left, ast.Name) and site.ndim == 0:
+            yield "extra_factor", f"1 / {site.atom(node.right)}", site.around
         yield from in_role(site, fault, *texts) if is_count(site) else all_of(fault, *texts)
     elif isinstance(node, ast.BoolOp):
         yield from all_of("extra_condition", *map(site.source, node.values))
@@ -413,7 +432,8 @@ def removals(site: Site, draft: Draft) -> Guesses:
         yield from all_of("extra_condition", site.source(node.body), site.source(node.orelse))
     elif isinstance(node, ast.Subscript | ast.Attribute) and not draft.is_module(node.value):
         faults = (fault for end, fault in _ENDINGS.items() if site.text.endswith(end))
-        yield next(faults, "extra_index"), site.source(node.value)
+        other = "extra_call" if site.text.endswith(".values") else "extra_index"
+        yield next(faults, other), site.source(node.value), *["values"] * (other == "extra_call")
     elif isinstance(node, ast.Call):
         call = Call(site, draft)
         is_shaping = call.name in ("reshape", "view", "unsqueeze", "expand_dims")

@@ -19,6 +19,7 @@ from grader.scorecard import Place
 NP = "__np__"
 _FOR = re.compile(r"^( *for .*? in )(.*):$", re.MULTILINE)
 _WHILE = re.compile(r"^( *while )(.*):$", re.MULTILINE)
+_IMPORTED = re.compile(r"__import__\([^()]*\)\.(modules\[[^]]*\]|pipeline)\.")
 _IDLE = re.compile(r" *(\w+) = \1")
 
 
@@ -79,7 +80,11 @@ class Function:
         owner = self._function.__qualname__.split(".")[-2:-1]
         scopes = [f"class {name}:" for name in owner if name.isidentifier()]
         if self._code.co_freevars:
-            scopes.insert(0, f"def outer({', '.join(self._code.co_freevars)}):")
+            # As in `super(Net, self)`, the class's own name must not become one more of them.
+            own = (name for name in (*owner, self.name) if name.isidentifier())
+            names = [name for name in own if name not in self._code.co_freevars]
+            head = f"def outer({', '.join(self._code.co_freevars)}):"
+            scopes.insert(0, head + f"\n global {', '.join(names)}" * bool(names))
         text = counted(text)
         for scope in reversed(scopes):
             text = f"{scope}\n {text.replace(chr(10), chr(10) + ' ')}"
@@ -155,7 +160,8 @@ class Edit(NamedTuple):
     def described(self) -> tuple[Place, str, str]:
         """With the lines that differ, before and after."""
         old = [line.text for line in self.function.lines]
-        new = ast.unparse(ast.parse(text_of(self.lines))).replace(NP, "np").split("\n")
+        text = ast.unparse(ast.parse(text_of(self.lines))).replace(NP, "np")
+        new = _IMPORTED.sub("", text).split("\n")
         new = [line for line in new if line in old or not _IDLE.fullmatch(line)]
         for end in (0, -1):
             while old and new and old[end] == new[end]:

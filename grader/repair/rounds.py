@@ -21,7 +21,8 @@ def _rank_for_order(site: Site) -> int:
 
 def _rank_for_step(site: Site) -> int:
     """A missing step belongs where a value is worked on: the line that made it says what it is."""
-    is_only_returned = isinstance(site.statement, ast.Return) and site.text.isidentifier()
+    is_returned = isinstance(site.statement, ast.Return) and site.text.isidentifier()
+    is_only_returned = is_returned and not isinstance(site.outer, ast.BinOp)
     return 0 if is_only_returned else site.index
 
 
@@ -30,6 +31,8 @@ MIX_UPS = [each(expressions.order, _rank_for_order), each(expressions.names)]
 _FORMULAS = expressions.operators, expressions.grouping, expressions.removals
 _FACTORS = each(additions.factors, _rank_for_factor)
 _OPERANDS = each(additions.operands, _rank_for_step)
+# A loop that runs once too often is likelier than a size that is off by one.
+_COUNTS = each(additions.counts, lambda site: site.whole.text.startswith("range("))
 _STEPS = each(additions.steps, _rank_for_step)
 # The edits of one round are equally likely, and likelier than those of the next.
 ROUNDS: list[list[Kind]] = [
@@ -39,6 +42,7 @@ ROUNDS: list[list[Kind]] = [
         each(expressions.operators),
         each(expressions.forgotten_names, lambda site: 1),
         statements.assignments,
+        statements.recursion,
     ],
     [
         statements.moves,
@@ -71,7 +75,7 @@ ROUNDS: list[list[Kind]] = [
         statements.sorted_alone,
         statements.last_steps,
     ],
-    [each(additions.counts), each(additions.unused_operands, _rank_for_step)],
+    [_COUNTS, each(additions.unused_operands, _rank_for_step)],
     [
         each(additions.offsets),
         each(additions.multiples),
@@ -81,13 +85,14 @@ ROUNDS: list[list[Kind]] = [
     [each(additions.helpers, _rank_for_step)],
     [each(calls.missing_calls, _rank_for_step)],
     [each(additions.shapes), each(additions.selections)],
+    [statements.preparations],
     [each(additions.thresholds), each(additions.diagonals, _rank_for_step), _STEPS],
     [in_parallel(additions.steps)],
     [repeated(expressions.removals, additions.counts, expressions.names, additions.shapes)],
 ]
 LAST_ROUND = [_OPERANDS, repeated(additions.steps)]
 # Those that may tell the same fault more plainly than the first repair that is found.
-RIVALS = [*ROUNDS[0], *ROUNDS[2], *ROUNDS[3], _FACTORS, each(additions.counts)]
+RIVALS = [*ROUNDS[0], *ROUNDS[2], *ROUNDS[3], _FACTORS, *ROUNDS[5], _COUNTS]
 # There are so many of these that one might hit a few labels or counts by chance.
 LONG_SHOTS = [_STEPS, *LAST_ROUND]
 # These change values only, so they cannot mend a shape.

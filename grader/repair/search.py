@@ -1,5 +1,6 @@
 """Trying edits round by round, and choosing among those that pass."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.protocol.search import Fault
-from grader.repair import pitfalls
+from grader.repair import pitfalls, statements
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RETURNED, RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
@@ -23,7 +24,7 @@ from grader.repair.rounds import (
     ROUNDS,
     SAME_SHAPE,
 )
-from grader.repair.sites import Draft, Kind
+from grader.repair.sites import Draft, Kind, Site
 from grader.repair.solution import Solution
 from grader.repair.suspects import computes, fixed_sizes, lost_work, narrow
 from grader.repair.trace import Trace, traced
@@ -44,14 +45,16 @@ _FREE = {"variable", "length", "number", "fixed_number", "set_to", "index", "pos
 _EVIDENT = {
     *("only_compares", "no_increment", "dropped_result", "returns_none", "loop_variable"),
     *("two_names", "flat_transpose", "log_of_zero", "mask_length", "half_updated"),
+    *("where_length", "shared_rows", "changed_in_loop", "not_returned", "none_for_nan"),
 }
 # One of these can make up for a fault elsewhere in a formula.
 _ARITHMETIC = {
     *("sign", "subtraction", "times_or_divide", "number", "sum_or_mean", "length"),
-    *("applied_too_soon", "applied_too_late", "reversed_test", "comparison"),
+    *("applied_too_soon", "applied_too_late", "reversed_test", "comparison", "power"),
 }
 # A rival must lead through so many more of the solution's values.
 _CLEAR_LEAD = 2
+_STOPS = re.compile(r"\b(while|break)\b")
 _SIGNS = {"sign", "subtraction", "extra_minus"}
 
 
@@ -82,6 +85,8 @@ class Search:
         # Where the repair is as likely as one of another line: what they have in common.
         self.doubt: tuple[Fault, ...] = ()
         self._suspects: list[tuple[Function, int]] = []
+        # An edit that passes by making a right statement wrong, so the fault is elsewhere.
+        self.makeshift: Edit | None = None
 
     def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
         """The first edit is the one to name."""
@@ -92,6 +97,8 @@ class Search:
                 self._suspects = narrow(self.bench, self.version, self.probe, self.fit, self.drafts)
             if found := self._round(kinds, any_will_do=depth > 1):
                 return [self._most_natural(found[0])] if depth == 1 else found
+        if self.makeshift:
+            return []
         for edit in self._gains[:2] if depth < _MOST_EDITS else ():
             if found := self._after(edit, depth):
                 return found
@@ -127,6 +134,8 @@ class Search:
 
     def _most_natural(self, repair: Edit) -> Edit:
         """The repair, or a less likely one that agrees far better with the solution's values."""
+        if repair.fault[0] == "swapped":
+            return self._as_deletion(repair)
         if not (self.probe.case.intermediates and repair.fault[0] in _ARITHMETIC):
             return repair
         with suppress(Spent):
@@ -146,6 +155,15 @@ class Search:
                         repair, most, self.doubt = edit, shared, ()
         return repair
 
+    def _as_deletion(self, swap: Edit) -> Edit:
+        """To move a statement past the one that reads its result may only undo it."""
+        edits = self._edits([statements.deletions])
+        with suppress(Spent):
+            for edit in (one for one in edits if one.fault[1] == swap.fault[1]):
+                if not self.bench.failure(edit.on(self.version)):
+                    return edit
+        return swap
+
     @cached_property
     def _solution(self) -> Solution:
         return Solution(self.probe)
@@ -162,7 +180,42 @@ class Search:
 
     @cached_property
     def _right_values(self) -> set[int]:
-        return self._solution.shared(self._traced(self.version))
+        return self._solution.shared(self._trace)
+
+    @cached_property
+    def _trace(self) -> Trace:
+        self.bench.install(self.version)
+        return traced(self.bench, self.drafts, self.probe)
+
+    def _is_makeshift(self, edit: Edit) -> bool:
+        old = self.version[edit.function]
+        if not self.probe.case.intermediates or len(old) != len(edit.lines):
+            return False
+        draft = next(one for one in self.drafts if one.function is edit.function)
+        index = next(at for at, line in enumerate(old) if line.text != edit.lines[at].text)
+        is_moved = old[index].number != edit.lines[index].number
+        with suppress(Spent):
+            if not is_moved and any(map(self._is_right, _results(draft, index))):
+                self.bench.focus(())
+                self.bench.install(edit.on(self.version))
+                draft = Draft(edit.function, edit.lines, ())
+                trace = traced(self.bench, [draft], self.probe)
+                self.bench.focus(self.drafts)
+                own = [one for one in _results(draft, index) if one in trace]
+                return not all(self._solution.has(one, trace[one]) for one in own)
+        return False
+
+    def _is_right(self, site: Site) -> bool:
+        values = self._trace.get(site)
+        is_telling = values and values.numbers is not None and is_beyond_luck(values.numbers)
+        return bool(values and is_telling and self._solution.has(site, values))
+
+    def _nearest(self, tied: Sequence[Edit]) -> list[Edit]:
+        """Those that lead through the most of the solution's values."""
+        if len(tied) == 1 or not self.probe.case.intermediates:
+            return list(tied)
+        counts = [len(self._solution.shared(self._traced(one.on(self.version)))) for one in tied]
+        return [one for one, count in zip(tied, counts, strict=True) if count == max(counts)]
 
     def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
         version = edit.on(self.version)
@@ -192,7 +245,9 @@ class Search:
     def _has_wrong_shape(self) -> bool:
         """The result is returned, with an array that has another shape, on every input."""
         parts = zip(self.probe.parts, self.fit.levels, strict=False)
-        if not any(
+        # There, values decide how long a result is.
+        can_stop = any(_STOPS.search(text_of(draft.lines)) for draft in self.drafts)
+        if can_stop or not any(
             level == RETURNED and is_beyond_luck(part) and type(part) is np.ndarray
             for part, level in parts
         ):
@@ -212,6 +267,9 @@ class Search:
             self._tried.add(text)
             fit = bench.run(version := edit.on(self.version), self.probe)
             if fit.is_right and not bench.failure(version) and not self._starts_changing(version):
+                if self._is_makeshift(edit):
+                    self.makeshift = self.makeshift or edit
+                    continue
                 repairs[line] = edit
                 if any_will_do:
                     break
@@ -221,6 +279,8 @@ class Search:
         if repairs:
             best = max(repairs.values(), key=self._likelihood)
             tied = [one for one in repairs.values() if one.rank == best.rank]
+            with suppress(Spent):
+                best = max(tied := self._nearest(tied), key=self._likelihood)
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
             if len(tied) > 1 and kinds is ROUNDS[0] and not self.fit.error:
                 self.doubt = (_either(tied),)
@@ -325,6 +385,12 @@ class WarySearch(Search):
     def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
         edits = super()._edits(kinds)
         return (edit for edit in edits if (edit.function, edit.number) not in self.repaired)
+
+
+def _results(draft: Draft, index: int) -> list[Site]:
+    """What the statement on that line assigns."""
+    own = (one for one in draft.all_sites if one.index == index and one.is_read and not one.parent)
+    return [one for one in own if isinstance(one.statement, ast.Assign | ast.AugAssign)]
 
 
 def _either(edits: Sequence[Edit]) -> Fault:

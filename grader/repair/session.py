@@ -70,7 +70,8 @@ def serve_search(
             calls = loaded.report.definitions[name].calls
             helpers = [results[one] for one in calls if one in results]
             bench.begin(entries[name], loaded.values[name], target.cases, ask)
-            with suppress(Spent):
+            # It looks into the student's values, and a surprise must not cost the other exercises.
+            with suppress(Exception):
                 results[name] = _examine(target, bench, original, own, helpers)
         send(results[name].finding(name))
     while True:
@@ -124,13 +125,21 @@ def wrong_result(search: Search, fit: Fit) -> Result:
             is_silent = fit.error is NameError or search.doubt or not edits[0].is_placed
             faults = search.doubt or tuple(edit.fault for edit in edits)
             return Result(None if is_silent else edits[0].place, edits, True, faults=faults)
+    place, faults = (None, ()) if fit.error else _without_repair(search)
+    if edit := search.makeshift:
+        if not (place and faults) or place == edit.place:
+            place, faults = edit.place, (edit.fault,)
+        return Result(place, [edit], True, faults=faults)
     if fit.error:
         return Result(is_broken=True)
-    place, faults = None, search.evident_faults()
-    with suppress(Spent):
-        place, observed = _from_values(search)
-        faults = faults or observed
     return Result(place or search.likeliest_line(), is_broken=True, faults=faults)
+
+
+def _without_repair(search: Search) -> Departure:
+    found = Departure(None, ())
+    with suppress(Spent):
+        found = _from_values(search)
+    return Departure(found.place, search.evident_faults() or found.faults)
 
 
 def _from_values(search: Search) -> Departure:

@@ -19,8 +19,6 @@ from grader.repair.holes import Holes
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 _BLUNT = ("function", "operator", "missing_half", "missing_double", "missing_term", "extra_mean")
 _NAME = re.compile(r"(?<![\w.'])[^\W\d]\w*\b(?!=[^=]|')")
-# In a variable that holds such a value, it is the assignment that is wrong.
-_WRONG_AMOUNTS = ("length", "off_by_one")
 _UNEDITED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.expr_context, ast.operator, ast.cmpop)
 
 
@@ -317,6 +315,9 @@ class Draft:
     def sample(self, node: ast.AST) -> Any:
         return next((one.sample for one in self.all_sites if one.node is node), None)
 
+    def value_of(self, node: ast.AST) -> Value:
+        return next((one.value for one in self.all_sites if one.node is node), UNKNOWN)
+
     def is_flat(self, nodes: list[Any]) -> bool:
         return any(one.node in nodes and one.ndim in (0, 1) for one in self.all_sites)
 
@@ -362,7 +363,8 @@ class Draft:
             if kind in _BLUNT and isinstance(site.statement, ast.If | ast.While):
                 fault = ("condition", site.source(site.statement.test))
             for edit in (self.replace(dict.fromkeys(one, text), fault, rank) for one in groups):
-                if kind in _WRONG_AMOUNTS and origin is not site and origin in self.sites:
+                # In a variable that counts the wrong thing, it is the assignment that is wrong.
+                if kind == "length" and origin is not site and origin in self.sites:
                     fault = kind, origin.text, origin.around
                     yield edit._replace(number=self.lines[origin.index].number, fault=fault)
                 else:

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.repair.expressions import MEANT, SIGNS
 from grader.repair.functions import NP, Edit, Line, Lines, text_of
-from grader.repair.sites import UNKNOWN, Draft
+from grader.repair.sites import UNKNOWN, Draft, is_written
 
 Edits = Iterator[Edit]
 _LOOPS = (ast.For, ast.While)
@@ -60,6 +60,10 @@ def assignments(draft: Draft) -> Edits:
             yield from _idle(draft, one)
         elif isinstance(one, ast.Assign):
             yield from _stores(draft, one)
+        elif isinstance(one, ast.If) and not one.orelse and _changes_its_test(draft, one):
+            head, *body = draft.span(one)
+            head = head._replace(text=head.text.replace("if ", "while ", 1))
+            yield draft.rewrite(one, one, (head, *body), one, "if_for_while")
     last = draft.tree.body[-1]
     if isinstance(last, ast.Expr | ast.Assign):
         result: Any = last.value if isinstance(last, ast.Expr) else last.targets[0]
@@ -69,6 +73,24 @@ def assignments(draft: Draft) -> Edits:
         kept = draft.span(last) if isinstance(last, ast.Assign) else ()
         new = [*kept, draft.line(last, f"return {result}")]
         yield draft.rewrite(last, last, new, last, "no_return")
+
+
+def recursion(draft: Draft) -> Edits:
+    """A function that calls itself, and drops the results."""
+    calls = [one for one in draft.lines if one.text.lstrip().startswith(f"{draft.tree.name}(")]
+    lines = tuple(
+        Line(f"{one.indent}return {one.text.strip()}", one.number) if one in calls else one
+        for one in draft.lines
+    )
+    for first in calls[:1]:
+        fault = "not_returned", first.text.strip()
+        yield Edit(draft.function, lines, first.number, fault, is_single=len(calls) == 1)
+
+
+def _changes_its_test(draft: Draft, branch: ast.If) -> bool:
+    tested = {one.id for one in ast.walk(branch.test) if isinstance(one, ast.Name)}
+    is_changed = any(one.text in tested and not one.is_read for one in draft.inside(branch))
+    return is_changed and branch in draft.tree.body
 
 
 def _idle(draft: Draft, one: ast.Expr) -> Edits:
@@ -109,9 +131,9 @@ def _stores(draft: Draft, one: ast.Assign) -> Edits:
         case ast.BinOp(ast.Name(same), operator, step) if same == target and is_untracked:
             sign = SIGNS.get(type(operator), "+")
             yield _swap(draft, one, f"{target} {sign}= {ast.unparse(step)}", "rebinds")
-        case ast.Call(ast.Attribute(owner)) if (
-            held.kind == "NoneType" or ast.unparse(owner) == target
-        ):
+        case ast.Name(other) if target in draft.variables and one not in draft.tree.body:
+            yield _swap(draft, one, f"{other} = {target}", "backwards")
+        case ast.Call(ast.Attribute(owner)) if draft.value_of(one.value).kind == "NoneType":
             kept = ast.unparse(owner)
             text = f"{name} = {kept}; {name}{value.removeprefix(kept)}"
             yield _swap(draft, one, text, "returns_none")
@@ -130,6 +152,21 @@ def insertions(draft: Draft) -> Edits:
             yield inserted(draft, one.lineno - 1, draft.line(one, text), fault)
         for text, *fault in (*steps, *_updates(draft, owner)) if is_inner else ():
             yield inserted(draft, body[-1].end_lineno, draft.line(body[-1], text), fault)
+
+
+def preparations(draft: Draft) -> Edits:
+    """Arguments that are used as they come, and first need converting."""
+    first, known = draft.tree.body[0], draft.variables
+    lists = [one for one in draft.parameters if known.get(one, UNKNOWN).kind == "list"]
+    matrices = [one for one in draft.parameters if len(known.get(one, UNKNOWN).shape or ()) == 2]
+    for fault, names, form in (
+        ("not_an_array", lists, f"{NP}.array({{0}})"),
+        ("missing_ones", matrices, f"{NP}.c_[{NP}.ones(len({{0}})), {{0}}]"),
+        ("missing_transpose", matrices, "{0}.T"),
+    ):
+        for some in dict.fromkeys((*combinations(names, 1), *[tuple(names)] * bool(names))):
+            line = draft.line(first, "; ".join(f"{one} = {form.format(one)}" for one in some))
+            yield inserted(draft, first.lineno - 1, line, [fault, some[0]])
 
 
 def inserted(draft: Draft, index: int, line: Line, fault: list[str]) -> Edit:
@@ -219,6 +256,16 @@ def resets(draft: Draft) -> Edits:
             edit = inserted(draft, loop.lineno, line, ["never_reset", some[0][0]])
             number = draft.lines[some[0][2].lineno - 1].number
             yield edit._replace(number=number, rank=1 - len(some), is_placed=True)
+        for name, text, start in earlier if isinstance(loop, _LOOPS) else ():
+            between = (
+                one for one in draft.all_sites if start.lineno <= one.index < loop.lineno - 1
+            )
+            is_shifted = draft.line(loop, "").indent != draft.line(start, "").indent
+            if not is_shifted and any(one.text == name and is_written(one) for one in between):
+                edit = inserted(
+                    draft, loop.lineno - 1, draft.line(loop, text), ["reused_total", name]
+                )
+                yield edit._replace(is_placed=True)
 
 
 def shadows(draft: Draft) -> Edits:

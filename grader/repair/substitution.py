@@ -75,7 +75,28 @@ class _Substitution:
                 missing = tuple(islice(steps, 1))
                 cures = (self._cures(site, at, one) for one in _feeds(own, right))
                 if (missing or is_suspect) and any(cures):
-                    yield self._departure(site, missing)
+                    later = None if missing else self._idle_step(site, at)
+                    found = self._departure(site, missing)
+                    yield self._up_to(later, found) if later else found
+
+    def _idle_step(self, site: Site, at: int) -> Site | None:
+        """A later step that changes the student's value, and leaves the right one as it is.
+
+        A filter or a sort is such a step. The fault may as well be in it.
+        """
+        sites, right = list(self._own), self._solution.values[at]
+        for one in sites[sites.index(site) + 1 :]:
+            own = self._own[one]
+            is_other = one.index != site.index and not own.is_like(self._own[site])
+            is_step = is_other and not one.parent and len(own.each) <= MOST_EVALUATIONS
+            if is_step and any(self._cures(one, at, feed) for feed in _feeds(own, right)):
+                return one
+        return None
+
+    def _up_to(self, last: Site, first: Departure) -> Departure:
+        if first.place and first.faults:
+            return Departure(None, (("wrong_from", first.faults[0][1], last.text),))
+        return Departure(None, () if self._is_returned(last) else (("wrong_value", last.text),))
 
     def _is_known(self, site: Site) -> bool:
         return site in self._own and self._solution.has(site, self._own[site])

@@ -16,6 +16,7 @@ from grader.repair.bench import Bench
 from grader.repair.fit import Input
 from grader.repair.sites import UNKNOWN, Draft, Site, Value
 
+_MOST_ITEMS = 10_000
 _AVERAGES = ("mean", "average", "median", "std", "var")
 _UNDEFINED = {"log": "log_undefined", "log2": "log_undefined", "sqrt": "root_undefined"}
 
@@ -58,9 +59,16 @@ Trace = dict[Site, Values]
 
 
 def as_array(value: Any) -> Array:
-    if isinstance(value, str) or value is None:
+    if not _is_numeric(value):
         raise TypeError
     return np.asarray(value.detach() if hasattr(value, "detach") else value, float)
+
+
+def _is_numeric(value: Any) -> bool:
+    """NumPy would index another object, such as `np.c_`, without end."""
+    if isinstance(value, list | tuple | range):
+        return len(value) <= _MOST_ITEMS and all(map(_is_numeric, value))
+    return isinstance(value, int | float) or hasattr(value, "__array__")
 
 
 def snapshot(value: Any) -> Any:

@@ -315,6 +315,14 @@ def test_with_any_order_rows_keep_their_labels_and_items_their_contents():
     assert complaint([[2, 1], [4, 3]], np.array([[1, 2], [3, 4]]), any_order=True)
 
 
+def test_with_exact_shape_a_table_needs_its_type_and_its_order_of_columns():
+    for got, expected in ((TABLE[["x"]], TABLE["x"]), (TABLE["x"], TABLE[["x"]])):
+        assert complaint(got, expected) is None
+        assert complaint(got, expected, exact_shape=True).startswith("Expected a ")
+    assert complaint(TABLE, TABLE, exact_shape=True) is None
+    assert "another order" in complaint(TABLE[["y", "x"]], TABLE, exact_shape=True)
+
+
 def test_the_default_tolerance_follows_the_coarsest_input():
     assert default_tolerance((np.ones(2), 3, "a")) == Tolerance()
     assert default_tolerance([{"a": np.ones(2, "f4")}]).rtol == 1e-4

@@ -17,7 +17,7 @@ HINTS = {
         "The best distance": "`best` is never updated in the loop",
         "The model is fitted on all": "`X_train` is given a value, but never used.",
         "np.delete has no axis": "`np.delete(X, idx)` is given no axis",
-        "The intercept is penalised": "The first entry, such as an intercept",
+        "The intercept is penalised": "`np.identity(n)` covers every entry, but one",
     },
     "basics": {
         "The bias is added inside": "`b` is added in every iteration of the loop",
@@ -40,7 +40,7 @@ HINTS = {
         "K is len(groups)": "`len(groups)` counts repeated items too",
         "Deviations are taken": "`xk - xbar` is measured from the wrong centre",
         "The identity matrix covers": "such as an intercept",
-        "lam is added to every": "only on its diagonal. At: w = np.linalg.solve(A + lam, c)",
+        "lam is added to every": "not only to its diagonal. At: w = np.linalg.solve(A + lam, c)",
         "X and y are overwritten": "`y` has already been overwritten",
         "x is sorted but y": "so they no longer match. At: x = np.sort(x)",
         "The two array slices": "Unlike lists, they are not joined.",
@@ -80,7 +80,7 @@ HINTS = {
     },
     "methods2": {
         "The short last batch": "divided by `batch_size`, which is not the right count",
-        "The residual is y minus": "`y[lo:lo + batch_size] - xs @ weights` or `weights - lr",
+        "The residual is y minus": "its sign is wrong. At: residuals = ",
         "The slice ends at batch_size": "`batch_size` in `X[i:batch_size]` is counted from the",
         "Both shifted points alias": "`theta` is not copied",
         "The coordinate is not restored": "is wrongly carried into the next iteration",
@@ -96,6 +96,9 @@ HINTS = {
         "The penalty is a vector": "A vector is used where a diagonal matrix is needed.",
         "classes is a number": "A loop runs over `classes`, which is one number.",
         "Nothing is set to require": "`requires_grad` is never set",
+    },
+    "second_term": {
+        "The ranges stop one short": "has the wrong start, stop or step.",
     },
     "spring": {
         "The mean has no axis": "`np.mean(members)` is given no axis",
