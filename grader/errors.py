@@ -1,4 +1,8 @@
-"""The two ways a command can fail without a traceback."""
+"""The two ways a command can fail without a traceback, and the faults that must not stop it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class GraderError(Exception):
@@ -17,3 +21,13 @@ class CourseError(GraderError):
     """A fault of the grader or the course. It gives no grade, never a zero."""
 
     exit_code = 3
+
+
+@contextmanager
+def feedback_only() -> Iterator[None]:
+    """A fault in working out a hint or an example costs that, and never the marks."""
+    try:
+        yield
+    except Exception:
+        if os.environ.get("GRADER_DEBUG"):
+            raise

@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from grader.batch.work import with_work
 from grader.engine import engine
-from grader.errors import CourseError
-from grader.grading.exercises import feedback_only
+from grader.errors import CourseError, feedback_only
 from grader.grading.grade import Grader, blank_scorecard, faulted, refused
 from grader.key.records import Key
 from grader.results.store import Results

@@ -1,6 +1,7 @@
 """Confinement. A parent builds it once, and each child enters it before its job.
 
-Each back end in `grader.sandbox.backends` has its other half here, under the same name.
+Each back end in `grader.sandbox.backends` has its other half here, under the same name. The
+libraries for Linux are imported on first use, since a course process needs none of them.
 """
 
 import os
@@ -18,22 +19,6 @@ from grader.protocol.messages import Setup
 
 if sys.platform != "win32":
     import resource
-if sys.platform == "linux":
-    import landlockpy
-    import seccompy
-    from landlockpy import AccessFS
-
-    from grader.child.broker import Broker
-    from grader.child.syscalls import (
-        MOVING,
-        READING,
-        WRITING,
-        by_number,
-        inner_filter,
-        outer_filter,
-    )
-
-    _outer_filter = cache(outer_filter)
 
 
 class FileGuard:
@@ -61,7 +46,12 @@ class _Landlock(FileGuard):
     _CHILDREN_PER_RULESET = 64
 
     def __init__(self, setup: Setup) -> None:
+        from landlockpy import AccessFS
+
+        from grader.child.syscalls import MOVING
+
         super().__init__(setup)
+        self._access = AccessFS
         self._ruleset, self._children = self._rules(), 0
         self.brokered = MOVING if setup.rules.landlock_abi < 2 else ""
 
@@ -75,12 +65,14 @@ class _Landlock(FileGuard):
         # threadpoolctl, and so scikit-learn, finds the loaded libraries here. The descriptor stays
         # open, or the kernel could drop the file and make another that the rule does not cover.
         os.open("/proc/self/maps", os.O_PATH)
-        self._ruleset.allow_path("/proc/self/maps", AccessFS.READ_FILE)
+        self._ruleset.allow_path("/proc/self/maps", self._access.READ_FILE)
         # The filter has already set this, in the way that every kernel understands.
         self._ruleset.restrict(no_new_privs=not self.setup.rules.seccomp)
         self._ruleset.close()
 
     def _rules(self) -> Any:
+        from landlockpy import AccessFS
+
         read = AccessFS.READ_FILE | AccessFS.READ_DIR
         make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
         remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
@@ -104,6 +96,8 @@ class _UnprivilegedUser(FileGuard):
     user: int
 
     def __init__(self, setup: Setup) -> None:
+        from grader.child.syscalls import READING, WRITING
+
         # It could otherwise leave hidden inputs in /tmp, for the next child to print.
         self.brokered = f"{WRITING} {READING}" if setup.rules.open_processes else WRITING
         self._claim = socket.socket(socket.AF_UNIX)
@@ -139,6 +133,9 @@ class Confinement:
         self._files = files = _GUARDS[setup.rules.files](setup)
         self._filter = self._broker = None
         if setup.rules.seccomp:
+            from grader.child.broker import Broker
+            from grader.child.syscalls import by_number, inner_filter
+
             calls = by_number(files.brokered)
             self._filter = inner_filter(calls.values())
             self._broker = (
@@ -177,10 +174,20 @@ class Confinement:
 
 def prepare_confinement() -> None:
     """What every fork server would otherwise do for itself."""
+    import landlockpy
+    import seccompy
+
     # Each package runs `ldconfig` at its first use. A failure comes again where it counts.
     for step in (landlockpy.abi_version, seccompy.supported, _outer_filter):
         with suppress(Exception):
             step()
+
+
+@cache
+def _outer_filter() -> Any:
+    from grader.child.syscalls import outer_filter
+
+    return outer_filter()
 
 
 def _unused_id(claim: socket.socket) -> int:

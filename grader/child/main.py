@@ -26,8 +26,6 @@ import numpy as np
 from grader.child import scratch
 from grader.child.confine import Confinement, limit_memory, prepare_confinement
 from grader.child.libraries import preload
-from grader.child.rehearsal import rehearsals
-from grader.child.serve import prepare_interpreter, serve
 from grader.child.start import Start, die_with_parent
 from grader.errors import GraderError
 from grader.protocol.messages import pickled, read_frame, read_frames, unpickled, write_frames
@@ -59,14 +57,13 @@ def launcher() -> None:
     orders = socket.socket(fileno=os.dup(0))
     _silence()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the servers.
-    prepare_confinement()
     _take_orders(orders, [])
 
 
 def _take_orders(orders: socket.socket, modules: list[str]) -> NoReturn:
     """An order names modules. Each list of them has a launcher, which imports them just once."""
     others: dict[tuple[str, ...], socket.socket] = {}
-    chores = iter(()) if any(map(_is_ours, modules)) else rehearsals()
+    chores = iter(()) if any(map(_is_ours, modules)) else _chores()
     while (order := _next_order(orders, chores))[1]:
         wanted, (descriptor,) = order[0].decode().split(), order[1]
         with socket.socket(fileno=descriptor) as control:
@@ -88,6 +85,16 @@ def _take_orders(orders: socket.socket, modules: list[str]) -> NoReturn:
         if len(others) > _MOST_LAUNCHERS:
             others.pop(next(iter(others))).close()
     os._exit(0)
+
+
+def _chores() -> Iterator[None]:
+    """What only a student's process needs. A course process is wanted first, and need not wait."""
+    prepare_confinement()
+    yield
+    from grader.child.rehearsal import rehearsals
+
+    yield
+    yield from rehearsals()
 
 
 def _is_ours(module: str) -> bool:
@@ -185,6 +192,8 @@ def _prepare(start: Start) -> Confinement:
     os.chdir(start.setup.scratch)
     preload(start.imports, start.setup.scratch)
     if start.role in ("student", "notebook"):
+        from grader.child.serve import prepare_interpreter
+
         prepare_interpreter()
         # `ThreadPool` asks for a lock between processes, which would be a file in /dev/shm.
         BaseContext.Lock = staticmethod(threading.Lock)  # type: ignore[assignment]
@@ -211,7 +220,7 @@ def _live(
         # Until this frame, any failure is ours and not the student's.
         write_frames(outbox, failure.encode())
         if not failure and start.role == "student":
-            serve(inbox, outbox, start.setup)
+            sys.modules["grader.child.serve"].serve(inbox, outbox, start.setup)
         elif not failure and start.role == "notebook":
             sys.modules[start.imports[0]].serve(inbox, outbox, start.setup)
         elif not failure:

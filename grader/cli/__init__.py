@@ -104,7 +104,7 @@ def main(context: click.Context, course: Path | None) -> None:
     # Collecting the libraries' objects on the way out would add a tenth to a small command.
     atexit.register(gc.freeze)
     # So would looking for garbage among them every few hundred objects, as they are imported.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     # The arrays are small and the work is spread over processes, so BLAS threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if context.invoked_subcommand in ("check", "submit", "grade", "batch"):

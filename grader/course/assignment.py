@@ -182,7 +182,7 @@ class LoadedAssignment:
 
         load = partial(_load_again, self.files, self.digest, self.source.place)
         limits = self.settings.limits
-        return CourseProcess(load, limits, COURSE_MODULE, True, imports=self.libraries)
+        return CourseProcess(load, limits, [COURSE_MODULE], True, imports=self.libraries)
 
     def close(self) -> None:
         self.process.close()

@@ -1,18 +1,15 @@
 """Marking every exercise of one submission, and only then explaining the failures."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.grading.feedback import explain, opening_examples, run_examples, tell
+from grader.errors import feedback_only
 from grader.grading.marks import Marked, mark, tidy, weigh
 from grader.grading.run import Run, Runner
 from grader.hints.evidence import Evidence
 from grader.key.records import Key, Trial
 from grader.protocol.compare import Mismatch, Tolerance, conform, require_close
-from grader.protocol.messages import Outcome
 
 _ROUNDING = Tolerance(rtol=1e-10, atol=1e-13)
 
@@ -22,7 +19,7 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
     graded = [trial for exercise in key.exercises for trial in exercise.trials]
     opening = []
     with feedback_only():
-        opening = opening_examples(key)
+        opening = _opening_examples(key)
     run = runner.run([*opening, *graded], {})
     weighed = [weigh(exercise, run) for exercise in key.exercises]
     marked = [Marked(evidence, mark(evidence, key.limits)) for evidence in weighed]
@@ -35,17 +32,12 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
     followed = {
         one: _follow_through(one, marked, key, runner, run) for one in marked if one.failing
     }
-    failures = []
-    for one in (one for one in marked if one.failing):
+    if any(one.failing for one in marked):
         with feedback_only():
-            is_far_off = not badly_wrong.isdisjoint(one.wrong_helpers)
-            failures.append(explain(one, followed[one], is_far_off))
-    outcomes: Mapping[Trial, Outcome] = run.outcomes
-    with feedback_only():
-        outcomes = run_examples(failures, key, runner, outcomes)
-    for failure in failures:
-        with feedback_only():
-            tell(failure, key, outcomes)
+            # Right work is spared the time that the hints take to import.
+            from grader.grading.feedback import explain_failures
+
+            explain_failures(followed, badly_wrong, key, runner, run.outcomes)
     still_wrong = {one.result.name for one in marked if one.failing}
     for one in (one for one in marked if len(one.result.follow_through) > 1):
         # A helper that is right itself was replaced only because it calls a wrong one.
@@ -56,14 +48,13 @@ def mark_exercises(key: Key, runner: Runner) -> tuple[list[Marked], Run]:
     return marked, run
 
 
-@contextmanager
-def feedback_only() -> Iterator[None]:
-    """A fault in working out a hint or an example costs that, and never the marks."""
-    try:
-        yield
-    except Exception:
-        if os.environ.get("GRADER_DEBUG"):
-            raise
+def _opening_examples(key: Key) -> list[Trial]:
+    """What every submission is asked first, while its child is fresh.
+
+    Most faults show on these, which saves starting a second child.
+    """
+    exercises = key.exercises if key.show_examples else ()
+    return [trial for one in exercises for trial in one.examples(one.checks[0])[:1]]
 
 
 def _is_unsure(one: Marked) -> bool:

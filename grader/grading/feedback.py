@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from grader.errors import CourseError
+from grader.errors import CourseError, feedback_only
 from grader.grading.examples import example_of
 from grader.grading.marks import Marked, failure_message, place_of, tidy
 from grader.grading.run import Runner
@@ -32,15 +32,6 @@ _PRINTED_LINES, _PRINTED_CHARS = 15, 1000
 _NOT_ATTEMPTED = Diagnosis("not_attempted", "This has not been written yet.")
 
 
-def opening_examples(key: Key) -> list[Trial]:
-    """What every submission is asked first, while its child is fresh.
-
-    Most faults show on these, which saves starting a second child.
-    """
-    exercises = key.exercises if key.show_examples else ()
-    return [trial for one in exercises for trial in one.examples(one.checks[0])[:1]]
-
-
 @dataclass(eq=False)
 class Failure:
     marked: Marked
@@ -55,8 +46,28 @@ class Failure:
         return self.found.case if self.found else next(iter(self.evidence.failures), None)
 
 
-def explain(one: Marked, with_right_helpers: Evidence | None, is_helper_far_off: bool) -> Failure:
-    """What the graded runs say. `tell` completes it, and writes it into the result."""
+def explain_failures(
+    followed: Mapping[Marked, Evidence | None],
+    badly_wrong: set[str],
+    key: Key,
+    runner: Runner,
+    outcomes: Mapping[Trial, Outcome],
+) -> None:
+    """`followed` has each exercise that failed, with its run with right helpers if it had one."""
+    failures = []
+    for one in (one for one in followed if one.failing):
+        with feedback_only():
+            is_far_off = not badly_wrong.isdisjoint(one.wrong_helpers)
+            failures.append(_explain(one, followed[one], is_far_off))
+    with feedback_only():
+        outcomes = _run_examples(failures, key, runner, outcomes)
+    for failure in failures:
+        with feedback_only():
+            _tell(failure, key, outcomes)
+
+
+def _explain(one: Marked, with_right_helpers: Evidence | None, is_helper_far_off: bool) -> Failure:
+    """What the graded runs say. `_tell` completes it, and writes it into the result."""
     own = one.evidence
     if not one.ran and not one.result.follow_through:
         problem = own.definition.problem
@@ -99,7 +110,7 @@ def _helper_first(one: Marked) -> Diagnosis:
     return Diagnosis("helper_fails", message)
 
 
-def run_examples(
+def _run_examples(
     failures: Sequence[Failure], key: Key, runner: Runner, opening: Mapping[Trial, Outcome]
 ) -> Mapping[Trial, Outcome]:
     """What the opening examples leave open is asked of a child that has seen no graded input."""
@@ -119,7 +130,7 @@ def run_examples(
     return {**opening, **runner.run(list(dict.fromkeys(trials)), {}, whole).outcomes}
 
 
-def tell(one: Failure, key: Key, outcomes: Mapping[Trial, Outcome]) -> None:
+def _tell(one: Failure, key: Key, outcomes: Mapping[Trial, Outcome]) -> None:
     """Write the hint, the line and the example into the exercise's result."""
     if one.marked.ran or one.marked.result.follow_through:
         examples = _assessed(_candidates(one, key), outcomes)

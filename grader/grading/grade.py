@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from grader.course.assignment import LoadedAssignment
 from grader.course.course import Course
 from grader.engine import engine
-from grader.errors import InputError
-from grader.grading.exercises import feedback_only, mark_exercises
-from grader.grading.feedback import staff_note
+from grader.errors import InputError, feedback_only
+from grader.grading.exercises import mark_exercises
 from grader.grading.files import WithFiles
 from grader.grading.lines import find_lines, wrong_answers
 from grader.grading.own_numbers import with_own_numbers
@@ -149,6 +148,8 @@ def grade_with(key: Key, runner: Runner, blank: Scorecard) -> Graded:
     staff = {}
     for one in (one for one in marked if one.failing and one.ran):
         with feedback_only():
+            from grader.grading.feedback import staff_note
+
             if note := staff_note(one.evidence, unexplained=not one.result.diagnosis):
                 staff[one.result.name] = note
     return Graded(card, staff)

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from grader.errors import CourseError
 from grader.grading.marks import ARGUMENTS_TITLE, tidy
 from grader.grading.run import SandboxRunner
-from grader.hints.repairs import with_repair
 from grader.key.records import Check, ExerciseKey, Key, Trial
 from grader.key.verdicts import would_pass
 from grader.limits import MIB
@@ -87,6 +86,8 @@ def with_findings(graded: Graded, findings: Iterable[Finding], work: Work, key: 
 
 
 def _hint(result: ExerciseResult, finding: Finding, work: Work, key: Key) -> Diagnosis | None:
+    from grader.hints.repairs import with_repair
+
     code = "\n".join(cell.text for one in (work.main, *work.siblings) for cell in one.cells)
     old = result.diagnosis
     new = with_repair(old, finding, code)

@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import NamedTuple
 
 from grader.grading.run import Run
@@ -100,7 +99,7 @@ def _state(evidence: Evidence, check: Check, limits: Limits) -> _State:
     if not (failures := [one for one in verdicts if not one.passed]):
         return _PASSED
     worst = min(failures, key=lambda one: one.credit)
-    share = worst.credit and fmean(one.passed or one.credit for one in verdicts)
+    share = worst.credit and _mean([one.passed or one.credit for one in verdicts])
     return _State(worst.status, failure_message(worst, evidence, limits), share)
 
 
@@ -127,7 +126,11 @@ def _metric(verdicts: Sequence[Verdict]) -> Metric | None:
     values = [metric.value for metric in own if metric]
     if len(values) < len(own):
         return None
-    return Metric(one_line(last.name, 60), fmean(values), last.higher_is_better)
+    return Metric(one_line(last.name, 60), _mean(values), last.higher_is_better)
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)
 
 
 def _answer(evidence: Evidence) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,10 @@ from grader.course.authoring import Case, Function
 from grader.course.faults import course_faults, location
 from grader.course.packing import pack
 from grader.course.solution import Solution
-from grader.key import tests
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.messages import LARGE_REQUEST, Outcome, apart
+from grader.protocol.steps import function_of
 from grader.protocol.work import Problem
 from grader.scorecard import Place
 from grader.submission.identity import with_id
@@ -134,7 +135,7 @@ def run_idle(assignment: LoadedAssignment, name: str, request: bytes, limits: Li
 def _run(
     assignment: LoadedAssignment, name: str, answer: Function, request: bytes, limits: Limits
 ) -> Outcome:
-    wanted, test = assignment.wanted[name], tests.function_of(request)
+    wanted, test = assignment.wanted[name], function_of(request)
     with assignment.source.working_folder():
         if test is None and not wanted.method:
             return call_in_process(answer, request, limits)
@@ -145,18 +146,30 @@ def _run(
         if test is None:
             with edit():
                 return call_in_process(entry(wanted, owner), request, limits)
-        student_side = tests.in_this_process(assignment.look_up, limits, _origin(answer), edit)
-        return tests.run_here(assignment.functions[test], request, limits, student_side)
+        return _run_test(assignment, request, limits, _origin(answer), edit)
+
+
+def _run_test(
+    assignment: LoadedAssignment, request: bytes, limits: Limits, origin: Origin, edit: Any
+) -> Outcome:
+    from grader.key.tests import in_this_process, run_here
+
+    test = assignment.functions[function_of(request) or 0]
+    student_side = in_this_process(assignment.look_up, limits, origin, edit)
+    return run_here(test, request, limits, student_side)
+
+
+def import_tests(assignment: LoadedAssignment) -> None:
+    """Only an assignment that has tests pays for this, and not within a short time limit."""
+    import_module("grader.key.tests")
 
 
 def test_table(
     assignment: LoadedAssignment, name: str, table: Any, request: bytes, limits: Limits
 ) -> Outcome:
     """A test of a file that was handed in, which it finds as `work.NAME`."""
-    test = assignment.functions[tests.function_of(request) or 0]
     edit = partial(_replaced, *assignment.owner(name), table)
-    student_side = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
-    return tests.run_here(test, request, limits, student_side)
+    return _run_test(assignment, request, limits, _File(""), edit)
 
 
 def values_for(
@@ -195,14 +208,13 @@ def run_altered(
     stop_at_nan: bool,
 ) -> Outcome:
     """The reference on inputs of our making, or its namesake in an edited `source`."""
-    wanted, test = assignment.wanted[name], tests.function_of(request)
+    wanted = assignment.wanted[name]
     module = assignment.source.module(wanted.module)
     with assignment.source.working_folder():
         top = _edited(assignment, source, wanted.top) if source else getattr(module, wanted.top)
-        if test is not None:
+        if function_of(request) is not None:
             edit = partial(_replaced, module, wanted.top, top)
-            student_side = tests.in_this_process(assignment.look_up, limits, _File(""), edit)
-            return tests.run_here(assignment.functions[test], request, limits, student_side)
+            return _run_test(assignment, request, limits, _File(""), edit)
         # After its first NaN a mistake has nothing to tell, and LAPACK may hang.
         with np.errstate(invalid="raise", divide="raise") if stop_at_nan else nullcontext():
             return call_in_process(entry(wanted, top), request, limits)

@@ -16,7 +16,7 @@ from grader.course.authoring import CheckPlan, Exercise, title_of
 from grader.course.faults import location
 from grader.course.packing import pack, reached, references
 from grader.errors import CourseError
-from grader.key import cases, tests
+from grader.key import cases
 from grader.key.hard_cases import hard_cases, usual_trials
 from grader.key.judges import Judge
 from grader.key.mistakes import mistakes
@@ -37,6 +37,7 @@ from grader.protocol.compare import Tolerance, conform, default_tolerance
 from grader.protocol.kinds import Tensor
 from grader.protocol.messages import LARGE_REQUEST, Call, Outcome
 from grader.protocol.search import Intermediate
+from grader.protocol.steps import request_for
 from grader.protocol.stored import StoredCall
 from grader.sandbox.course_process import SET_UP_SECONDS
 from grader.sandbox.sandbox import Stopped
@@ -133,7 +134,9 @@ class Maker:
         assignment, exercise = self.assignment, self.exercise
         own_judge, judge, test = plan.judge or exercise.default_judge, None, None
         if plan.is_test:
-            test = tests.Test(assignment.process, assignment.functions.index(plan.function))
+            from grader.key.tests import Test
+
+            test = Test(assignment.process, assignment.functions.index(plan.function))
         elif own_judge:
             number = assignment.functions.index(own_judge.function)
             judge = Judge(assignment.process, number, location(own_judge.function))
@@ -178,8 +181,8 @@ class Maker:
         for case, number in product(range(len(self.plans[check.name].arguments.cases)), numbers):
             own = [*stream, number, *filter(None, [case])]
             seed = cases.seed_for([self.seed, self.assignment.name, name, *own])
-            outcome = self.runner.graded(tests.request_for(function, case, seed, None))
-            call = Call(name, tests.request_for(function, case, seed, outcome.objects))
+            outcome = self.runner.graded(request_for(function, case, seed, None))
+            call = Call(name, request_for(function, case, seed, outcome.objects))
             trials.append(Trial(check, call, None, b"", secret))
             try:
                 expected_from(outcome, name)

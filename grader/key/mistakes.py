@@ -9,7 +9,6 @@ from grader.course.authoring import Exercise, Function
 from grader.course.packing import reached
 from grader.key.records import KnownMistake, Trial
 from grader.key.runner import ExerciseRunner
-from grader.key.slips import slips
 from grader.key.wrong_arguments import (
     WrongArguments,
     rearranged_arguments,
@@ -23,6 +22,8 @@ def mistakes(
     runner: ExerciseRunner, exercise: Exercise, trials: Sequence[Trial]
 ) -> list[KnownMistake]:
     """None of them is run until a student's results are compared with it."""
+    from grader.key.slips import slips
+
     found: list[KnownMistake] = []
 
     def add(cause: str, hint: str, catalogued: bool, run: Callable[[Trial], Outcome]) -> None:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.key.judges import Judge
-from grader.key.tests import Test
 from grader.limits import Limits
 from grader.protocol import wire
 from grader.protocol.compare import Tolerance, size_of
@@ -20,6 +19,7 @@ from grader.protocol.work import Wanted
 from grader.submission.candidates import Asked
 
 if TYPE_CHECKING:
+    from grader.key.tests import Test
     from grader.notebook.run import Notebook
 
 # The parameter of the probe that changes none, and so makes one call twice.
@@ -41,7 +41,7 @@ class Check:
     judge: Judge | None
     any_size: bool
     any_order: bool = False
-    test: Test | None = None
+    test: "Test | None" = None
     # The answers that a multiple-choice question offers.
     choices: tuple[Any, ...] = ()
     # In place of a comparison, the value need only be of this form: "a number", "text" and so on.

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 from grader.course.assignment import LoadedAssignment
 from grader.course.authoring import Function
 from grader.errors import CourseError
-from grader.key import cases, tests
+from grader.key import cases
 from grader.protocol.compare import Mismatch, standard
 from grader.protocol.messages import Outcome, apart
 from grader.protocol.search import Intermediate
+from grader.protocol.steps import function_of
 from grader.sandbox.sandbox import Child, Stopped
 
 Result = TypeVar("Result")
@@ -57,6 +58,7 @@ class ExerciseRunner:
         self._process, self._limits = assignment.process, assignment.settings.limits
         self._slowest = self._total = 0.0
         self._first_request = b""
+        self._has_tests = False
         self._warm: Child | None = None
         self._spent: dict[str, float] = {}
         # A flag for each mistake that had to be stopped, in memory that a batch's workers share.
@@ -75,8 +77,10 @@ class ExerciseRunner:
         outcome = run_limited(self.assignment, self.assignment.reference(self.name), request)
         seconds = self._process.spent - before
         self._slowest, self._total = max(self._slowest, seconds), self._total + seconds
-        if tests.function_of(request) is None:
+        if function_of(request) is None:
             self._first_request = self._first_request or request
+        else:
+            self._has_tests = True
         return outcome
 
     def optional(self, budget: str, work: Callable[[], Result]) -> Result | None:
@@ -124,6 +128,8 @@ class ExerciseRunner:
     def _warm_up(self) -> None:
         """A new process may have imports to make, which a short limit would take for a hang."""
         if self._warm is not (child := self._process.start()):
+            if self._has_tests:
+                self._process.ask(cases.import_tests)
             before = child.spent
             if self._first_request:
                 request = apart(self._first_request)

@@ -28,13 +28,14 @@ def check(
     exercise: str | None = None,
     find_lines: bool = True,
 ) -> Scorecard:
-    practice = work.source.practice()
-    asked, key = chosen(practice, exercise), practice.key()
     read = cache(lambda: bundle or work.bundle())
     # The work may be somebody else's, so it is confined as well as this machine allows.
-    with strongest_rules(work.source.secrets) as rules, Sandbox(rules, key.limits) as sandbox:
-        grader = Grader(key, sandbox)
-        card = grader.scorecard("", read) if find_lines else grader.grade("", read()).scorecard
+    with strongest_rules(work.source.secrets) as rules:
+        practice = work.source.practice()
+        asked, key = chosen(practice, exercise), practice.key()
+        with Sandbox(rules, key.limits) as sandbox:
+            grader = Grader(key, sandbox)
+            card = grader.scorecard("", read) if find_lines else grader.grade("", read()).scorecard
     card = narrowed(card, practice, asked)
     return replace(card, notes=(*card.notes, *_notes(work), *_version_notes(read, practice)))
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.child.calls import raised_by
-from grader.grading.exercises import feedback_only
+from grader.errors import feedback_only
 from grader.grading.grade import blank_scorecard
 from grader.grading.lines import with_findings, wrong_answers
 from grader.grading.notebook import NotebookMarker

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from grader.grading.exercises import feedback_only
+from grader.errors import feedback_only
 from grader.grading.lines import find_lines, wrong_answers
 from grader.grading.run import SandboxRunner
 from grader.key.records import Key

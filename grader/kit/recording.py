@@ -9,7 +9,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import numpy as np
@@ -19,18 +19,22 @@ from msgspec import Meta, Struct
 from grader import draw  # noqa: F401
 from grader.course import asserts  # noqa: F401
 from grader.errors import InputError
-from grader.key import judges, tests
+from grader.key import judges
 from grader.key.make import Practice
 from grader.key.records import Check, ExerciseKey, Key, KnownMistake, Offer, Probe, Trial
 from grader.limits import FOR_NOTEBOOKS, MIB, Limits
 from grader.protocol import wire
 from grader.protocol.compare import Mismatch, Tolerance, standard
 from grader.protocol.messages import Call, Outcome, Raised, Ruling
+from grader.protocol.steps import function_of
 from grader.protocol.work import Wanted
 from grader.sandbox.course_process import CourseProcess
 from grader.sandbox.sandbox import is_plain_path
 from grader.scorecard import Stop
 from grader.text import one_line
+
+if TYPE_CHECKING:
+    from grader.key.tests import Test
 
 # Inside the kit's copy of the package, so that `pip install .` takes the recordings along.
 FOLDER = "grader/recorded"
@@ -186,7 +190,8 @@ def play(recording: Recording) -> Practice:
     unsure = any(check.draws for check in checks) and recording.draws_digest != draws_digest()
     limits = _capped(recording.limits, Limits())
     libraries = recording.libraries if any(check.test for check in checks) else ()
-    process = CourseProcess(dict, limits, __name__, False, recording.data, libraries)
+    modules = __name__, "grader.key.tests"
+    process = CourseProcess(dict, limits, modules, False, recording.data, libraries)
     try:
         exercises = [
             _exercise(one, [check for check in one.checks if not (unsure and check.draws)], process)
@@ -241,7 +246,7 @@ def _exercise(
         expected = standard(wire.decode(one.answer, revive=False)[0])
         call = Call(recorded.wanted.name, one.request)
         made = Trial(check, call, expected, one.answer, secret=False)
-        if check.test and tests.function_of(one.request) is None:
+        if check.test and function_of(one.request) is None:
             raise ValueError("a test has no seed")
         made.args  # noqa: B018 - A damaged request is found now, and not halfway through a check.
         return made
@@ -303,10 +308,16 @@ def _check(one: RecordedCheck, process: CourseProcess) -> Check:
         judges.Judge(process, one.judge, f"The kit's check {one.name}") if has_judge else None,
         one.any_size,
         one.any_order,
-        tests.Test(process, one.test) if one.test else None,
+        _test(process, one.test) if one.test else None,
         tuple(wire.decode(one.choices, revive=False)) if one.choices else (),
         one.form,
     )
+
+
+def _test(process: CourseProcess, recipe: bytes) -> "Test":
+    from grader.key.tests import Test
+
+    return Test(process, recipe)
 
 
 def _outcome(one: RecordedOutcome) -> Outcome:

@@ -32,7 +32,9 @@ class Tolerance(Struct, frozen=True):
                 allowed = self.atol + np.minimum(self.rtol * abs(whole), _ROUNDING)
                 return np.asarray(abs(got.astype(complex) - whole) <= allowed)
             got = got.astype(float) if got.dtype.kind in "iO" else got
-            close = abs(got - expected) - self.rtol * abs(expected) <= self.atol
+            close = np.asarray(abs(got - expected) - self.rtol * abs(expected) <= self.atol)
+        if np.count_nonzero(close) == close.size:
+            return close
         return np.asarray(close | (got == expected) | (np.isnan(got) & np.isnan(expected)))
 
 

@@ -15,6 +15,8 @@ from grader.protocol.kinds import Tensor, kind_of
 
 CONTAINERS = (list, tuple, dict)
 _MOST_ITEMS_APART = 64
+# Up to this size, a copy is quicker than a checksum.
+_SMALL_BYTES = 16_000
 _SCALARS = {int, float, complex, str, bool, type(None), np.float64, np.int64, np.bool_}
 
 
@@ -41,7 +43,9 @@ def fingerprint(value: Any, depth: int = 0) -> object:
     """It differs once the value has changed. Objects that are not data count by their identity."""
     kind: Any = type(value)
     if kind is np.ndarray and not value.dtype.hasobject:
-        return value.shape, value.dtype, zlib.crc32(value.ravel().view(np.uint8))
+        is_small = value.nbytes < _SMALL_BYTES
+        content = value.tobytes() if is_small else zlib.crc32(value.ravel().view(np.uint8))
+        return value.shape, value.dtype, content
     if kind in _SCALARS:
         return value if value == value else "nan"
     if kind is list and _SCALARS.issuperset(map(type, value)):

@@ -30,6 +30,7 @@ __all__ = ["Floats", "Mismatch", "Tolerance"]
 # By the bytes of the coarsest floats among the inputs.
 _TOLERANCES = {2: Tolerance(1e-2, 1e-2), 4: Tolerance(1e-4, 1e-5)}
 _NUMBERS = {int, float, bool}
+_FLOAT = np.dtype(float)
 
 
 def standard(value: Any) -> Any:
@@ -59,6 +60,8 @@ def standard(value: Any) -> Any:
 
 def _array_of(value: Any) -> Array | None:
     """The value as an array, whatever its containers; None if it is not one."""
+    if type(value) is float or (type(value) is np.ndarray and value.dtype == _FLOAT):
+        return np.asarray(value)
     if isinstance(value, Kind):
         if isinstance(plain := value.plain(), Kind):
             return None if isinstance(plain, Compound | Opaque) else objects([plain]).reshape(())

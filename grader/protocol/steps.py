@@ -79,3 +79,14 @@ def reply_frames(reply: Reply) -> bytes:
 def read_reply(stream: IO[bytes], limits: Limits) -> Reply:
     reply = read_record(stream, _REPLY)
     return msgspec.structs.replace(reply, value=read_frame(stream, wire.max_size(limits)))
+
+
+def request_for(function: int, case: int, seed: int, objects: frozenset[str] | None) -> bytes:
+    """In the form of a call with no arguments. It never goes to a student's process."""
+    return wire.encode(({"function": function, "seed": seed, "objects": objects, "case": case}, ()))
+
+
+def function_of(request: bytes) -> int | None:
+    """The test's place among an assignment's functions, or None if this is no test's request."""
+    is_test = request[4:20] == b'["tuple",["dict"'
+    return int(wire.decode(request, revive=False)[0]["function"]) if is_test else None

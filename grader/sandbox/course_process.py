@@ -45,13 +45,13 @@ class CourseProcess:
         self,
         load: Callable[[], object],
         limits: Limits,
-        module: str,
+        modules: Sequence[str],
         is_trusted: bool,
         files: Mapping[str, bytes] | None = None,
         imports: Collection[str] = (),
     ) -> None:
-        """`load` runs at each start. `module` holds the functions that will be asked for."""
-        self._load, self._module, self._is_trusted = load, module, is_trusted
+        """`load` runs at each start. `modules` hold the functions that will be asked for."""
+        self._load, self._modules, self._is_trusted = load, modules, is_trusted
         self._files, self._imports = files or {}, imports
         # A course's code is given more than a student's, as it is a fault if it does not finish.
         self.seconds = max(5.0, 2 * limits.cpu_seconds)
@@ -97,7 +97,7 @@ class CourseProcess:
         if not self._sandbox:
             rules = SandboxRules() if self._is_trusted else best_effort_rules([])
             role: Role = "course" if self._is_trusted else "kit"
-            sandbox = Sandbox(rules, self._limits, role, [self._module])
+            sandbox = Sandbox(rules, self._limits, role, self._modules)
             self._sandbox = self._all.enter_context(sandbox)
             self._all.enter_context(self._lease)
             _open[self] = threading.get_ident()

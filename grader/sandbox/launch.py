@@ -42,6 +42,8 @@ _ENVIRONMENT = ONE_THREAD | {
 }
 # Some machines cannot start Python, or get right answers from BLAS, without these.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+# Fork servers that were started ahead of need, by the process that asked and by their imports.
+_waiting: dict[tuple[object, ...], socket.socket] = {}
 
 
 def start_method() -> Literal["fork", "spawn"]:
@@ -53,12 +55,14 @@ def head_start(modules: Sequence[str] = ()) -> None:
     """Start the launcher now, so that it imports NumPy and these while this process does."""
     if start_method() == "fork":
         _launcher()
-        if modules:
-            new_fork_server(modules).close()
+        if modules and (key := (os.getpid(), *modules)) not in _waiting:
+            _waiting[key] = new_fork_server(modules)
 
 
 def new_fork_server(imports: Sequence[str]) -> socket.socket:
     """The connection to a fork server that waits for its setup."""
+    if waiting := _waiting.pop((os.getpid(), *imports), None):
+        return waiting
     order = [f" {' '.join(imports)}".encode()]
     ours, theirs = socket.socketpair()
     with theirs:
