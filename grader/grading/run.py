@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
 from typing import Protocol
 
 import msgspec
@@ -245,7 +244,10 @@ class SandboxRunner:
 
     def _groups(self, trials: Sequence[Trial]) -> Iterator[list[Trial]]:
         """Those that are sent together."""
-        for _, stage in groupby(sorted(trials, key=self._stage), self._stage):
+        stages = defaultdict(list)
+        for trial in trials:
+            stages[self._stage(trial)].append(trial)
+        for _, stage in sorted(stages.items()):
             group, size = list[Trial](), 0
             for trial in stage:
                 if group and size + trial.size > LARGE_REQUEST:

@@ -4,7 +4,7 @@ import builtins
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -99,8 +99,16 @@ def close(got: Floats, expected: Any) -> bool:
 
 def numbers_of(outcome: Outcome) -> list[Floats] | None:
     """The arrays in a result, in order and without their axes of length one."""
+    # They are kept, as each result is held against many mistakes.
+    kept = vars(outcome)
+    if "numbers" not in kept:
+        kept["numbers"] = _numbers(outcome.value)
+    return cast("list[Floats] | None", kept["numbers"])
+
+
+def _numbers(value: Any) -> list[Floats] | None:
     try:
-        parts = leaves(standard(outcome.value))
+        parts = leaves(standard(value))
     except Mismatch:
         return None
     return [np.array(list(p.encode()), float) if isinstance(p, str) else p.squeeze() for p in parts]

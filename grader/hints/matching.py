@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from grader.hints.evidence import Evidence, alike, has_fractions, numbers_of, says_something
-from grader.key.records import KnownMistake
+from grader.key.records import KnownMistake, Trial
 from grader.key.verdicts import Verdict, would_pass
 from grader.protocol.messages import Outcome
 from grader.scorecard import Diagnosis
@@ -87,12 +87,18 @@ def _matches(
 
 
 def _agrees(candidate: KnownMistake, verdict: Verdict) -> bool:
-    outcome = candidate.outcome(verdict.trial)
+    trial = verdict.trial
     if verdict.passed:  # Two right answers need not be equal.
-        return would_pass(verdict.trial, outcome)
+        return _passes(candidate, trial)
     # The same numbers may be right with the right labels, and wrong without them.
-    is_alike = alike(verdict.outcome, outcome, verdict.trial.check.tolerance)
-    return is_alike and not would_pass(verdict.trial, outcome)
+    is_alike = alike(verdict.outcome, candidate.outcome(trial), trial.check.tolerance)
+    return is_alike and not _passes(candidate, trial)
+
+
+def _passes(candidate: KnownMistake, trial: Trial) -> bool:
+    if trial not in candidate.passes:
+        candidate.passes[trial] = would_pass(trial, candidate.outcome(trial))
+    return candidate.passes[trial]
 
 
 def _first_parts_agree(candidate: KnownMistake, verdict: Verdict) -> bool:

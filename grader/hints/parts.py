@@ -1,15 +1,17 @@
 """Causes that show in a result's numbers or shape, as a whole or in one of its parts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from grader.hints.evidence import Evidence, alike
 from grader.hints.numeric import Pair, numeric_cause
+from grader.key.records import Trial
 from grader.key.verdicts import Verdict
-from grader.protocol.cells import Compound, spelt
+from grader.protocol.cells import Compound, Floats, spelt
 from grader.protocol.compare import Mismatch, conform, leaves, numbers_in
 from grader.protocol.kinds import Tensor
 from grader.protocol.messages import Outcome
@@ -27,6 +29,18 @@ class _Part(NamedTuple):
     name: str
     # Indices, keys or column labels, from the result inwards.
     path: tuple[Any, ...] = ()
+
+
+class _Inputs(NamedTuple):
+    """What a relation may draw on in one trial's arguments."""
+
+    arrays: dict[str, Floats]
+    sizes: dict[str, int]
+    largest: float
+
+
+# They are the same for every student.
+_INPUTS = WeakKeyDictionary[Trial, _Inputs]()
 
 
 def wrong_numbers(evidence: Evidence) -> Diagnosis | None:
@@ -136,7 +150,7 @@ def _shape_faults(verdict: Verdict, part: _Part) -> Iterator[tuple[str, str]]:
         return
     if have == want or 0 in have:
         return
-    sizes = _sizes(verdict)
+    sizes = _sizes(verdict.trial.named_args)
     if not want:
         yield "has several values, and should be one number. Is a sum missing?", "missing_reduction"
     elif not have:
@@ -277,15 +291,19 @@ def _pair(evidence: Evidence, verdict: Verdict, part: _Part) -> Pair | None:
     have, want, tolerance = have.squeeze(), want.squeeze(), verdict.trial.check.tolerance
     right = have.shape == want.shape and bool(tolerance.accepts(have, want).all())
     shown, is_rough = evidence.is_shown(verdict), tolerance.rtol >= 1e-4
-    arrays = {
-        n: numbers_in(v)
-        for n, v in verdict.trial.named_args.items()
-        if shape_of(v) or type(v) is float
-    }
-    matching = {n: v.squeeze() for n, v in arrays.items() if v is not None and v.size == want.size}
-    largest = np.max([abs(v).max(initial=0) for v in arrays.values() if v is not None], initial=0)
-    sizes = _sizes(verdict)
-    return Pair(have, want, right, shown, sizes, is_rough, matching, float(largest), is_joined)
+    arrays, sizes, largest = _inputs(verdict.trial)
+    matching = {name: one for name, one in arrays.items() if one.size == want.size}
+    return Pair(have, want, right, shown, sizes, is_rough, matching, largest, is_joined)
+
+
+def _inputs(trial: Trial) -> _Inputs:
+    if trial in _INPUTS:
+        return _INPUTS[trial]
+    args = trial.named_args
+    found = {name: numbers_in(v) for name, v in args.items() if shape_of(v) or type(v) is float}
+    arrays = {name: one.squeeze() for name, one in found.items() if one is not None}
+    largest = np.max([abs(one).max(initial=0) for one in arrays.values()], initial=0)
+    return _INPUTS.setdefault(trial, _Inputs(arrays, _sizes(args), float(largest)))
 
 
 def _end_to_end(value: Any) -> Any:
@@ -301,9 +319,8 @@ def shape_of(value: Any) -> tuple[int, ...]:
     return tuple(getattr(value.values if isinstance(value, Tensor) else value, "shape", ()))
 
 
-def _sizes(verdict: Verdict) -> dict[str, int]:
+def _sizes(args: Mapping[str, Any]) -> dict[str, int]:
     """Those of the largest arguments come first, as they are the ones that a formula names."""
-    args = verdict.trial.named_args
     shapes = sorted(((name, shape_of(args[name])) for name in args), key=lambda one: -len(one[1]))
     sizes: dict[str, int] = {}
     for name, shape in shapes[:6]:

@@ -60,7 +60,7 @@ class Trial:
     # Nothing that a child says after it has seen this input may reach a student.
     secret: bool
 
-    @property
+    @cached_property
     def size(self) -> int:
         """Of its request, in bytes."""
         return self.call.size if isinstance(self.call, StoredCall) else len(self.call.request)
@@ -120,6 +120,8 @@ class KnownMistake:
     hint: str
     catalogued: bool
     outcome: Callable[[Trial], Outcome]
+    # Whether it passes each trial that it has been judged on, which is the same for every student.
+    passes: dict[Trial, bool] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

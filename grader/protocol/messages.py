@@ -85,7 +85,7 @@ class Ruling(Struct, frozen=True):
     metric: Metric | None = None
 
 
-class Outcome(Struct, omit_defaults=True):
+class Outcome(Struct, omit_defaults=True, dict=True):
     """How one call ended: with a value, an exception, or stopped by a limit."""
 
     value: Any = None

@@ -32,6 +32,7 @@ _DTYPES = re.compile(
 )
 _MOST_LEVELS, _COLUMNS_SHOWN = 32, 6
 _PLAIN = {str, int, float, bool, type(None)}
+_TEXT = {str}
 _ROUGHLY = Tolerance(rtol=1e-4, atol=1e-6)
 
 
@@ -151,7 +152,9 @@ class Index(Kind, frozen=True):
 
     def labels(self) -> list[Hashable]:
         entries = self.plain()
-        return entries.tolist() if entries.dtype.kind in "iuU" else list(map(label, entries))
+        if entries.dtype.kind in "iuU" or _TEXT.issuperset(map(type, entries)):
+            return list(entries.tolist())
+        return list(map(label, entries))
 
     def name_at(self, position: int) -> str:
         names = [spelt(level.plain()[position]) for level in self.levels]
@@ -347,6 +350,8 @@ def _as_range(values: Array) -> range | None:
 def _positions(got: Index, expected: Index, noun: str) -> list[int]:
     """Where each expected label is in `got`. Equal labels are taken in their order."""
     have, want = got.labels(), expected.labels()
+    if have == want:
+        return list(range(len(want)))
     missing, extra = Counter(want) - Counter(have), Counter(have) - Counter(want)
     faults = []
     if missing:
@@ -403,7 +408,7 @@ def _require_column(
 ) -> None:
     have, want = got.plain(), expected.plain()
     close = agreement(have, want, tolerance)
-    if not close.all():
+    if np.count_nonzero(close) < close.size:
         first = int(close.argmin())
         raise Mismatch(
             f"{opening} {np.count_nonzero(~close)} of {plural(close.size, 'row')}. In the row "

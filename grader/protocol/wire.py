@@ -20,7 +20,7 @@ from collections.abc import (
     Set,
     ValuesView,
 )
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import msgspec
@@ -43,6 +43,7 @@ _MALFORMED = (
     *(ArithmeticError, AttributeError, RecursionError),
 )
 _FLOATS = {float, np.float64}
+_WHOLE = {int}
 _MOST_BITS = 1000  # Such an integer still fits a float.
 # In an array of text, these lengths stand for an entry that is missing.
 _MISSING = {-1: None, -2: math.nan}
@@ -280,9 +281,8 @@ class _Reader:
             entries = self.value(items, depth, revive)
             return objects(entries if type(entries) is list else None).reshape(_checked(shape))
         if tag in RECORDS:
-            return self._record(
-                RECORDS[tag](*(self.value(one, depth, False) for one in fields)), revive
-            )
+            parts = [self.value(one, depth, False) for one in fields]
+            return self._record(RECORDS[tag](*parts), revive)
         is_flat = tag in ("text", "scalar", "complex", "float", "int", "object")
         values = [self.value(field, depth + (not is_flat), revive) for field in fields]
         if self.limits and tag in ("set", "frozenset", "dict"):
@@ -335,14 +335,16 @@ class _Reader:
             raise TooLarge
 
     def _text(self, is_fixed: bool, lengths: Array, text: str) -> Array:
-        if lengths.dtype != np.int32 or lengths.min(initial=0) < (0 if is_fixed else min(_MISSING)):
+        if lengths.dtype != np.int32:
             raise WireError("not lengths")
-        sizes = lengths.ravel()
-        ends = np.cumsum(np.maximum(sizes, 0), dtype=np.int64).tolist()
-        if [0, *ends][-1] != len(text):
+        sizes = lengths.ravel().tolist()
+        if (least := min(sizes, default=0)) < (0 if is_fixed else min(_MISSING)):
+            raise WireError("not lengths")
+        ends = list(accumulate(sizes if least >= 0 else (max(size, 0) for size in sizes)))
+        if (ends[-1] if ends else 0) != len(text):
             raise WireError("the text does not fit its lengths")
-        self._take(4 * sizes.size * int(sizes.max(initial=0) if is_fixed else 0))
-        pairs = zip(sizes.tolist(), ends, strict=True)
+        self._take(4 * len(sizes) * max(sizes, default=0) if is_fixed else 0)
+        pairs = zip(sizes, ends, strict=True)
         entries = [text[end - size : end] if size >= 0 else _MISSING[size] for size, end in pairs]
         return (np.array(entries, str) if is_fixed else objects(entries)).reshape(lengths.shape)
 
@@ -363,7 +365,7 @@ def _require_distinct_hashes(keys: Sequence[Any]) -> None:
 
 def _checked(shape: Sequence[Any]) -> Sequence[int]:
     # NumPy refuses any other size that is not one.
-    if len(shape) > 32 or any(type(size) is not int or size < 0 for size in shape):
+    if len(shape) > 32 or not _WHOLE.issuperset(map(type, shape)) or min(shape, default=0) < 0:
         raise WireError("not a shape")
     # An empty array has no bytes to pay for its other axes, so they are bounded apart.
     if 0 in shape and math.prod(filter(None, shape)) > 10_000:

@@ -84,15 +84,15 @@ class Results:
     def course_code_path(self) -> Path:
         return self.folder / "reference.json"
 
-    @property
+    @cached_property
     def scorecards(self) -> Path:
         return self.folder / "scorecards"
 
-    @property
+    @cached_property
     def staff(self) -> Path:
         return self.folder / "staff"
 
-    @property
+    @cached_property
     def works(self) -> Path:
         return self.folder / "work"
 
@@ -100,7 +100,7 @@ class Results:
     def withdrawn(self) -> Path:
         return self.folder / "withdrawn"
 
-    @property
+    @cached_property
     def previous(self) -> Path:
         """A student's last mark has a copy here from when it is outdated until it is replaced."""
         return self.folder / "previous"
