@@ -65,7 +65,7 @@ def snapped_at_ten(z):
 
 
 @sigmoid.mistake(
-    "With integer scores the results lose their fractions. `np.zeros_like(z)` has the dtype of `z`."
+    "With integer scores the results lose their fractions. An array made like `z` has its dtype."
 )
 def integer_output(z):
     return stored_like(z, plain(z))

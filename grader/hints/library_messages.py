@@ -107,7 +107,7 @@ OF_LIBRARIES = (
     (
         r"type for target with class probabilities",
         "not_scores",
-        "The loss is given class labels where it needs a score (logit) for each class.",
+        "The loss is given one value for each example. It needs a score (logit) for each class.",
     ),
     (
         r"must be tuple of Tensors",

@@ -54,7 +54,10 @@ _SUPPOSING = re.compile(
 # Such a slip in the solution may only have switched off a step that the student left out.
 _UNCONFIRMED = {
     "boundary": "A condition is missing or wrong, so some values are treated wrongly.",
-    "wrong_operator": "A term or a factor of the formula is missing or wrong.",
+    **dict.fromkeys(
+        ("wrong_operator", "wrong_transpose"),
+        "A term or a factor of the formula is missing or wrong.",
+    ),
 }
 # These edits can make almost any change to a value.
 _BLUNT = re.compile(

@@ -15,9 +15,10 @@ from grader.notebook.steps import Step, Tested, tests_with_steps
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import Fit, Input
 from grader.repair.functions import NP, Edit, Fuel, Function, OutOfFuel, Version, text_of
-from grader.repair.search import Search, WarySearch
+from grader.repair.search import Search
 from grader.repair.session import Result, wrong_result
 from grader.repair.sites import Draft
+from grader.repair.wary import WarySearch
 
 # Of earlier tests that an edit must not break, and of loop turns before the first edited line.
 _MOST_GUARDS, _MOST_TURNS = 3, 1_000_000

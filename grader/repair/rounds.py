@@ -90,6 +90,8 @@ ROUNDS: list[list[Kind]] = [
     [in_parallel(additions.steps)],
     [repeated(expressions.removals, additions.counts, expressions.names, additions.shapes)],
 ]
+# A second edit is looked for in only this many rounds, unless the first was a clear gain.
+FEW_ROUNDS = 5
 LAST_ROUND = [_OPERANDS, repeated(additions.steps)]
 # Those that may tell the same fault more plainly than the first repair that is found.
 RIVALS = [*ROUNDS[0], *ROUNDS[2], *ROUNDS[3], _FACTORS, *ROUNDS[5], _COUNTS]
@@ -97,4 +99,5 @@ RIVALS = [*ROUNDS[0], *ROUNDS[2], *ROUNDS[3], _FACTORS, *ROUNDS[5], _COUNTS]
 LONG_SHOTS = [_STEPS, *LAST_ROUND]
 # These change values only, so they cannot mend a shape.
 SAME_SHAPE = [_FACTORS, _STEPS]
+REMOVALS = [statements.deletions, each(expressions.removals)]
 COPIES = [each(additions.copies), statements.assignments, statements.copied_arguments]

@@ -1,6 +1,5 @@
 """Trying edits round by round, and choosing among those that pass."""
 
-import ast
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,29 +10,28 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.protocol.search import Fault
-from grader.repair import pitfalls, statements
+from grader.repair import pitfalls
 from grader.repair.bench import Bench, Spent
 from grader.repair.fit import RETURNED, RIGHT, Fit, Input, is_beyond_luck
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.rounds import (
     COPIES,
+    FEW_ROUNDS,
     LAST_ROUND,
     LONG_SHOTS,
     MIX_UPS,
+    REMOVALS,
     RIVALS,
     ROUNDS,
     SAME_SHAPE,
 )
-from grader.repair.sites import Draft, Kind, Site
-from grader.repair.solution import Solution
-from grader.repair.suspects import computes, fixed_sizes, lost_work, narrow
-from grader.repair.trace import Trace, traced
+from grader.repair.sites import Kind
+from grader.repair.suspects import fixed_sizes, lost_work, narrow
+from grader.repair.yardstick import Yardstick
 from grader.scorecard import Place
 
 # Lines are ruled out after this many rounds. Most searches are over sooner.
 _BEFORE_NARROWING = 3
-# A second edit is looked for in only this many rounds, unless the first was a clear gain.
-_FEW_ROUNDS = 5
 _MOST_EDITS = 4
 # After one of these, a second edit can build a right result out of nonsense.
 _NEVER_ON_TRUST = re.compile(
@@ -77,6 +75,8 @@ class Search:
         self.bench, self._edited, self.version = bench, edited, version
         self.probe, self.fit = probe, fit
         self.drafts = bench.watch(version, probe, fit, edited)
+        has_values = bool(probe.case.intermediates)
+        self._yardstick = Yardstick(bench, version, self.drafts, probe) if has_values else None
         self._tried = {(function, text_of(lines)) for function, lines in version.items()}
         self._steps: list[_Step] = []
         self._gains: list[Edit] = []
@@ -123,7 +123,7 @@ class Search:
         steps = _best_first(steps)
         promising = [step for step in steps[:3] if step.fit.levels > self.fit.levels]
         found = self._on_trust(promising, None) or self._round(LAST_ROUND)
-        return found or self._on_trust(steps[len(promising) :], _FEW_ROUNDS)
+        return found or self._on_trust(steps[len(promising) :], FEW_ROUNDS)
 
     def _on_trust(self, steps: Sequence[_Step], rounds: int | None) -> list[Edit]:
         for edit, _ in steps:
@@ -133,89 +133,43 @@ class Search:
         return []
 
     def _most_natural(self, repair: Edit) -> Edit:
-        """The repair, or a less likely one that agrees far better with the solution's values."""
-        if repair.fault[0] == "swapped":
-            return self._as_deletion(repair)
-        if not (self.probe.case.intermediates and repair.fault[0] in _ARITHMETIC):
-            return repair
+        """The repair, or a less likely one that tells the same fault more plainly."""
         with suppress(Spent):
-            trace = self._traced(repair.on(self.version))
-            own = (site for site in trace if repair.lines[site.index : site.index + 1])
-            edited = (site for site in own if repair.lines[site.index].number == repair.number)
-            is_known = (self._solution.has(one, trace[one]) for one in edited if computes(one))
-            if all(is_known) and not self._loses_values(trace):
+            if removal := self._as_removal(repair):
+                return removal
+            yardstick = self._yardstick if repair.fault[0] in _ARITHMETIC else None
+            if not yardstick or yardstick.follows_the_solution(repair):
                 return repair
-            most = len(self._solution.shared(trace)) + _CLEAR_LEAD - 1
+            most = yardstick.shared(repair) + _CLEAR_LEAD - 1
             for edit in self._edits(RIVALS):
-                self.bench.focus(self.drafts)
                 version = edit.on(self.version)
                 if self.bench.run(version, self.probe).is_right and not self.bench.failure(version):
-                    shared = len(self._solution.shared(self._traced(version)))
+                    shared = yardstick.shared(edit)
                     if (shared, edit.rank) > (most, repair.rank):
                         repair, most, self.doubt = edit, shared, ()
         return repair
 
-    def _as_deletion(self, swap: Edit) -> Edit:
-        """To move a statement past the one that reads its result may only undo it."""
-        edits = self._edits([statements.deletions])
+    def _as_removal(self, repair: Edit) -> Edit | None:
+        """A moved statement, or another condition or option, may only switch a step off."""
+        old = (one.text for one in self.version[repair.function] if one.number == repair.number)
+        is_test = next(old, "").lstrip().startswith("if ") and repair.fault[0] in _FREE
+        is_option = repair.fault[0] == "option" and "dtype" not in repair.fault
+        if not (is_test or is_option or repair.fault[0] == "swapped"):
+            return None
+        line = repair.function, repair.number
+        own = (one for one in self._edits(REMOVALS) if (one.function, one.number) == line)
+        steps = (one for one in own if one.fault[0] in ("extra_statement", "extra_call"))
+        return next((one for one in steps if not self.bench.failure(one.on(self.version))), None)
+
+    def _likeliest(self, repairs: Sequence[Edit]) -> list[Edit]:
+        """Of edits that pass, those that are the likeliest and as likely as each other."""
+        best = max(repairs, key=self._likelihood)
+        tied = [one for one in repairs if one.rank == best.rank]
         with suppress(Spent):
-            for edit in (one for one in edits if one.fault[1] == swap.fault[1]):
-                if not self.bench.failure(edit.on(self.version)):
-                    return edit
-        return swap
-
-    @cached_property
-    def _solution(self) -> Solution:
-        return Solution(self.probe)
-
-    def _traced(self, version: Version) -> Trace:
-        self.bench.focus(())
-        self.bench.install(version)
-        drafts = [Draft(one, version[one], ()) for one in self._edited]
-        return traced(self.bench, drafts, self.probe)
-
-    def _loses_values(self, repaired: Trace) -> bool:
-        """Whether the edits have spoilt a value that the solution has too."""
-        return bool(self._right_values - self._solution.shared(repaired))
-
-    @cached_property
-    def _right_values(self) -> set[int]:
-        return self._solution.shared(self._trace)
-
-    @cached_property
-    def _trace(self) -> Trace:
-        self.bench.install(self.version)
-        return traced(self.bench, self.drafts, self.probe)
-
-    def _is_makeshift(self, edit: Edit) -> bool:
-        old = self.version[edit.function]
-        if not self.probe.case.intermediates or len(old) != len(edit.lines):
-            return False
-        draft = next(one for one in self.drafts if one.function is edit.function)
-        index = next(at for at, line in enumerate(old) if line.text != edit.lines[at].text)
-        is_moved = old[index].number != edit.lines[index].number
-        with suppress(Spent):
-            if not is_moved and any(map(self._is_right, _results(draft, index))):
-                self.bench.focus(())
-                self.bench.install(edit.on(self.version))
-                draft = Draft(edit.function, edit.lines, ())
-                trace = traced(self.bench, [draft], self.probe)
-                self.bench.focus(self.drafts)
-                own = [one for one in _results(draft, index) if one in trace]
-                return not all(self._solution.has(one, trace[one]) for one in own)
-        return False
-
-    def _is_right(self, site: Site) -> bool:
-        values = self._trace.get(site)
-        is_telling = values and values.numbers is not None and is_beyond_luck(values.numbers)
-        return bool(values and is_telling and self._solution.has(site, values))
-
-    def _nearest(self, tied: Sequence[Edit]) -> list[Edit]:
-        """Those that lead through the most of the solution's values."""
-        if len(tied) == 1 or not self.probe.case.intermediates:
-            return list(tied)
-        counts = [len(self._solution.shared(self._traced(one.on(self.version)))) for one in tied]
-        return [one for one, count in zip(tied, counts, strict=True) if count == max(counts)]
+            if self._yardstick and tied[1:]:
+                counts = {one: self._yardstick.shared(one) for one in tied}
+                return [one for one in tied if counts[one] == max(counts.values())]
+        return tied
 
     def _after(self, edit: Edit, depth: int, rounds: int | None = None) -> list[Edit]:
         version = edit.on(self.version)
@@ -226,7 +180,7 @@ class Search:
             # Unlike edits may add up to another program, which gives up what was right.
             for one in rest:
                 version = one.on(version)
-            if self.probe.case.intermediates and self._loses_values(self._traced(version)):
+            if self._yardstick and self._yardstick.loses_values(version):
                 return []
         return [edit, *rest] if rest else []
 
@@ -267,7 +221,7 @@ class Search:
             self._tried.add(text)
             fit = bench.run(version := edit.on(self.version), self.probe)
             if fit.is_right and not bench.failure(version) and not self._starts_changing(version):
-                if self._is_makeshift(edit):
+                if self._yardstick and self._yardstick.is_makeshift(edit):
                     self.makeshift = self.makeshift or edit
                     continue
                 repairs[line] = edit
@@ -277,10 +231,7 @@ class Search:
                 steps.append(_Step(edit, fit))
         self.repaired |= repairs.keys()
         if repairs:
-            best = max(repairs.values(), key=self._likelihood)
-            tied = [one for one in repairs.values() if one.rank == best.rank]
-            with suppress(Spent):
-                best = max(tied := self._nearest(tied), key=self._likelihood)
+            best = max(tied := self._likeliest(list(repairs.values())), key=self._likelihood)
             # As when `y - h` meets `w - step`: either sign could be the one that was not meant.
             if len(tied) > 1 and kinds is ROUNDS[0] and not self.fit.error:
                 self.doubt = (_either(tied),)
@@ -342,55 +293,6 @@ class Search:
             if is_cured and not bench.failure(version):
                 return [edit]
         return []
-
-
-class WarySearch(Search):
-    """For tests that check so little that a nonsense edit may pass them.
-
-    It trusts one edit, and only if no edit of another line passes too.
-    """
-
-    # The line is sure, but the edit may be nonsense, and so is no ground for a hint.
-    is_vague = True
-
-    def repair(self, depth: int = 1, rounds: int | None = None) -> list[Edit]:
-        found: list[Edit] = []
-        for number, kinds in enumerate(ROUNDS):
-            try:
-                edits = self._round(kinds)
-            except Spent:
-                return found if number >= _FEW_ROUNDS else []
-            if len(self.repaired) > 1 or any(map(self._reworks_the_result, edits)):
-                return []
-            if edits and not found:
-                found, self.is_vague = edits, number > 1 or self._has_another_cause(edits[0])
-        return found
-
-    def _has_another_cause(self, repair: Edit) -> bool:
-        """Whether a likely edit of the same line passes too, and would give another hint."""
-        edits = super()._edits([kind for kinds in ROUNDS[:3] for kind in kinds])
-        own = (one for one in edits if (one.function, one.number) in self.repaired)
-        others = (one for one in own if one.fault[:1] != repair.fault[:1])
-        return any(not self.bench.failure(one.on(self.version)) for one in others)
-
-    def _reworks_the_result(self, edit: Edit) -> bool:
-        """What is added to `return y` may as well be missing from the line that made `y`."""
-        old, new = (
-            [line.text.strip() for line in lines if line.number == edit.number]
-            for lines in (self.version[edit.function], edit.lines)
-        )
-        result = re.fullmatch(r"return (\w+)", "".join(old))
-        return bool(result and new != old and result[1] in re.findall(r"\w+", "".join(new)))
-
-    def _edits(self, kinds: Sequence[Kind]) -> Iterator[Edit]:
-        edits = super()._edits(kinds)
-        return (edit for edit in edits if (edit.function, edit.number) not in self.repaired)
-
-
-def _results(draft: Draft, index: int) -> list[Site]:
-    """What the statement on that line assigns."""
-    own = (one for one in draft.all_sites if one.index == index and one.is_read and not one.parent)
-    return [one for one in own if isinstance(one.statement, ast.Assign | ast.AugAssign)]
 
 
 def _either(edits: Sequence[Edit]) -> Fault:

@@ -13,6 +13,7 @@ from grader.repair.fit import NOT_FINITE, RIGHT, Fit, Input
 from grader.repair.functions import Edit, Function, Version, text_of
 from grader.repair.search import Search
 from grader.repair.substitution import Departure, departure
+from grader.repair.suspects import stored_none
 from grader.repair.trace import traced, undefined_value
 from grader.scorecard import Place
 
@@ -130,6 +131,8 @@ def wrong_result(search: Search, fit: Fit) -> Result:
         if not (place and faults) or place == edit.place:
             place, faults = edit.place, (edit.fault,)
         return Result(place, [edit], True, faults=faults)
+    for line, fault in stored_none(search.drafts, fit):
+        return Result(line, is_broken=True, faults=(fault,))
     if fit.error:
         return Result(is_broken=True)
     return Result(place or search.likeliest_line(), is_broken=True, faults=faults)

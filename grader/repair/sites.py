@@ -210,6 +210,11 @@ class Draft:
         targets = (one.target for one in loops)
         return {getattr(node, "id", "") for target in targets for node in ast.walk(target)}
 
+    @cached_property
+    def filled(self) -> set[str]:
+        """The variables that have a part assigned to."""
+        return {one.text for one in self.all_sites if one.is_read and is_written(one)}
+
     def loops_around(self, site: Site) -> list[Any]:
         """The innermost comes last."""
         loops = (one for one, _ in self.blocks if isinstance(one, ast.For | ast.While))

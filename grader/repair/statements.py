@@ -136,7 +136,7 @@ def _stores(draft: Draft, one: ast.Assign) -> Edits:
         case ast.Call(ast.Attribute(owner)) if draft.value_of(one.value).kind == "NoneType":
             kept = ast.unparse(owner)
             text = f"{name} = {kept}; {name}{value.removeprefix(kept)}"
-            yield _swap(draft, one, text, "returns_none")
+            yield from (_swap(draft, one, each, "returns_none") for each in (text, value))
 
 
 def insertions(draft: Draft) -> Edits:

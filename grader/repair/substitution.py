@@ -62,7 +62,7 @@ class _Substitution:
 
     def departures(self) -> Iterator[Departure]:
         for site, own in self._own.items():
-            if len(own.each) > MOST_EVALUATIONS:
+            if len(own.each) > MOST_EVALUATIONS or self._is_filled_later(site):
                 continue
             # To replace a right value at its source could only make up for a later fault.
             user = operation_on(site)
@@ -78,6 +78,13 @@ class _Substitution:
                     later = None if missing else self._idle_step(site, at)
                     found = self._departure(site, missing)
                     yield self._up_to(later, found) if later else found
+
+    def _is_filled_later(self, site: Site) -> bool:
+        """A new array that starts out as the finished one hides any fault in filling it."""
+        whole, draft = site.whole, self._draft_of(site)
+        if not isinstance(whole.node, ast.Call) or computes(whole):
+            return False
+        return any(name_of(one) in draft.filled for one in getattr(whole.outer, "targets", ()))
 
     def _idle_step(self, site: Site, at: int) -> Site | None:
         """A later step that changes the student's value, and leaves the right one as it is.

@@ -9,6 +9,7 @@ from grader.repair.bench import Bench
 from grader.repair.fit import RIGHT, SHAPED, Fit, Input, is_beyond_luck
 from grader.repair.functions import NP, Function, Version
 from grader.repair.sites import Draft, Site
+from grader.scorecard import Place
 
 # A line that calls only these, and does no arithmetic, sets up a size or a container.
 _SETTING_UP = {
@@ -71,6 +72,19 @@ def lost_work(drafts: Sequence[Draft]) -> Iterator[Fault]:
         for name in (one for one in draft.unused if one in draft.items and one[0] != "_"):
             if draft.variables[name].shape:
                 yield "never_read", name
+
+
+def stored_none(drafts: Sequence[Draft], fit: Fit) -> Iterator[tuple[Place, Fault]]:
+    """The line that raised reads a variable, which was given the None of a library's call."""
+    for function, raised in fit.raised[-1:] if fit.error in (AttributeError, TypeError) else ():
+        for draft in (one for one in drafts if one.function is function):
+            read = {one.text for one in draft.all_sites if one.index == raised and one.is_read}
+            for site in (one for one in draft.sites if one.value.kind == "NoneType"):
+                match site.statement:
+                    case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(owner)) as call):
+                        if call is site.node and name in read and site.source(owner) != "self":
+                            line = draft.lines[site.index]
+                            yield function.place(line.number), ("returns_none", line.text.strip())
 
 
 def _can_tell(probe: Input, fit: Fit) -> bool:

@@ -28,6 +28,14 @@ SOLUTION = """
 
     def spreads(a, b):
         return np.sum(a**2) - np.sum(b**2)
+
+    def step(x, target):
+        return x + (target - x) / 3
+
+    def gaps(x):
+        pairs = np.abs(x[:, None] - x) + 1
+        np.fill_diagonal(pairs, 0)
+        return pairs / pairs.sum(axis=1)
 """
 PUBLIC = """
     from grader import Exercise
@@ -40,6 +48,8 @@ PUBLIC = """
         "halved": lambda rng: (rng.uniform(20, 90), rng.uniform(1, 2)),
         "positives": lambda rng: ([-1.5, -2.5, *rng.normal(size=4).tolist()],),
         "spreads": lambda rng: (rng.normal(size=4), rng.normal(size=5)),
+        "step": lambda rng: (rng.uniform(size=3), rng.uniform(1, 2)),
+        "gaps": lambda rng: (rng.normal(size=4),),
     }
     for name, inputs in INPUTS.items():
         inputs.__doc__, inputs.__name__ = "Works on a few inputs.", f"{name}_inputs"
@@ -127,14 +137,65 @@ ANSWERS = {
         """,
         "`total` is used again without being reset",
     ),
+    "product_of_right_terms": (
+        "cost",
+        """
+        def cost(X, y, theta):
+            total = (X @ theta - y).T * (X @ theta - y)  # here
+            total = total / len(y)
+            return total
+        """,
+        "the matrix product are mixed up",
+    ),
+    "needless_branch": (
+        "step",
+        """
+        def step(x, target):
+            if x[0] > 0.5:  # here
+                return x
+            return x + (target - x) / 3
+        """,
+        "should not be there",
+    ),
+    "none_is_stored": (
+        "gaps",
+        """
+        import numpy as np
+        def gaps(x):
+            pairs = np.abs(x[:, None] - x) + 1
+            pairs = np.fill_diagonal(pairs, 0)  # here
+            return pairs / pairs.sum(axis=1)
+        """,
+        "stores None",
+    ),
+    "none_with_no_repair": (
+        "gaps",
+        """
+        import numpy as np
+        def gaps(x):
+            pairs = np.fill_diagonal(np.abs(x[:, None] - x) + 1, 0)  # here
+            return pairs / pairs.sum(axis=1)
+        """,
+        "stores None",
+    ),
 }
+HALF_FILLED = """
+    import numpy as np
+    def gaps(x):
+        pairs = np.zeros((len(x), len(x)))
+        for i in range(len(x)):
+            for j in range(i + 1, len(x)):
+                pairs[i, j] = abs(x[i] - x[j]) + 1
+        return pairs / pairs.sum(axis=1)
+"""
 
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
     folder = tmp_path_factory.mktemp("choice")
     course = toy_course(folder / "course", solution=SOLUTION, public=PUBLIC, hidden="")
-    source = write_class(folder / "class", {name: one[1] for name, one in ANSWERS.items()})
+    work = {name: one[1] for name, one in ANSWERS.items()} | {"half_filled": HALF_FILLED}
+    source = write_class(folder / "class", work)
     return batch("toy", source, folder / "out", cwd=course, lines=True)
 
 
@@ -144,3 +205,8 @@ def test_the_hint_and_the_line_tell_the_true_fault(cards, student):
     result = exercise(cards[student], name)
     assert words in result["diagnosis"]["message"]
     assert result["place"]["code"].endswith("# here")
+
+
+def test_an_array_that_is_filled_wrongly_is_not_blamed_where_it_is_made(cards):
+    result = exercise(cards["half_filled"], "gaps")
+    assert "zeros" not in result["diagnosis"]["message"] + result["place"]["code"]
