@@ -14,6 +14,8 @@ from grader.submission.handin import Download
 from grader.text import one_line, plural, printable
 
 _LISTED = 15
+_NEXT = "Next: set late penalties in policy.yaml, then run `grader review` and `grader export`."
+_KEPT = "Your policy.yaml, overrides.csv and marks from `grader review` are kept."
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
             )
         if by_hand:
             yield one_line(
-                f"Still to be marked by hand: {plural(by_hand, 'point')}, "
-                f"for {', '.join(manifest.questions)}."
+                f"Questions that you mark by hand: {', '.join(manifest.questions)} "
+                f"({plural(by_hand, 'point')})."
             )
     moved = [one for one in students if one.previous_score not in (None, one.score)]
     # The list may be cut short, so the largest losses come first.
@@ -77,12 +79,14 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         "May have lost marks because of this machine; the next run grades them again",
         [one.student for one in students if one.provisional],
     )
+    late = (one.student for one in manifest.download.entries if one.late)
+    yield from _listing("Late on the platform", list(map(str, late)))
     yield from _not_graded(manifest.download)
     yield from _listing(
         f"No longer among the submissions; moved to {results.withdrawn}", summary.withdrawn
     )
     yield f"Wrote {results.folder / 'grades.csv'} and {results.scorecards}."
-    yield "Next: set late penalties in policy.yaml, then run `grader review` and `grader export`."
+    yield _KEPT if summary.earlier else _NEXT
 
 
 def _marked_by_hand(results: Results, students: Sequence[str]) -> list[str]:

@@ -96,8 +96,9 @@ def verify(
             click.echo(textwrap.indent("\n".join(claim.gaps), "    "))
         for note in (note for claim in own for note in claim.notes):
             click.echo(f"  Note: {note}")
-    failures = sum(bool(claim.gaps) for claim in found)
-    click.echo(f"{len(found) - failures} passed, {failures} failed.")
+    assignments = {claim.assignment for claim in found}
+    faulty = {claim.assignment for claim in found if claim.gaps}
+    click.echo(f"{len(assignments - faulty)} passed, {len(faulty)} failed.")
     if annotate:
         from grader.verify.annotations import annotations
 
@@ -106,7 +107,7 @@ def verify(
     if junit:
         make_folder(junit.parent)
         write_atomically(junit, run.junit(found))
-    sys.exit(1 if failures else 0)
+    sys.exit(1 if faulty else 0)
 
 
 @click.command()

@@ -91,7 +91,9 @@ class Feedback:
             place = broken.place or (broken.problem.place if broken.problem else None)
             cell = f"Cell {place.cell}" if place and place.cell else "A cell"
             reason = cause.message if broken.problem else headline(broken)
-            message = f"{cell} stops with an error, so the rest of it does not run. {reason}"
+            state = "stops with an error, so the rest of it does not run"
+            state = "does not run at all" if cause.id == "syntax_error" else state
+            message = f"{cell} {state}. {reason}"
             return replace(result, diagnosis=Diagnosis(cause.id, message), place=tidy(place))
         if told and told.error:
             return replace(result, diagnosis=explain(told.error), place=tidy(told.error.place))
@@ -115,12 +117,17 @@ class Feedback:
         """An error in the exercise's own answer, or in any cell if the test then lacked a name."""
         own = {cell.number for at in item.slots for cell in self.work.answers.get(at, ())}
         broken = [
-            (self.work.cells[turn.cell].number in own, verdict.error)
+            (self.work.cells[turn.cell], verdict.error)
             for at, turn in enumerate(self.work.turns[:test])
             if turn.cell is not None and (verdict := self.told(at)) and verdict.error
         ]
-        is_own, error = max(broken, key=lambda pair: pair[0], default=(False, None))
-        return error if is_own or (told and _lacks_a_name(told)) else None
+        is_lacking = told and _lacks_a_name(told)
+        errors = [error for cell, error in broken if cell.number in own]
+        errors += [error for _, error in broken if is_lacking]
+        # A name may be missing only because the cell that defines it broke first.
+        if errors and (undefined := _UNDEFINED.match(headline(errors[0]))):
+            errors[:0] = (one for cell, one in broken if undefined[1] in BOUND.findall(cell.text))
+        return next(iter(errors), None)
 
     def concerns(self, lost: Sequence[str]) -> Iterator[Concern]:
         for turn, test in (pair for name in lost for pair in self.tests[name]):

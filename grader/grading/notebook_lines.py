@@ -24,7 +24,7 @@ from grader.notebook.run import Notebook, preloaded, run_notebook
 from grader.protocol.search import Finding
 from grader.protocol.work import Source, Work
 from grader.sandbox.sandbox import Sandbox, Stopped
-from grader.scorecard import ExerciseResult, Graded, Scorecard
+from grader.scorecard import Diagnosis, ExerciseResult, Graded, Scorecard
 from grader.submission import Bundle
 
 _FOUND = msgspec.json.Decoder(Found)
@@ -44,7 +44,9 @@ def find_notebook_lines(key: Key, sandbox: Sandbox, bundle: Bundle, graded: Grad
     if repaired := [one for one in findings if one.rests_on_repair or one.edit]:
         work = _with_cells(chosen.work, found[-1].cells)
         with suppress(CourseError):
-            sure += _confirmed(key, sandbox, work, chosen.path, files, repaired, card)
+            again = _graded_again(key, sandbox, work, chosen.path, files, card)
+            sure += (confirmed := list(_confirmed(repaired, card, again)))
+            graded = replace(graded, scorecard=_with_earlier_faults(card, again, confirmed))
     return with_findings(graded, sure, Work(Source(chosen.path, tuple(chosen.work.cells))), key)
 
 
@@ -71,28 +73,49 @@ def _with_cells(work: Alignment, texts: Mapping[int, str]) -> Alignment:
     return dataclasses.replace(work, cells=cells)
 
 
-def _confirmed(
+def _graded_again(
     key: Key,
     sandbox: Sandbox,
     work: Alignment,
     path: str,
     files: Mapping[str, bytes],
-    findings: Sequence[Finding],
     card: Scorecard,
-) -> Iterator[Finding]:
-    """One run of the repaired notebook decides on all of them."""
+) -> Scorecard:
+    """One run of the repaired notebook, as far as its last wrong answer, decides on all repairs."""
     assert key.notebook
-    script, names = key.notebook.script, {one.name for one in findings}
+    script, names = key.notebook.script, {one.name for one in wrong_answers(card)}
     tests = [at for at, test in enumerate(script.tests) if test.exercise in names]
     work = work.up_to(at for at, turn in enumerate(work.turns) if turn.test in tests)
     limits = replace(key.limits, submission_seconds=_CONFIRMING_SECONDS)
     run = run_notebook(sandbox, key.notebook, work, path, files, limits=limits)
-    again = NotebookMarker(key, Feedback(script, limits, work, run, run)).scorecard(card)
+    return NotebookMarker(key, Feedback(script, limits, work, run, run)).scorecard(card)
+
+
+def _confirmed(findings: Sequence[Finding], card: Scorecard, again: Scorecard) -> Iterator[Finding]:
     before, after = ({one.name: _failed(one) for one in own.exercises} for own in (card, again))
     for finding in findings:
         # Another slip may show only in a hidden test, so a repair need not mend every check.
         if (failed := after[finding.name]) < before[finding.name]:
             yield replace(finding, edit=None) if failed else finding
+
+
+def _with_earlier_faults(
+    card: Scorecard, again: Scorecard, repairs: Sequence[Finding]
+) -> Scorecard:
+    """An exercise that passes after the repair of earlier ones has no fault of its own."""
+    # A caller's finding repeats the place of its helper's, which comes first.
+    first = {one.place or one.name: one.name for one in reversed(repairs)}
+    results, causes = [], []
+    for old, new in zip(card.exercises, again.exercises, strict=True):
+        is_cured = bool(_failed(old) and not _failed(new))
+        if old.name in first.values():
+            causes.append(f"`{old.name}`")
+        elif is_cured and causes and not (old.diagnosis and old.place):
+            hint = f"This passes once you fix {' and '.join(causes)}."
+            results.append(replace(old, diagnosis=Diagnosis("helper_fails", hint)))
+            continue
+        results.append(old)
+    return replace(card, exercises=tuple(results))
 
 
 def search_job(script: Script, folder: str, chosen: Chosen, card: Scorecard) -> SearchJob:

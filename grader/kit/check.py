@@ -82,7 +82,7 @@ def further_hints(source: CheckSource, exercise: str, count: int) -> list[str]:
         raise InputError(f"There is no exercise {exercise!r}, only {', '.join(source.points)}.")
     hints = source.hints.get(exercise, ())
     lines = [f"Hint {n} of {len(hints)}: {hint}" for n, hint in enumerate(hints[:count], 1)]
-    return lines or [f"There is no further hint for `{exercise}`. Its handout has the theory."]
+    return lines or [f"There is no further hint for `{exercise}`."]
 
 
 def _notes(work: SavedWork) -> Iterator[str]:

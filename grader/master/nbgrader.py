@@ -81,14 +81,18 @@ class _Reader:
             self._task = None
         if flags.get("task") or (is_graded and not is_answer and cell.type != "code"):
             self._task = len(self.reading.items)
-            self.reading.items.append(Item(name, (), True, _points(cell), cell.text, is_task=True))
+            prompt = self._for_markers(cell)
+            self.reading.items.append(Item(name, (), True, _points(cell), prompt, is_task=True))
         if self._task is not None:
             task = self.reading.items[self._task]
             self.reading.items[self._task] = replace_field(task, slots=(*task.slots, position))
         if is_answer or (cell.type == "code" and not is_graded and self._solution.spans(cell)):
             slot = self._answer(cell, name, position)
         elif cell.type != "code":
-            slot, self._last_text = cell.slot("text", self._scheme.replaced(cell)), cell.text
+            slot, self._last_text = (
+                cell.slot("text", self._scheme.replaced(cell)),
+                self._for_markers(cell),
+            )
         elif is_graded or self._hidden.spans(cell):
             slot = self._test(cell, name if is_graded else "")
         else:
@@ -109,12 +113,20 @@ class _Reader:
     def _for_students(self, cell: MasterCell) -> str:
         return self._scheme.replaced(replace(cell, text=self._hidden.replaced(cell)))
 
+    def _for_markers(self, cell: MasterCell) -> str:
+        """Markdown would run the scheme's markers into its text."""
+        if cell.type == "code":
+            return cell.text
+        text = re.sub(f"(?m)^.*(?:{self._scheme.begin}).*$", "\n**Mark scheme**\n", cell.text)
+        return re.sub(f"(?m)^.*(?:{self._scheme.end}).*$", "", text)
+
     def _answer(self, cell: MasterCell, name: str, position: int) -> Slot:
         stub = CODE_STUB if cell.type == "code" else TEXT_STUB
         blanked = self._solution.replaced(cell, stub) if self._solution.spans(cell) else stub
         self._hidden.spans(cell)
         if _flags(cell).get("grade"):
-            prompt = f"{self._last_text}\n\n**Solution**\n\n{as_markdown(cell.text, cell.type)}"
+            solution = as_markdown(self._for_markers(cell), cell.type)
+            prompt = f"{self._last_text}\n\n**Solution**\n\n{solution}"
             self.reading.items.append(Item(name, (position,), True, _points(cell), prompt.strip()))
         if cell.type == "code":
             self._answers = [*([] if self._are_tested else self._answers), position]

@@ -21,14 +21,14 @@ from grader.notebook.messages import TurnResult
 from grader.protocol import wire
 from grader.protocol.compare import numbers_in
 from grader.protocol.messages import Raised
-from grader.text import one_line
+from grader.text import one_line, plural
 
 FILENAME = "<test>"
 _NOTE, _PATCH = "__compared__", "__patch__"
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int|float|complex|str_)\d*\(([^()]*)\))")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _REDUCTIONS = ("all", "any", "bool")
-_MOST_COMPARED = 10_000
+_MOST_COMPARED, _ROWS_SHOWN = 10_000, 5
 
 
 class Abandoned(BaseException):
@@ -162,6 +162,17 @@ def _plain(text: str) -> str:
     return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], _ADDRESS.sub("", text))
 
 
+def _one_line_repr(value: Any) -> str:
+    """A table's own is laid out in rows, which would run together."""
+    if (kind := type(value).__name__) not in ("Series", "DataFrame"):
+        return repr(value)
+    head = value.head(_ROWS_SHOWN)
+    cells = head.tolist() if kind == "Series" else head.to_dict("list")
+    index = f", index={list(head.index)}" * (list(head.index) != list(range(len(head))))
+    rest = f", and {plural(len(value) - len(head), 'more row')}" * (len(value) > len(head))
+    return f"{kind}({cells}{index}){rest}"
+
+
 def _differs(got: str, expected: str) -> bool:
     have, want = (
         [line.rstrip() for line in _plain(one).strip("\n").split("\n")] for one in (got, expected)
@@ -269,7 +280,7 @@ class _Failure:
     def _values(self) -> Iterator[str]:
         for part, value in self._sides[:4]:
             with suppress(Exception), np.printoptions(threshold=24, precision=8):
-                code, shown = ast.unparse(part), _plain(repr(value))
+                code, shown = ast.unparse(part), _plain(_one_line_repr(value))
                 is_told = code == shown or not Names(part).reads or isinstance(value, type)
                 yield from [] if is_told else [f"{one_line(code, 80)} is {shown}"]
 

@@ -48,7 +48,11 @@ class ExerciseMark:
         reasons = [f"{self.name}: {text}" for text in (*details, *self.comments)]
         if self.by_hand or self.for_mistake:
             marks = f"{number_cell(self.score)} of {number_cell(self.maximum)}"
-            reasons.insert(0, f"Staff set {self.name} to {marks}.")
+            marked, changed = (
+                f"{self.name}: {marks}, marked by hand.",
+                f"Staff set {self.name} to {marks}.",
+            )
+            reasons.insert(0, marked if self.is_question else changed)
         return reasons
 
 

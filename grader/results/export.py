@@ -44,6 +44,7 @@ ABOVE = (
     "Above the column's maximum. If the points added are for work marked by hand, "
     f"list that under `questions` in {POLICY}, so that the maximum grows too"
 )
+UNPENALISED = f"Late on the platform, but {POLICY} sets no penalty"
 UNUSED = "Rules and decisions that apply to no student"
 NOT_IN_ALL = "Not found in these assignments, which count as 0"
 JOINED_BY_NAME = "Matched across the folders by name only, because no id matches"
@@ -129,6 +130,8 @@ def _warn(marker: Marker, marks: list[Mark], done: Export, prefix: str = "") -> 
             done.warnings[HELD].append(f"{who}: {cause}")
         elif mark.review:
             done.warnings[REVIEW].append(f"{who}: {' '.join(mark.review)}")
+        if mark.entry and mark.entry.late and not marker.policy.late:
+            done.warnings[UNPENALISED].append(who)
     done.warnings[UNUSED] += (prefix + rule for rule in marker.unused())
 
 

@@ -158,7 +158,7 @@ class Overview:
     def pass_rates(self) -> dict[str, PassRate]:
         rates: dict[str, PassRate] = defaultdict(PassRate)
         for row, result in self._results():
-            if result.status != "pending":
+            if result.status != "pending" and result.checks:
                 rates[result.name].outcomes[outcome(result)].append(row)
         return dict(rates)
 

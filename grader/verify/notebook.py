@@ -38,7 +38,7 @@ def claims(
     if mutate:
         count, found = survivors(assignment, key)
         yield (
-            f"The tests notice {count - len(found)} of {plural(count, 'mutant')}",
+            f"The tests catch {count - len(found)} of {plural(count, 'small deliberate error')}",
             (),
             tuple(found),
         )

@@ -64,6 +64,9 @@ def test_canvas(tmp_path):
     assert "25% of the maximum" in late.cells[0].source
     assert returned["samestudent_48214_9004_feedback.py"].startswith("# Final mark: 0 of")
     assert "astudent_48211_9107_feedback.py" in returned
+    write(tmp_path / "results" / "policy.yaml", "")
+    said = grader("export", tmp_path / "results", "--to", "csv", "--out", out).stderr
+    assert "sets no penalty (1):" in said and "48212" in said.partition("sets no penalty")[2]
 
 
 def test_moodle(tmp_path):

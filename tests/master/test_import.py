@@ -167,6 +167,8 @@ def test_a_starter_holds_no_solution_scheme_or_output(tmp_path):
     assert "1234" not in master.starter()
     by_hand = {item.name: item.manual_points for item in master.script.items if item.is_manual}
     assert by_hand == {"d": 2, "w": 1}
+    prompt = next(item.prompt for item in master.script.items if item.name == "d")
+    assert prompt.split() == ["Discuss.", "**Mark", "scheme**", "1234"]
     assert master.reading.notes[0].startswith("Cell 7: AUTOTEST follows")
 
 

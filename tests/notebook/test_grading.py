@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import msgspec
+import pandas as pd
 import pytest
 from commands import ROOT, exercise, grader, scorecards
 from notebook.idioms import IDIOMS
@@ -13,6 +14,8 @@ from notebook.masters import answer, cells_of, code, filled, graded, locked, nam
 
 from grader.course.course import Course
 from grader.key.make import make_key
+from grader.master.script import MasterTest
+from grader.notebook.tests import run_test
 
 MASTERS = ROOT / "examples" / "masters"
 SOLVED = {name_of(one): one["source"] for one in cells_of(MASTERS / "regression.ipynb")}
@@ -145,6 +148,13 @@ def test_a_failed_public_test_shows_both_sides_and_a_cause(cards):
     assert "cost(np.eye(2), np.array([1.0, 3.0]), np.zeros(2)) is 5.0" in visible["message"]
     assert "twice" in result["diagnosis"]["message"]
     assert hidden["message"] == "Fails a hidden test."
+
+
+def test_a_table_is_shown_by_its_columns():
+    table = pd.DataFrame({"a": range(7)}, index=list("tuvwxyz"))
+    failed = run_test(MasterTest("t", "", 1, "assert table is None"), {"table": table})
+    shown = "DataFrame({'a': [0, 1, 2, 3, 4]}, index=['t', 'u', 'v', 'w', 'x']), and 2 more rows"
+    assert f"table is {shown}" in failed.message
 
 
 def test_an_error_in_a_cell_is_named_with_its_line(cards):

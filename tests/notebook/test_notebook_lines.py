@@ -47,6 +47,7 @@ class Root:
 def clip(x):
     low = max(x, 0)
     return round(low / 3, 4)""",
+    "variance": "def variance(x):\n    return spread(x) ** 2",
 }
 TESTS = {
     "spread": "assert np.isclose(spread(np.array([1.0, 2.0, 6.0])), 2.160247)",
@@ -55,8 +56,10 @@ TESTS = {
     "count": "assert count(data) == 2",
     "root": "assert np.isclose(Root().of(2), 1.414214)",
     "clip": "assert clip(1) == 0.3333",
+    "variance": "assert variance(data) > 0",
 }
 HIDDEN = {"spread": "assert spread(np.ones(7654321 % 5)) == 0", "clip": "assert clip(-3) == 0"}
+HIDDEN["variance"] = "assert np.isclose(variance(data), 9.5)"
 MASTER = [code("import numpy as np\ndata = np.array([1.0, 2.0, 4.0, 9.0])")]
 for name, source in RIGHT.items():
     hidden = (
@@ -77,6 +80,7 @@ SLIPS = {
     "misspelt": ("count", "def count", "def counts"),
     "nonsense": ("share", "(data > 2).sum() / len(data)", "(data > 2).mean() * 3"),
     "alone": ("share", ".sum() / len(data)", ".size * 7"),
+    "syntax": ("spread", "def spread(x):", "def spread(x)"),
     "weak": ("count", "x > 2", "x > 1"),
     "endless": ("root", "x + a / x", "x - a / x"),
     "hidden_only": ("clip", "max(x, 0)", "abs(x)"),
@@ -173,6 +177,19 @@ def test_a_repair_gives_a_hint_unless_other_kinds_of_edit_pass_too(marks_and_car
     assert "A sign is wrong in `x + x.mean()`" in hint
     assert exercise(cards["nonsense"], "test_share")["diagnosis"] is None
     assert line(cards["nonsense"], "share") == "share = (data > 2).mean() * 3"
+
+
+def test_an_earlier_exercise_is_blamed_only_if_its_repair_is_enough(marks_and_cards):
+    cards = marks_and_cards[1]
+    for name in ("test_scores", "test_variance"):
+        hint = exercise(cards["function"], name)["diagnosis"]["message"]
+        assert hint == "This passes once you fix `test_spread`."
+    assert "helper_fails" not in json.dumps([cards["also_hidden"], cards["loop"]])
+
+
+def test_a_missing_name_leads_to_the_broken_cell_that_defines_it(marks_and_cards):
+    hint = exercise(marks_and_cards[0]["syntax"], "test_scores")["diagnosis"]["message"]
+    assert hint.startswith("Cell 2 does not run at all. Syntax error")
 
 
 def test_a_misspelt_name_is_pointed_out(marks_and_cards):

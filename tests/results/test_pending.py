@@ -17,7 +17,7 @@ from grader.submission import Bundle
 def test_the_batch_keeps_the_work_and_gives_no_final_mark(results, written_batch):
     said = written_batch[1]
     assert "out of 75 automatic points; 1 with full marks" in said
-    assert "Still to be marked by hand: 5 points, for why." in said
+    assert "Questions that you mark by hand: why (5 points)." in said
     row = rows(results.folder / "grades.csv")[1]
     assert (row[2:6], row[-1]) == (["pending", "", "80", "10"], "")
     assert results.manifest().questions == {"why": QuestionRecord(5, "Why *this* loss?", RUBRIC)}
