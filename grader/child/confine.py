@@ -202,7 +202,8 @@ def _unused_id(claim: socket.socket) -> int:
 def limit_memory(mib: int, for_good: bool = True) -> None:
     """Beyond what this process holds now. On other systems the watchdog sees to it."""
     if sys.platform == "linux":
-        pages = int(Path("/proc/self/statm").read_text().split()[0])
+        with open("/proc/self/statm", "rb", buffering=0) as file:
+            pages = int(file.read(100).split()[0])
         _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + mib * MIB, for_good)
 
 

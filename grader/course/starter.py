@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from grader.course.assignment import LoadedAssignment
 from grader.course.blanks import MARKER
@@ -32,6 +33,7 @@ class Starter:
         return Starter(modules, {path: edit(text) for path, text in self.texts.items()})
 
 
+@lru_cache(maxsize=1)  # Looking for leaks is slow, and `verify` asks several times.
 def make_starter(assignment: LoadedAssignment) -> Starter:
     """Refuses to make one that holds a graded answer."""
     starter = cut_starter(assignment)

@@ -127,6 +127,12 @@ def run_function(
     return _run(assignment, *assignment.functions_by_exercise[function], request, limits)
 
 
+def run_on_each(
+    assignment: LoadedAssignment, function: int, requests: Sequence[bytes], limits: Limits
+) -> list[Outcome]:
+    return [run_function(assignment, function, request, limits) for request in requests]
+
+
 def run_idle(assignment: LoadedAssignment, name: str, request: bytes, limits: Limits) -> Outcome:
     """An answer that does nothing."""
     return _run(assignment, name, lambda *arguments, **options: None, request, limits)

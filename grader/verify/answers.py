@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice, starmap
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ from grader.protocol.work import Definition
 from grader.sandbox.sandbox import Stopped
 
 _MARGIN = 10
+_TOGETHER_BYTES = 100_000
 _ON_PURPOSE = (
     "It was given a wrong result on purpose ({}, with empty text for any label). A student may "
     "hand in one like it, so return False or a low Score for it."
@@ -65,10 +67,20 @@ class _KnownAnswer:
                 outcome = run_limited(self.assignment, self.function, trial.call.request)
             yield trial, outcome
 
+    def all_outcomes(self, trials: Sequence[Trial]) -> Iterable[tuple[Trial, Outcome]]:
+        """One request is far quicker than many. If it is stopped, they show which call was."""
+        assignment, number = self.assignment, self.assignment.functions.index(self.function)
+        if sum(one.size for one in trials) < _TOGETHER_BYTES:
+            arguments = number, [one.call.request for one in trials], assignment.settings.limits
+            with suppress(Stopped):
+                outcomes = assignment.process.ask(cases.run_on_each, *arguments)
+                return zip(trials, outcomes, strict=True)
+        return self.outcomes(trials)
+
     def run(
         self, trials: Sequence[Trial], provided: Mapping[str, bytes], whole: bool = False
     ) -> Run:
-        return Run({one.call.name: Definition() for one in trials}, dict(self.outcomes(trials)))
+        return Run({one.call.name: Definition() for one in trials}, dict(self.all_outcomes(trials)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,7 +100,7 @@ class Prover:
         # A value is compared with itself. That its file gives it is proved by submitting that.
         own = [self.assignment.reference(self.plan.name)] * self._is_code
         for function in (*own, *self.plan.variants):
-            name, verdicts = function.__name__, list(self._verdicts(function))
+            name, verdicts = function.__name__, self._verdicts(function)
             subject = f"{location(function)}: {name}"
             if lost := next((one for one in verdicts if loses_marks(one, self.exercise)), None):
                 detail = f"fails {lost.trial.check.name}. {_reason(lost)}"
@@ -110,8 +122,10 @@ class Prover:
         for hidden, kind in ((False, "public"), (True, "hidden"))[not self._is_code :]:
             if all(check.hidden != hidden for check in self.exercise.checks):
                 yield Gap(f"{self.plan.name} has no {kind} check.", f"Add one to {kind}.py.")
+        trials = [one for one in self.exercise.trials if one.check.hidden]
         for mistake in self.plan.mistakes:
-            verdicts = self._verdicts(mistake.function, hidden_only=True)
+            outcomes = _KnownAnswer(self.assignment, mistake.function).outcomes(trials)
+            verdicts = starmap(assess, outcomes)
             if not any(loses_marks(verdict, self.exercise) for verdict in verdicts):
                 where, name = location(mistake.function), mistake.function.__name__
                 yield Gap(
@@ -152,11 +166,12 @@ class Prover:
         for check in self.exercise.checks:
             trials = [trial for trial in self.exercise.trials if trial.check is check]
             for words, answer in self._lazy_answers(check, trials).items():
+                verdicts = (assess(trial, answer(trial)).passed for trial in trials)
                 try:
-                    passed = [assess(trial, answer(trial)).passed for trial in trials]
+                    passed = all(list(verdicts) if check.judge or check.test else verdicts)
                 except CourseError as error:
                     raise CourseError(f"{error}\n{_ON_PURPOSE.format(words)}") from None
-                if all(passed):
+                if passed:
                     yield Gap(
                         f"{self.plan.name}: returning {words} passes the check {check.name}.",
                         f"Add {'an assertion' if check.test else 'a trial'} that needs real work.",
@@ -212,9 +227,9 @@ class Prover:
             },
         }
 
-    def _verdicts(self, function: Function, hidden_only: bool = False) -> Iterator[Verdict]:
-        trials = (one for one in self.exercise.trials if one.check.hidden or not hidden_only)
-        return starmap(assess, _KnownAnswer(self.assignment, function).outcomes(trials))
+    def _verdicts(self, function: Function) -> list[Verdict]:
+        outcomes = _KnownAnswer(self.assignment, function).all_outcomes(self.exercise.trials)
+        return list(starmap(assess, outcomes))
 
 
 def _exact_cause(key: ExerciseKey, mistake: KnownMistake) -> str | None:
