@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from commands import ROOT
+from commands import ROOT, sampled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -55,8 +55,8 @@ RESHAPING = [
 
 
 @cache
-def keys():
-    return [make_key(assignment) for assignment in Course(ROOT).assignments()]
+def key_of(name):
+    return make_key(Course(ROOT).assignment(name))
 
 
 def damaged(value, damage, reshape):
@@ -99,10 +99,11 @@ def faults_in_feedback_are_raised():
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=150)
-@given(st.integers(0, 11), st.lists(ways, min_size=2, max_size=2), st.integers(1, 7))
-def test_any_results_get_a_scorecard(index, ways, period):
-    key = keys()[index]
+@pytest.mark.parametrize("name", sampled(Course(ROOT).names, "gradient_descent", "unsupervised"))
+@settings(max_examples=25)
+@given(st.lists(ways, min_size=2, max_size=2), st.integers(1, 7))
+def test_any_results_get_a_scorecard(name, ways, period):
+    key = key_of(name)
     graded = grade_with(key, Odd(ways, period), blank_scorecard(key, "odd", "", UNRUN))
     assert 0 <= graded.scorecard.score <= key.points
     assert to_json(graded) and plain_text(graded.scorecard)
