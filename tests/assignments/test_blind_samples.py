@@ -12,7 +12,7 @@ EXPECTED_MISSES = {
 }
 
 
-@pytest.mark.parametrize("name", sampled(NAMES, "gradient_descent", "softmax"))
+@pytest.mark.parametrize("name", sampled(NAMES, "gradient_descent"))
 def test_right_answers_earn_everything_and_wrong_ones_do_not(name, tmp_path):
     samples = graded_samples([path for path in FILES if path.stem == name], tmp_path, "--jobs", 1)
     assert len(samples) > 10

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from commands import ROOT, exercise, grade, grader, solution, write_class
+from commands import ROOT, exercise, grade, grader, sampled, solution, write_class
 from idioms import TRUE_CLASS, TRUE_SCORE, unfair
 
 from grader.course.course import Course
@@ -12,7 +12,7 @@ NAMES = Course(ROOT).names
 
 
 @pytest.mark.parametrize("seeds", [2, pytest.param(6, marks=pytest.mark.thorough)])
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sampled(NAMES, "sigmoid_classifier", "softmax", "probability"))
 def test_an_idiom_gets_the_same_marks_on_every_seed_and_the_same_verdict_from_check(name, seeds):
     assert list(unfair(name, seeds)) == []
 

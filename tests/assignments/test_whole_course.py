@@ -11,8 +11,7 @@ from nbclient import NotebookClient
 from grader.course.course import Course
 
 NAMES = Course(ROOT).names
-# A plain one, and one with a class.
-TYPICAL = sampled(NAMES, "cost_function", "perceptron")
+TYPICAL = sampled(NAMES, "cost_function")
 
 
 def test_verify_passes_for_every_assignment():
@@ -68,7 +67,8 @@ def notebooks(request, tmp_path_factory):
     return {name: [[ran[one] for one in ids] for ids in pair] for name, pair in runs.items()}
 
 
-@pytest.mark.parametrize("name", TYPICAL)
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", NAMES)
 def test_the_notebook_runs_untouched_and_draws_when_solved(name, notebooks):
     before, (check, *demo) = notebooks[name]
     count = len(Course(ROOT).assignment(name).exercises)

@@ -114,6 +114,7 @@ def test_a_results_folder_is_not_shared(tmp_path, course):
     assert scorecards(out) == before
 
 
+@pytest.mark.thorough
 def test_a_killed_batch_resumes_to_the_same_marks(tmp_path, course):
     source, out = class_of(tmp_path, 8), tmp_path / "out"
     (tmp_path / "sitecustomize.py").write_text(KILLER)

@@ -103,6 +103,7 @@ def test_an_imported_notebook_and_its_data_reach_the_workers(tmp_path, cluster):
     assert batch("weather", source, tmp_path / "out", "--scheduler", address, **options) == local
 
 
+@pytest.mark.thorough
 def test_a_batch_ends_when_its_scheduler_is_lost_and_resumes_without_it(tmp_path, cluster):
     address, scheduler, worker = cluster
     worker(doomed=True, VICTIM=str(scheduler))

@@ -100,6 +100,7 @@ def test_the_first_release_s_built_in_assignments_are_still_the_built_in_course(
     assert "1 graded" in grader("batch", "glm", source, "--out", out, cwd=tmp_path).stdout
 
 
+@pytest.mark.thorough
 def test_another_version_of_a_library_grades_again(tmp_path, run):
     course, site = toy_course(tmp_path / "course"), tmp_path / "site"
     env = {"PYTHONPATH": str(site)}

@@ -67,6 +67,7 @@ def test_what_only_the_wall_clock_stopped_is_flagged_for_another_run(tmp_path):
     assert "machine was busy" in card["review"][0]
 
 
+@pytest.mark.thorough
 def test_load_on_the_machine_changes_no_mark(tmp_path):
     work = """
         import time

@@ -159,6 +159,7 @@ def graded(tmp_path_factory):
     return scorecards(out), done.stdout + done.stderr, course
 
 
+@pytest.mark.thorough
 def test_wrong_answers_get_marks_though_diagnosis_meets_endless_loops_and_mixed_types(graded):
     cards, _, _ = graded
     assert [cards[f"wrong{number}"]["score"] for number in range(3)] == [0, 0, 0]
@@ -179,6 +180,7 @@ def test_an_endless_loop_or_mixed_types_alone_withhold_no_mark(tmp_path, name):
     assert (card["status"], card["score"]) == ("graded", 0)
 
 
+@pytest.mark.thorough
 def test_a_mistake_that_is_stopped_runs_once_and_the_others_still_match(graded):
     cards, _, course = graded
     hints = {exercise(cards[f"wrong{n}"], "double")["diagnosis"]["id"] for n in range(3)}
@@ -186,12 +188,14 @@ def test_a_mistake_that_is_stopped_runs_once_and_the_others_still_match(graded):
     assert (course / "runs.txt").read_text().split() == ["hangs", "crashes"]
 
 
+@pytest.mark.thorough
 def test_a_judge_may_use_the_solution_a_file_and_any_truth(graded):
     cards, _, _ = graded
     assert cards["right"]["score"] == 50
     assert exercise(cards["wrong2"], "pick")["diagnosis"]["message"] == "Not the largest."
 
 
+@pytest.mark.thorough
 def test_a_judge_that_hangs_or_crashes_is_a_fault_of_the_course(graded):
     cards, output, _ = graded
     for name in ("hangs_the_judge", "hangs_it_again", "crashes_the_judge"):
@@ -200,6 +204,7 @@ def test_a_judge_that_hangs_or_crashes_is_a_fault_of_the_course(graded):
     assert "the judge did not finish" in output or "the judge crashed" in output
 
 
+@pytest.mark.thorough
 def test_mistakes_are_derived_from_a_while_loop_and_for_each_type_of_a_parameter(graded):
     key = make_key(Course(graded[2]).assignment("toy"), seed="other")
     _, centre, _, halve, _ = key.exercises
@@ -213,6 +218,7 @@ def test_mistakes_are_derived_from_a_while_loop_and_for_each_type_of_a_parameter
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+@pytest.mark.thorough
 def test_a_reference_that_uses_openmp_works_in_workers_of_a_process_that_has_used_it(tmp_path):
     solution = """
         import numpy as np

@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from commands import ROOT, grade, grader
+from commands import ROOT, grade, grader, sampled
 from kit.sample import HINT, NO_HALF, RIGHT, oldest_python, run
 
 from grader.course.course import Course
@@ -38,29 +38,30 @@ def cost(X, y, theta):
 """
 
 
-@pytest.fixture(scope="module")
-def open_folder(tmp_path_factory):
+@pytest.fixture(scope="module", params=sampled(["our Python", "setup.sh"], "our Python"))
+def root(request, course, tmp_path_factory):
     """Open to all, as /autograder is. Pytest's own folders would keep a stranger out unaided."""
     folder = Path(tempfile.mkdtemp())
     folder.chmod(0o755)
-    yield folder
+    yield unpacked(course, folder, request.param)
     shutil.move(folder, tmp_path_factory.mktemp("autograder"))
 
 
-@pytest.fixture(scope="module")
-def root(course, open_folder):
-    root = open_folder
+def unpacked(course, root, python):
     grader("release", "lines", "--gradescope", "--out", root, cwd=course)
     zipfile.ZipFile(root / "lines-autograder.zip").extractall(root / "source")
     (root / "lines-autograder.zip").unlink()
     shutil.copy(root / "source/run_autograder", root)
     (root / "run_autograder").chmod(0o755)
+    (root / "submission_metadata.json").write_text("{}")
+    if python == "our Python":
+        (root / "venv").symlink_to(sys.prefix)
+        return root
     (root / "bin").mkdir()
     (root / "bin/python3").symlink_to(oldest_python())
     path = f"{root / 'bin'}{os.pathsep}{os.environ['PATH']}"
     env = {**os.environ, "PATH": path, "AUTOGRADER_ROOT": str(root), "PIP_COMPILE": "false"}
     assert "earns all 50 points" in run("bash", root / "source/setup.sh", env=env).stdout
-    (root / "submission_metadata.json").write_text("{}")
     return root
 
 

@@ -80,6 +80,7 @@ def test_a_recording_cannot_have_any_module_imported(older):
     assert "this" not in sys.modules
 
 
+@pytest.mark.thorough
 def test_the_command_and_a_notebook_warn_though_the_checks_pass(kit):
     (kit / "lines.py").write_text(NEWER)
     assert "another way" not in grader("check", cwd=kit).stdout

@@ -197,6 +197,7 @@ def test_a_misspelt_name_is_pointed_out(marks_and_cards):
     assert hint.endswith("You define `counts`. Check the spelling.")
 
 
+@pytest.mark.thorough
 def test_a_kit_names_the_line_in_a_terminal_and_in_a_running_notebook(course, tmp_path):
     grader("release", "work", "--out", kit := tmp_path / "kit", cwd=course)
     shutil.copy(course.parent / "class" / "loop.ipynb", kit / "work.ipynb")

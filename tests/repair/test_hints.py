@@ -109,7 +109,7 @@ HINTS = {
 }
 
 
-@pytest.mark.parametrize("name", sampled(HINTS, "classic", "basics"))
+@pytest.mark.parametrize("name", sampled(HINTS, "classic"))
 def test_the_fault_is_named_in_a_course_without_known_mistakes(name, tmp_path):
     chosen = unseen_answers(name, HINTS[name])
     (path := tmp_path / f"{name}.txt").write_text("".join(chosen), "utf-8")

@@ -93,6 +93,7 @@ def test_the_class_at_a_glance(page, show_report, example_class):
         assert listed(page) == students
 
 
+@pytest.mark.thorough
 def test_the_table_needs_only_a_keyboard(page, show_report, example_class):
     show_report(example_class)
     keys = page.keyboard

@@ -122,6 +122,7 @@ def test_a_question_down_the_class(tab, serve, results):
     assert gradebook(results)["48213"] == "70 / 80"
 
 
+@pytest.mark.thorough
 def test_a_mistake_a_flawed_check_and_undo(tab, serve, results):
     write(results.folder / "policy.yaml", "drop: why")
     address = serve()
@@ -166,6 +167,7 @@ def test_two_markers_never_overwrite_each_other_unawares(tab, tabs, serve, resul
     other.goto("about:blank")
 
 
+@pytest.mark.thorough
 def test_a_student(tab, serve, results):
     policy = "time zone: UTC\ndeadline: 2026-03-04 23:59\npenalty: 10% per day\ndrop: why"
     write(results.folder / "policy.yaml", policy)
@@ -206,6 +208,7 @@ def test_markup_stays_text_and_plots_are_shown(tab, serve, results, tmp_path):
     assert places[3][1:] == ["48212", "0.488"]
 
 
+@pytest.mark.thorough
 def test_the_report_finds_people_and_keeps_its_place(tab, results, tmp_path):
     names = ["Søren O’Brien", "Łukasz Ed", "Đặng Văn", "Wei Wang"]
     manifest = results.manifest()

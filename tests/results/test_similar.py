@@ -141,6 +141,7 @@ def read_the_pair(page):
     return pair
 
 
+@pytest.mark.thorough
 def test_the_report_and_the_server_show_a_pair_side_by_side(folder, page, show_report):
     show_report(Results(folder / "now"))
     page.get_by_text("2 sets of identical work").click()

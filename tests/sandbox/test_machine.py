@@ -18,6 +18,7 @@ from commands import (
     exercise,
     grade,
     grader,
+    sampled,
     scorecards,
     toy_course,
     wait_for,
@@ -212,7 +213,7 @@ def test_a_course_among_the_libraries_stays_closed(tmp_path):
     assert exercise(json.loads(done.stdout), "double")["diagnosis"]["id"] == "blocked"
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", sampled(["fork", "spawn"], "fork"))
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_no_child_outlives_the_grader(tmp_path, patient_course, method, blow):
     work = "import time\ndef double(x):\n    open('begun', 'w')\n    time.sleep(200)"

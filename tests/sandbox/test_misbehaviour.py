@@ -32,7 +32,7 @@ NEEDS_ROOT = pytest.mark.skipif(not AS_ROOT, reason="only root can become anothe
 @pytest.fixture(
     scope="module",
     params=[
-        "checkout",
+        pytest.param("checkout", marks=pytest.mark.thorough),
         pytest.param("checkout, searching for lines", marks=pytest.mark.thorough),
         pytest.param("the first Landlock", marks=pytest.mark.thorough),
         "wheel as a user" if AS_ROOT else "wheel",
@@ -106,6 +106,7 @@ def test_a_blocked_submission_is_flagged_and_control_codes_are_dropped(aftermath
     assert not set(message) & set("\x1b\x07\r\u202e")
 
 
+@pytest.mark.thorough
 def test_a_spawned_child_is_held_in_the_same_way(tmp_path):
     hogs = {name: HOGS[name] for name in ("spin", "one_large_array", "segfault")}
     expected = {"read_solution": "error", "connect_by_tcp": "error", "honest": "passed", **hogs}

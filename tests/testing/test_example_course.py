@@ -5,14 +5,18 @@ import shutil
 from importlib.util import find_spec
 
 import pytest
-from commands import ROOT, grader
+from commands import ROOT, grader, sampled
 
 COURSE = ROOT / "examples" / "course"
 NEEDS_TORCH = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
 @pytest.mark.parametrize(
-    "name", ["analysis", "layers", "competition", pytest.param("training", marks=NEEDS_TORCH)]
+    "name",
+    [
+        *sampled(["analysis", "layers", "competition"], "analysis", "layers"),
+        pytest.param("training", marks=NEEDS_TORCH),
+    ],
 )
 def test_verify_proves_each_assignment(name, tmp_path):
     course = shutil.copytree(COURSE, tmp_path / "course")
