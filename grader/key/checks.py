@@ -273,9 +273,9 @@ class Maker:
         seconds = min(1 + SLACK * self.drawing_seconds[check.name], self.assignment.process.seconds)
         stream: list[object] = [check.name, "example", spread]
         ((request, truth),) = self._draw(check.name, stream, [number], spread, seconds)
-        return self._trial(
-            check, request, truth, self.runner.altered(request, stop_at_nan=False), False
-        )
+        # Hints and lines rest on the examples, so a pause in the course process must not cost one.
+        outcome = self.runner.altered(request, stop_at_nan=False, least=1)
+        return self._trial(check, request, truth, outcome, False)
 
     def _probes(self, examples: Sequence[Trial]) -> list[Probe]:
         """Pairs of calls that show whether a function uses each argument, and nothing else."""

@@ -109,11 +109,15 @@ class ExerciseRunner:
         return run_limited(self.assignment, function, request, seconds)
 
     def altered(
-        self, request: bytes, source: str | None = None, stop_at_nan: bool = True
+        self,
+        request: bytes,
+        source: str | None = None,
+        stop_at_nan: bool = True,
+        least: float = 0.1,
     ) -> Outcome:
         """The reference on inputs that no author saw, or an edited solution. Many never end."""
         self._warm_up()
-        seconds = min(0.1 + SLACK * self._slowest, self._process.seconds)
+        seconds = min(least + SLACK * self._slowest, self._process.seconds)
         arguments = (self.name, source, apart(request), self._limits, stop_at_nan)
         return self._process.ask(
             cases.run_altered, *arguments, seconds=seconds, memory_mib=self._limits.memory_mib
