@@ -116,7 +116,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
             return "to be marked by a person" if self.answer else "no answer found; to be marked"
         if self.status == "passed" and not self.max_score:
             if not all(check.title.startswith("Is ") for check in self.checks):
-                return "no visible test fails; hidden tests run after you hand in"
+                return "nothing fails so far; hidden tests run after you hand in"
             return f"answered; {'checked' if self.answer is None else 'marked'} after you hand in"
         return self.status.replace("_", " ")
 

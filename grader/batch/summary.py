@@ -102,8 +102,8 @@ def _marked_by_hand(results: Results, students: Sequence[str]) -> list[str]:
 
 def lines_found(tally: Tally) -> str:
     return (
-        f"Found the faulty line in {tally.with_line} of {plural(tally.wrong, 'wrong answer')}. "
-        f"One small edit would fix {tally.one_edit}."
+        f"The feedback points to the faulty line in {tally.with_line} of "
+        f"{plural(tally.wrong, 'wrong answer')}. A change to one line would fix {tally.one_edit}."
     )
 
 

@@ -59,7 +59,7 @@ def _check_once(file: Path | None, course: Path | None, exercise: str | None) ->
         waiting = next(one.name for one in card.exercises if one.status == "not_attempted")
         # An imported notebook's exercises are named after its tests.
         is_defined = any(one.name == waiting for one in work.source.asked.wanted)
-        task = f"`{waiting}`" if is_defined else f"the answer for `{waiting}`"
+        task = f"`{waiting}`" if is_defined else f"the answer that `{waiting}` marks"
         click.echo(f"Next: write {task}, and delete its placeholder.")
     return passed(card)
 

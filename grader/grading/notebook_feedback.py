@@ -59,7 +59,8 @@ class Feedback:
             return self._stopped(stop)
         if not told or told.passed:
             after = "Fails. The details are not shown, because a hidden test ran before it."
-            return "Fails a hidden test." if test.hidden_lines else after
+            hidden = "At least one fails." if test.style == "cell" else "Fails a hidden test."
+            return hidden if test.hidden_lines else after
         error = [headline(told.error)] if told.error else []
         lines = (test.failure_message, *told.message.split("\n")[:_MOST_LINES], *error)
         return "\n".join(one_line(line, 300) for line in lines if line.strip())

@@ -33,7 +33,7 @@ FAULTS = {
     # Functions.
     "function": "{0} is the wrong function or attribute here.",
     "sum_or_mean": "A sum and a mean are mixed up at {0}.",
-    "mean_or_median": "A mean and a median are mixed up at {0}.",
+    "mean_or_median": "{0} is the wrong kind of average: a mean and a median are mixed up.",
     "max_or_min": "A maximum and a minimum are mixed up at {0}.",
     "reduction": "{0} combines the values in the wrong way: it is the wrong reduction.",
     "all_axes_reversed": "{0} reverses all the axes, not just the last two.",

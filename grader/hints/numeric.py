@@ -263,8 +263,10 @@ def _of_an_unknown_size(ratio: float) -> Iterator[Relation]:
 
     high = max(ratio, 1 / ratio)
     if ratio > 0 and is_count(high):
-        size = "large. Is it a sum instead of a mean?" if ratio > 1 else f"small. {_DIVISOR}"
-        yield "factor", f"is a whole number of times too {size}", lambda p: True
+        size, advice = (
+            ("large", "Is it a sum instead of a mean?") if ratio > 1 else ("small", _DIVISOR)
+        )
+        yield "factor", f"is too {size} by a whole-number factor. {advice}", lambda p: True
     elif ratio > 0 and is_count(high * high):
         sentence = (
             "is off by the square root of a whole number. Is a sum under the root, or a mean?"

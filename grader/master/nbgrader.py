@@ -149,7 +149,7 @@ class _Reader:
             )
         secret = (*self._hidden.spans(cell), *self._scheme.spans(cell))
         hidden = frozenset(number for span in secret if len(span) > 1 for number in span)
-        title = title_of(starter, "Tests.")
+        title = title_of(starter, "Visible tests.")
         if name:
             self.reading.items.append(Item(name, tuple(self._answers)))
             self._are_tested = True

@@ -297,7 +297,8 @@ class Search:
 
 def _either(edits: Sequence[Edit]) -> Fault:
     """One fault that quotes two places, if it is of the same kind at both."""
-    kinds = {"sign" if one.fault[0] in _SIGNS else one.fault[0] for one in edits}
+    kinds = {one.fault[0] for one in edits}
+    kinds = {"sign"} if len(kinds) > 1 and kinds <= _SIGNS else kinds
     (_, first, second), (_, other, others) = ((*one.fault, "", "")[:3] for one in edits[:2])
     if len(kinds) > 1 or (second != others and kinds & {"variable", "number", "option", "swapped"}):
         return ()

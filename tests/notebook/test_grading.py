@@ -147,7 +147,7 @@ def test_a_failed_public_test_shows_both_sides_and_a_cause(cards):
     visible, hidden = result["checks"]
     assert "cost(np.eye(2), np.array([1.0, 3.0]), np.zeros(2)) is 5.0" in visible["message"]
     assert "twice" in result["diagnosis"]["message"]
-    assert hidden["message"] == "Fails a hidden test."
+    assert hidden["message"] == "At least one fails."
 
 
 def test_a_table_is_shown_by_its_columns():

@@ -180,7 +180,7 @@ def test_only_places_and_wordings_change(graded):
     assert without_places(cards) == without_places(marks)
     assert exercise(marks["factor"], "gradient")["place"]["code"].startswith("def ")
     assert "0 graded" in said
-    assert "faulty line in 11 of 12 wrong answers. One small edit would fix 8." in said
+    assert "faulty line in 11 of 12 wrong answers. A change to one line would fix 8." in said
 
 
 def test_staff_see_the_edit_and_students_do_not(graded):
