@@ -22,6 +22,7 @@ def save_notebook(path, text):
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text)]), path)
 
 
+@pytest.mark.thorough
 def test_the_file_that_was_worked_on_is_checked(kit):
     untouched = grader("check", cwd=kit, expect=1).stdout
     assert "lines.py" in untouched

@@ -3,6 +3,8 @@
 import pytest
 from commands import batch, exercise, toy_course, write_class
 
+pytestmark = pytest.mark.thorough
+
 # In each, `WRONG` stands for a wrong formula of `x`, on the line that should be named.
 IDIOMS = {
     "index_tricks": """

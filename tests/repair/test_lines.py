@@ -217,6 +217,7 @@ def test_an_answer_that_is_a_package(tmp_path):
     assert exercise(card, "nets.layers:affine")["place"]["file"] == "nets/layers.py"
 
 
+@pytest.mark.thorough
 def test_methods_and_answers_that_tests_check(tmp_path):
     right = (SAMPLES / "objects" / "solutions" / "layers.py").read_text()
     work = {

@@ -261,6 +261,7 @@ def test_wordings_are_counted_and_rare_answers_stay_in_reach(
     assert listed(page) == ["s49", "s50", "s51"]
 
 
+@pytest.mark.thorough
 def test_the_faulty_line_is_marked_and_long_names_fit(page, show_report, example_class, tmp_path):
     card = example_class.scorecard("student_05")
     predict, cost, *others, surface = card.exercises

@@ -14,7 +14,7 @@ NEEDS_TORCH = pytest.mark.skipif(not find_spec("torch"), reason="torch is not in
 @pytest.mark.parametrize(
     "name",
     [
-        *sampled(["analysis", "layers", "competition"], "analysis", "layers"),
+        *sampled(["analysis", "layers", "competition"], "layers"),
         pytest.param("training", marks=NEEDS_TORCH),
     ],
 )

@@ -99,6 +99,7 @@ def message(card, name):
     return next(one["message"] for one in exercise(card, name)["checks"] if one["message"])
 
 
+@pytest.mark.thorough
 def test_caches_generators_exceptions_functions_and_seeds(tmp_path):
     cards = graded(tmp_path, "plain", PLAIN)
     slips = {"Net", "forward", "first", "safely", "noise"}
