@@ -220,7 +220,7 @@ FAULTS = {
     "never_updated": "{0} is never updated in the loop, so each iteration uses its first value.",
     "never_read": "{0} is given a value, but never used.",
     "loop_variable": "Assigning to the loop variable {0} changes nothing in the list or array.",
-    "returns_none": "{0} stores None: that call works in place, and returns nothing.",
+    "returns_none": "{0} stores None. Some calls work in place, and return nothing.",
     "shadowed": "The loop variable {0} overwrites (shadows) another variable of that name.",
     "never_reset": "{0} is not reset in the loop, so it keeps what earlier iterations put in it.",
     "reused_total": "{0} is used again without being reset, so it still holds its earlier total.",

@@ -14,7 +14,7 @@ from grader.key.verdicts import Verdict
 from grader.protocol.cells import Compound, Floats, spelt
 from grader.protocol.compare import Mismatch, conform, leaves, numbers_in
 from grader.protocol.kinds import Tensor
-from grader.protocol.messages import Outcome
+from grader.protocol.messages import LARGE_REQUEST, Outcome
 from grader.protocol.tables import Frame, Series
 from grader.scorecard import Diagnosis
 from grader.text import one_line
@@ -39,7 +39,7 @@ class _Inputs(NamedTuple):
     largest: float
 
 
-# They are the same for every student.
+# They are the same for every student. Large ones are not kept, as they wait in files.
 _INPUTS = WeakKeyDictionary[Trial, _Inputs]()
 
 
@@ -303,7 +303,8 @@ def _inputs(trial: Trial) -> _Inputs:
     found = {name: numbers_in(v) for name, v in args.items() if shape_of(v) or type(v) is float}
     arrays = {name: one.squeeze() for name, one in found.items() if one is not None}
     largest = np.max([abs(one).max(initial=0) for one in arrays.values()], initial=0)
-    return _INPUTS.setdefault(trial, _Inputs(arrays, _sizes(args), float(largest)))
+    inputs = _Inputs(arrays, _sizes(args), float(largest))
+    return inputs if trial.size > LARGE_REQUEST else _INPUTS.setdefault(trial, inputs)
 
 
 def _end_to_end(value: Any) -> Any:
