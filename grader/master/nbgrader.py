@@ -81,7 +81,7 @@ class _Reader:
             self._task = None
         if flags.get("task") or (is_graded and not is_answer and cell.type != "code"):
             self._task = len(self.reading.items)
-            prompt = self._for_markers(cell)
+            prompt = self._for_staff(cell)
             self.reading.items.append(Item(name, (), True, _points(cell), prompt, is_task=True))
         if self._task is not None:
             task = self.reading.items[self._task]
@@ -89,10 +89,8 @@ class _Reader:
         if is_answer or (cell.type == "code" and not is_graded and self._solution.spans(cell)):
             slot = self._answer(cell, name, position)
         elif cell.type != "code":
-            slot, self._last_text = (
-                cell.slot("text", self._scheme.replaced(cell)),
-                self._for_markers(cell),
-            )
+            slot = cell.slot("text", self._scheme.replaced(cell))
+            self._last_text = self._for_staff(cell)
         elif is_graded or self._hidden.spans(cell):
             slot = self._test(cell, name if is_graded else "")
         else:
@@ -113,7 +111,7 @@ class _Reader:
     def _for_students(self, cell: MasterCell) -> str:
         return self._scheme.replaced(replace(cell, text=self._hidden.replaced(cell)))
 
-    def _for_markers(self, cell: MasterCell) -> str:
+    def _for_staff(self, cell: MasterCell) -> str:
         """Markdown would run the scheme's markers into its text."""
         if cell.type == "code":
             return cell.text
@@ -125,7 +123,7 @@ class _Reader:
         blanked = self._solution.replaced(cell, stub) if self._solution.spans(cell) else stub
         self._hidden.spans(cell)
         if _flags(cell).get("grade"):
-            solution = as_markdown(self._for_markers(cell), cell.type)
+            solution = as_markdown(self._for_staff(cell), cell.type)
             prompt = f"{self._last_text}\n\n**Solution**\n\n{solution}"
             self.reading.items.append(Item(name, (position,), True, _points(cell), prompt.strip()))
         if cell.type == "code":

@@ -48,11 +48,10 @@ class ExerciseMark:
         reasons = [f"{self.name}: {text}" for text in (*details, *self.comments)]
         if self.by_hand or self.for_mistake:
             marks = f"{number_cell(self.score)} of {number_cell(self.maximum)}"
-            marked, changed = (
-                f"{self.name}: {marks}, marked by hand.",
-                f"Staff set {self.name} to {marks}.",
-            )
-            reasons.insert(0, marked if self.is_question else changed)
+            if self.is_question:
+                reasons.insert(0, f"{self.name}: {marks}, marked by hand.")
+            else:
+                reasons.insert(0, f"Staff set {self.name} to {marks}.")
         return reasons
 
 
